@@ -1,0 +1,11 @@
+#pragma once
+
+#include "cli/parser.hpp"
+
+namespace kfeat {
+
+SubcommandEntry configure_command();
+SubcommandEntry list_command();
+SubcommandEntry targets_command();
+
+}  // namespace kfeat

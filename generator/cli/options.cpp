@@ -1,0 +1,89 @@
+#include "cli/options.hpp"
+
+#include "cli/project_file.hpp"
+#include "probe/catalogue.hpp"
+#include "support/shell.hpp"
+
+namespace kfeat {
+namespace {
+
+fs::path default_cache_dir() {
+  if (const std::string dir = get_env("KFEAT_CACHE_DIR"); !dir.empty()) return user_path(dir);
+  if (const fs::path dir = get_env("XDG_CACHE_HOME"); dir.is_absolute()) return dir / "kfeat";
+  const fs::path home = get_env("HOME");
+  return home.empty() ? home : home / ".cache/kfeat";
+}
+
+}  // namespace
+
+void TargetFlags::declare(Parser& parser) {
+  parser.option("--with-linux", linux_trees, "DIR|RELEASE",
+                "The kernel (default: the running one)");
+  parser.option("--with-linux-obj", options.linux_objects, "DIR",
+                "Its object tree, if it was built with O=");
+  parser.option("--with-o2ib", options.o2ib, "STACK",
+                "auto (default), yes, kernel, no, or an OFED's folder");
+  parser.flag("--without-o2ib", without_o2ib, "The same as --with-o2ib=no");
+  parser.flag("--no-symvers", options.no_symvers, "Skip the probes that need Module.symvers");
+  parser.arguments("VARIABLES", assignments,
+                   "VAR=value for Kbuild: CC, LLVM, ARCH, CROSS_COMPILE, KCFLAGS, ...");
+}
+
+TargetOptions TargetFlags::resolve() const {
+  TargetOptions resolved = options;
+  if (!linux_trees.empty()) resolved.linux_tree = linux_trees.back();
+  if (resolved.o2ib.empty()) resolved.o2ib = "auto";
+  if (without_o2ib && resolved.o2ib != "auto" && resolved.o2ib != "no") {
+    throw bad_input("--without-o2ib contradicts --with-o2ib={}", resolved.o2ib);
+  }
+  if (without_o2ib) resolved.o2ib = "no";
+  resolved.make = parse_make_variables(assignments);
+  resolved.make.merge(project_make_variables());
+  return resolved;
+}
+
+void ProbeFlags::declare(Parser& parser) {
+  parser.option("--probes", packs, "PACK|FILE|DIR", "What to ask; may be repeated (default: o2ib)");
+}
+
+Strings ProbeFlags::names() const {
+  return packs.empty() ? Strings{"o2ib"} : packs;
+}
+
+Probes ProbeFlags::load() const {
+  return load_probes(names());
+}
+
+void RunFlags::declare(Parser& parser) {
+  parser.option("--engine", engine, "fast|kbuild",
+                "kbuild builds each probe alone: slow, and the reference");
+  parser.option("-j,--jobs", options.jobs, "N",
+                "Compilers at once (default: make's limit, or one a processor)");
+  parser.option("--timeout", options.timeout, "SECONDS",
+                "The most that one compile may take (default: 300)");
+  parser.option("--cache-dir", cache_dir, "DIR", "The cache (default: ~/.cache/kfeat)");
+  parser.option("--cache-size", cache_mebibytes, "MIB", "Its size limit (default: 256)");
+  parser.flag("--no-cache", no_cache, "Neither read nor write the cache");
+}
+
+std::unique_ptr<Workshop> RunFlags::open(Console& console) const {
+  WorkshopOptions resolved = options;
+  if (!no_cache)
+    resolved.cache_dir = cache_dir.empty() ? default_cache_dir() : user_path(cache_dir);
+  resolved.cache_bytes = static_cast<uintmax_t>(cache_mebibytes) << 20;
+  auto shop = std::make_unique<Workshop>(resolved, console);
+  if (console.verbose) {
+    shop->runner.on_start = [&console](const Command& command) {
+      console.trace("+ " + first_line(shell_join(command.argv)));
+    };
+  }
+  return shop;
+}
+
+EngineKind RunFlags::engine_kind() const {
+  if (engine != "fast" && engine != "kbuild")
+    throw bad_input("--engine: '{}' is neither fast nor kbuild", engine);
+  return engine == "fast" ? EngineKind::fast : EngineKind::kbuild;
+}
+
+}  // namespace kfeat

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "cli/parser.hpp"
+#include "engine/engine.hpp"
+
+// The groups of options that several commands share.
+namespace kfeat {
+
+struct TargetFlags {
+  void declare(Parser& parser);
+  TargetOptions resolve() const;
+
+  Strings linux_trees;
+  TargetOptions options;
+  bool without_o2ib = false;
+  Strings assignments;
+};
+
+struct ProbeFlags {
+  void declare(Parser& parser);
+  /// The packs given, or the default one.
+  Strings names() const;
+  Probes load() const;
+
+  Strings packs;
+};
+
+struct RunFlags {
+  void declare(Parser& parser);
+  /// With --verbose, the workshop shows each command that it runs.
+  std::unique_ptr<Workshop> open(Console& console) const;
+  EngineKind engine_kind() const;
+
+  std::string engine = "fast";
+  WorkshopOptions options;
+  std::string cache_dir;
+  int cache_mebibytes = 256;
+  bool no_cache = false;
+};
+
+}  // namespace kfeat

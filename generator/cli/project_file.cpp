@@ -1,0 +1,111 @@
+#include "cli/project_file.hpp"
+
+#include "support/files.hpp"
+#include "target/target.hpp"
+
+namespace kfeat {
+namespace {
+
+enum class Shape { text, list, count, flag, table };
+
+struct Key {
+  Shape shape;
+  Strings overridden_by;  // besides the flag of its own name
+};
+
+const std::map<std::string, Key>& keys() {
+  static const std::map<std::string, Key> all = {
+      {"with-linux", {Shape::list}},
+      {"with-linux-obj", {Shape::text, {"with-linux"}}},
+      {"with-o2ib", {Shape::text, {"without-o2ib"}}},
+      {"without-o2ib", {Shape::flag, {"with-o2ib"}}},
+      {"no-symvers", {Shape::flag}},
+      {"make", {Shape::table}},
+      {"probes", {Shape::list}},
+      {"output", {Shape::text}},
+      {"prefix", {Shape::text}},
+      {"template", {Shape::list}},
+      {"engine", {Shape::text}},
+      {"jobs", {Shape::count}},
+      {"timeout", {Shape::count}},
+      {"cache-dir", {Shape::text, {"no-cache"}}},
+      {"cache-size", {Shape::count}},
+      {"no-cache", {Shape::flag, {"cache-dir"}}},
+      {"json", {Shape::flag}},
+      {"quiet", {Shape::flag, {"verbose"}}},
+      {"verbose", {Shape::flag, {"quiet"}}},
+  };
+  return all;
+}
+
+std::vector<Toml> read_entries() {
+  constexpr const char* kName = "kfeat.toml";
+  if (std::error_code ignored; !fs::exists(kName, ignored)) return {};
+  std::vector<Toml> entries = Toml::parse(read_input(kName), kName).entries();
+  Strings names;
+  for (const auto& entry : keys()) names.push_back(entry.first);
+  for (const auto& entry : entries) entry.expect_key(names);
+  return entries;
+}
+
+Strings values_of(const Toml& entry, Shape shape) {
+  if (shape == Shape::list) return entry.strings();
+  if (shape == Shape::flag) return {entry.boolean() ? "true" : "false"};
+  if (shape == Shape::count) {
+    if (parse_count(entry.text)) return {entry.text};
+    throw entry.error(fmt::format("'{}' must be a whole number from 1 to 1000000", entry.key));
+  }
+  if (entry.key == "with-o2ib" && entry.type == Toml::Type::boolean)
+    return {entry.boolean() ? "yes" : "no"};
+  if (entry.key == "engine" && entry.string() != "fast" && entry.string() != "kbuild") {
+    throw entry.error("'engine' must be \"fast\" or \"kbuild\"");
+  }
+  if (entry.key == "prefix" && !is_identifier(entry.string() + "X")) {
+    throw entry.error("'prefix' must be able to begin a macro's name");
+  }
+  return {entry.string()};
+}
+
+}  // namespace
+
+std::map<std::string, Strings> project_defaults(
+    const std::function<bool(const std::string&)>& given) {
+  std::map<std::string, Strings> defaults;
+  for (const auto& entry : read_entries()) {
+    const auto& [shape, rivals] = keys().at(entry.key);
+    if (shape == Shape::table) continue;
+    Strings values = values_of(entry, shape);
+    if (!values.empty() && !given(entry.key) && std::none_of(rivals.begin(), rivals.end(), given)) {
+      defaults[entry.key] = std::move(values);
+    }
+  }
+  return defaults;
+}
+
+Variables project_make_variables() {
+  for (const auto& entry : read_entries()) {
+    if (entry.key == "make") return read_make_table(entry);
+  }
+  return {};
+}
+
+Variables read_make_table(const Toml& table) {
+  Variables variables;
+  for (const auto& entry : table.entries()) {
+    const std::string value = entry.type == Toml::Type::integer ? entry.text : entry.string();
+    try {
+      variables.merge(parse_make_variables({entry.key + "=" + value}));
+    } catch (const Error& error) {
+      throw entry.error(error.what());
+    }
+  }
+  return variables;
+}
+
+std::optional<int> parse_count(std::string_view text) {
+  const auto count = parse_integer(text);
+  if (!count || *count < 1 || *count > 1000000) return std::nullopt;
+  return static_cast<int>(*count);
+}
+
+}  // namespace kfeat

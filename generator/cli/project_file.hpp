@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "support/environment.hpp"
+#include "support/toml.hpp"
+
+// kfeat.toml, which holds a project's defaults under the long flags' names.
+namespace kfeat {
+
+/// The file's values, as the flags would be given them, but for those that the command line
+/// overrides: `given` tells whether it has the flag of that name.
+std::map<std::string, Strings> project_defaults(
+    const std::function<bool(const std::string&)>& given);
+/// The file's `make` table.
+Variables project_make_variables();
+
+/// A table of variables for Kbuild.
+Variables read_make_table(const Toml& table);
+/// A count of jobs, seconds or mebibytes.
+std::optional<int> parse_count(std::string_view text);
+
+}  // namespace kfeat

@@ -1,0 +1,143 @@
+#include "engine/compiler.hpp"
+
+#include "engine/snippets.hpp"
+#include "engine/source.hpp"
+#include "support/error.hpp"
+#include "support/shell.hpp"
+#include "target/flags.hpp"
+
+namespace kfeat {
+namespace {
+
+// An implicit declaration is an error in the headers too: the compiler reports each name once, so
+// a header's call would hide the snippet's.
+Strings own_flags(const Toolchain& toolchain) {
+  Strings flags = {"-Werror=implicit-function-declaration", "-fmessage-length=0",
+                   "-fdiagnostics-show-option"};
+  if (toolchain.clang) {
+    append(flags, {"-ferror-limit=0", "-fno-caret-diagnostics", "-fno-spell-checking",
+                   "-fno-crash-diagnostics"});
+  } else if (std::pair(toolchain.major, toolchain.minor) >= std::pair(4, 8)) {
+    // Without tracking, an error inside a macro is placed where the macro is used.
+    append(flags, {"-ftrack-macro-expansion=0", "-fno-diagnostics-show-caret"});
+  }
+  return flags;
+}
+
+// Why a run gives no answer about its source; empty if it gives one.
+std::string fault_of(const Finished& run, const Compiled& compiled, int failure_code) {
+  const Diagnostics& said = compiled.diagnostics;
+  if (!run.trouble.empty()) return run.trouble;
+  if (!said.fault.empty()) return "failed: " + said.fault;
+  if (run.ok()) return is_file(compiled.output) ? "" : "reported success, but wrote no output";
+  const bool blames_source = std::any_of(said.errors.begin(), said.errors.end(),
+                                         [](const Diagnostic& error) { return !error.warning; });
+  if (run.code == failure_code && blames_source) return "";
+  return fmt::format("{}: {}", run.status(), first_error(run.err));
+}
+
+std::string advice_for(std::string_view fault) {
+  if (contains(fault, "No space left")) return "free some space, or point TMPDIR elsewhere";
+  if (contains(fault, "timed out")) return "see why the compiler hangs, or raise --timeout";
+  if (contains(fault, "Permission denied")) return "make that file readable to this user";
+  if (contains(fault, "illed") || contains(fault, "memory")) {
+    return "if memory ran out, try again with a lower -j";
+  }
+  return "run the command to see the whole fault, or pass another compiler as CC=...";
+}
+
+}  // namespace
+
+Compiler::Compiler(const Toolchain& toolchain, const Kbuild* kbuild, Workshop& shop)
+    : toolchain_(toolchain),
+      kbuild_(kbuild),
+      shop_(shop),
+      own_flags_(own_flags(toolchain)),
+      flags_(without_diagnostic_flags(toolchain.flags)) {
+  append(flags_, own_flags_);
+}
+
+Command Compiler::direct_command(const Job& job, const fs::path& folder,
+                                 const fs::path& output) const {
+  const fs::path source =
+      folder / fmt::format("{}.{}", kProbeStem, job.stage == Stage::precompile ? "h" : "c");
+  write_file(source, job.source);
+  Command command{.argv = toolchain_.compiler, .cwd = toolchain_.cwd};
+  if (job.precompiled.empty()) {
+    append(command.argv, flags_);
+  } else {
+    append(command.argv, without_forced_includes(flags_));
+    append(command.argv, toolchain_.clang
+                             ? Strings{"-include-pch", job.precompiled}
+                             : Strings{"-include", fs::path(job.precompiled).replace_extension()});
+  }
+  append(command.argv, job.flags);
+  if (job.stage == Stage::precompile) append(command.argv, {"-x", "c-header"});
+  append(command.argv, {"-MD", "-MF", folder / "dependencies",
+                        job.stage == Stage::preprocess ? "-E" : "-c", "-o", output, source});
+  Variables environment = build_environment(current_environment());
+  environment["TMPDIR"] = folder;
+  command.env = std::make_shared<Variables>(std::move(environment));
+  return command;
+}
+
+Command Compiler::kbuild_command(const Job& job, const fs::path& folder,
+                                 const fs::path& output) const {
+  Strings flags = own_flags_;
+  append(flags, job.flags);
+  const std::string rules = fmt::format(
+      "kfeat_unwanted := {}\n"
+      "kfeat_drop = $(if $(filter $(kfeat_unwanted),$($1)),"
+      "$(eval override $1 := $$(filter-out $$(kfeat_unwanted),$$($1))))\n"
+      "$(foreach name,CC CPP NOSTDINC_FLAGS LINUXINCLUDE KBUILD_CPPFLAGS KBUILD_CFLAGS "
+      "EXTRA_CFLAGS "
+      "ccflags-y KBUILD_CFLAGS_MODULE CFLAGS_MODULE MODFLAGS,$(call kfeat_drop,$(name)))\n"
+      "CFLAGS_{}.o := {}\n",
+      join(diagnostic_flag_patterns(), " "), kProbeStem, make_escape(shell_join(flags)));
+  return kbuild_->prepare(folder, job.source, output.extension().string(), rules);
+}
+
+void Compiler::submit(const Job& job, Callback done, std::function<void()> on_fault) {
+  const fs::path folder = shop_.scratch().make_folder();
+  constexpr std::array kSuffixes = {".i", ".o", ".h.gch"};
+  const fs::path output =
+      folder / fmt::format("{}{}", kProbeStem, kSuffixes.at(static_cast<size_t>(job.stage)));
+  const auto finish = [=, this, done = std::move(done),
+                       on_fault = std::move(on_fault)](const Finished& run) {
+    Compiled compiled{output, parse_diagnostics(run.err)};
+    const std::string fault = fault_of(run, compiled, kbuild_ != nullptr ? 2 : 1);
+    if (!fault.empty() && on_fault) return on_fault();
+    if (!fault.empty()) {
+      throw broken("the compiler {}\ncommand: {}\nfix: {}", fault,
+                   piped_command(include_lines(named_includes(job.source)), job.flags),
+                   advice_for(fault));
+    }
+    for (const auto& file : parse_depfile(try_read(folder / "dependencies").value_or(""))) {
+      if (!is_within(file, folder.parent_path()))
+        compiled.dependencies.push_back(toolchain_.resolve(file));
+    }
+    done(compiled);
+  };
+  shop_.runner.submit(kbuild_ != nullptr ? kbuild_command(job, folder, output)
+                                         : direct_command(job, folder, output),
+                      finish);
+}
+
+std::string Compiler::piped_command(std::string_view source, const Strings& flags) const {
+  Strings print = {"printf", "%s\\n"};
+  for (const auto line : lines(source)) print.emplace_back(line);
+  Strings argv = toolchain_.compiler;
+  append(argv, flags_);
+  append(argv, flags);
+  append(argv, {"-c", "-o", "/dev/null", "-x", "c", "-"});
+  return fmt::format("(cd {} && {} | {})", shell_quote(toolchain_.cwd.native()), shell_join(print),
+                     shell_join(argv));
+}
+
+std::string Compiler::repeat_command(const Query& query) const {
+  Strings flags;
+  if (!query.folder.empty()) flags = {"-iquote", query.folder};
+  return piped_command(build_source({query}, toolchain_, 0, true), flags);
+}
+
+}  // namespace kfeat

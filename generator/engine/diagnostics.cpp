@@ -1,0 +1,152 @@
+#include "engine/diagnostics.hpp"
+
+#include <array>
+
+namespace kfeat {
+namespace {
+
+template <size_t N>
+bool mentions(std::string_view text, const std::array<std::string_view, N>& signs) {
+  return std::any_of(signs.begin(), signs.end(), [&](auto sign) { return contains(text, sign); });
+}
+
+std::string without_escapes(std::string_view line) {
+  std::string text;
+  for (size_t i = 0; i < line.size(); ++i) {
+    if (line[i] != '\033') {
+      text += line[i];
+    } else if (line.substr(i).starts_with("\033]")) {
+      i = std::min(line.find_first_of("\a\\", i), line.size());
+    } else {
+      i = std::min(line.find_first_of("mK", i), line.size());
+    }
+  }
+  return text;
+}
+
+bool decides(std::string_view warning) {
+  constexpr std::array<std::string_view, 9> kOptions = {"[-Wimplicit-function-declaration",
+                                                        "[-Wincompatible-pointer-types",
+                                                        "[-Wincompatible-function-pointer-types]",
+                                                        "[-Wdiscarded-qualifiers",
+                                                        "[-Wdiscarded-array-qualifiers",
+                                                        "[-Wint-conversion",
+                                                        "[-Wpointer-type-mismatch",
+                                                        "[-Wconditional-type-mismatch",
+                                                        "[-Wdeclaration-missing-parameter-type"};
+  // Before gcc 5, and for some until gcc 14, these have no option. The last is what an unknown
+  // macro at file scope becomes: an implicit declaration, and an error in clang.
+  constexpr std::array<std::string_view, 6> kTexts = {"incompatible pointer type",
+                                                      " discards ",
+                                                      "without a cast",
+                                                      "implicit declaration of function",
+                                                      "type mismatch in conditional expression",
+                                                      "parameter names (without types)"};
+  return contains(warning, " [-W") ? mentions(warning, kOptions) : mentions(warning, kTexts);
+}
+
+// "file:12:5" or "file:12" gives "file"; a program's name gives nothing.
+std::string_view file_of(std::string_view place) {
+  std::string_view file;
+  for (int i = 0; i < 2; ++i) {
+    const size_t colon = place.rfind(':');
+    if (colon == std::string_view::npos || !parse_integer(place.substr(colon + 1))) break;
+    file = place = place.substr(0, colon);
+  }
+  return file;
+}
+
+// The header in gcc's "x.h: No such file or directory" or clang's "'x.h' file not found".
+std::string_view missing_header(std::string_view message) {
+  if (message.starts_with('\'') && contains(message, "' file not found"))
+    return split(message, '\'')[1];
+  constexpr std::string_view kAbsent = ": No such file or directory";
+  if (!message.ends_with(kAbsent)) return {};
+  message.remove_suffix(kAbsent.size());
+  return contains(message, " ") ? std::string_view() : message;
+}
+
+bool is_unplaced_fault(std::string_view line) {
+  constexpr std::array<std::string_view, 8> kSigns = {"out of memory",
+                                                      "memory exhausted",
+                                                      "No space left on device",
+                                                      "PLEASE submit a bug report",
+                                                      "Segmentation fault",
+                                                      "LLVM ERROR",
+                                                      "Killed",
+                                                      "Cannot allocate memory"};
+  const bool make_failed = line.starts_with("make") && contains(line, "*** ");
+  return line.starts_with("error: ") || line.starts_with("fatal error: ") ||
+         mentions(line, kSigns) ||
+         (make_failed && !line.ends_with("Error 1") && !line.ends_with("Error 2") &&
+          !contains(line, "Deleting"));
+}
+
+void read_line(const std::string& line, Diagnostics& found) {
+  constexpr std::array<std::string_view, 9> kKinds = {": error: ",
+                                                      ": fatal error: ",
+                                                      ": warning: ",
+                                                      ": note: ",
+                                                      ": Error: ",
+                                                      ": Warning: ",
+                                                      ": Fatal error: ",
+                                                      ": internal compiler error: ",
+                                                      ": sorry, unimplemented: "};
+  const auto kind = *std::min_element(kKinds.begin(), kKinds.end(),
+                                      [&](auto a, auto b) { return line.find(a) < line.find(b); });
+  const size_t at = line.find(kind);
+  bool fault = false;
+  if (at == std::string::npos) {
+    fault = is_unplaced_fault(line);
+  } else {
+    const std::string file(file_of(std::string_view(line).substr(0, at)));
+    const std::string_view message = std::string_view(line).substr(at + kind.size());
+    const std::string_view missing = missing_header(message);
+    if (kind == ": warning: ") {
+      if (!file.empty() && decides(message)) found.errors.push_back({file, line, true});
+    } else if (kind == ": Error: " ||
+               (!file.empty() &&
+                (kind == ": error: " || (kind == ": fatal error: " && !missing.empty())))) {
+      found.errors.push_back({file, line});
+      if (!missing.empty()) found.missing.emplace_back(missing);
+    } else {
+      fault = kind != ": note: " && kind != ": Warning: ";
+    }
+  }
+  if (fault && found.fault.empty()) found.fault = line;
+}
+
+}  // namespace
+
+Diagnostics parse_diagnostics(std::string_view output) {
+  Diagnostics found;
+  for (const auto line : lines(output)) {
+    const size_t depth = line.find_first_not_of('.');
+    if (depth == std::string_view::npos || line[0] == ' ') continue;
+    if (depth > 0 && line[depth] == ' ') {
+      found.opened.emplace_back(line.substr(depth + 1));
+    } else {
+      read_line(without_escapes(line), found);
+    }
+  }
+  return found;
+}
+
+Strings parse_depfile(std::string_view text) {
+  Strings files;
+  std::string word;
+  for (size_t i = 0; i <= text.size(); ++i) {
+    const std::string_view next = text.substr(i, 2);
+    if (next == "\\ " || next == "\\#" || next == "$$") {
+      word += text[++i];
+    } else if (next.empty() || next[0] == ' ' || next[0] == '\n' || next == "\\\n") {
+      if (!word.empty() && !word.ends_with(':')) files.push_back(word);
+      word.clear();
+    } else {
+      word += next[0];
+    }
+  }
+  return files;
+}
+
+}  // namespace kfeat

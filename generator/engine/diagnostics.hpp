@@ -1,0 +1,30 @@
+#pragma once
+
+#include "support/child.hpp"
+
+namespace kfeat {
+
+struct Diagnostic {
+  std::string file;  ///< empty if the message has no place in a source
+  std::string line;  ///< the whole message, as printed
+  bool warning = false;
+};
+
+/// What a compiler's standard error says.
+struct Diagnostics {
+  /// Errors in C source, and the warnings that mean that a call is wrong, in order.
+  std::vector<Diagnostic> errors;
+  /// The first line that shows a fault of the machine or the toolchain, not of the source.
+  std::string fault;
+  /// The headers that -H listed, and the names of those that were not found.
+  Strings opened;
+  Strings missing;
+};
+
+/// Reads the output of gcc, clang or their assemblers, in the C locale, with or without make's.
+Diagnostics parse_diagnostics(std::string_view output);
+
+/// The prerequisites in a dependency file from -MD.
+Strings parse_depfile(std::string_view text);
+
+}  // namespace kfeat

@@ -1,0 +1,166 @@
+#include "engine/engine.hpp"
+
+#include "engine/snippets.hpp"
+#include "support/error.hpp"
+
+namespace kfeat {
+namespace {
+
+// The condition's own answer, in which the negation of "skipped" is "skipped".
+Answer evaluate(const Condition& condition, const std::map<std::string, Result>& answers) {
+  const auto found = answers.find(condition.name);
+  if (found == answers.end()) throw Pending();
+  const Answer answer = found->second.answer;
+  if (answer == Answer::skipped || !condition.negated) return answer;
+  return answer == Answer::yes ? Answer::no : Answer::yes;
+}
+
+std::string state_of(const Condition& condition, const std::map<std::string, Result>& answers) {
+  return fmt::format("{} is {}", condition.name, answer_name(answers.at(condition.name).answer));
+}
+
+Result combine(const Probe& probe, const std::map<std::string, Result>& answers) {
+  const Answer decisive = probe.kind == Kind::all ? Answer::no : Answer::yes;
+  std::map<Answer, Strings> states;
+  for (const auto& operand : probe.operands) {
+    const Answer answer = evaluate(operand, answers);
+    states[answer].push_back(state_of(operand, answers));
+  }
+  const Answer answer = states.contains(decisive)          ? decisive
+                        : states.contains(Answer::skipped) ? Answer::skipped
+                                                           : states.begin()->first;
+  return {.answer = answer, .reason = answer == Answer::yes ? "" : join(states[answer], ", ")};
+}
+
+bool is_declarative(const Probe& probe) {
+  return probe.kind >= Kind::function && probe.kind <= Kind::value;
+}
+
+}  // namespace
+
+Engine::Engine(Target& target, EngineKind kind, Workshop& shop)
+    : target_(target),
+      shop_(shop),
+      compiler_(target.toolchain(), kind == EngineKind::kbuild ? &target.kbuild() : nullptr, shop),
+      facts_(compiler_, kind == EngineKind::fast, shop),
+      judge_(target, facts_, shop.console) {}
+
+void Engine::settle(const std::function<void()>& step) {
+  while (true) {
+    try {
+      return step();
+    } catch (const Pending&) {
+      facts_.run_round();
+    }
+  }
+}
+
+Result Engine::decide(const Probe& probe, const Answers& answers) {
+  const auto waiting = [&](const Condition& c) { return !answers.contains(c.name); };
+  // While the gate compiles, another core can preprocess the headers of what waits for it alone.
+  if (!gate_open_ && is_declarative(probe) &&
+      probe.requirements == std::vector<Condition>{{"HAVE_O2IB"}} &&
+      waiting(probe.requirements[0]) && probe.own_includes.empty()) {
+    facts_.expect(includes_of(probe));
+  }
+  for (const auto& requirement : probe.requirements) {
+    if (evaluate(requirement, answers) == Answer::yes) continue;
+    return {.reason = fmt::format("it requires {}, and {}", requirement.spelling(),
+                                  state_of(requirement, answers))};
+  }
+  if (probe.kind == Kind::all || probe.kind == Kind::any) return combine(probe, answers);
+  return probe.kind == Kind::gate ? decide_gate(probe) : judge_.answer(probe);
+}
+
+Result Engine::decide_gate(const Probe& probe) {
+  Result result = judge_.answer(probe);
+  const Stack& stack = target_.stack();
+  gate_open_ = result.answer == Answer::yes;
+  if (*gate_open_ || stack.off) return result;
+  const std::string cause =
+      result.reason + (result.diagnostic.empty() ? "" : "\n" + result.diagnostic);
+  if (stack.ofed) {
+    throw broken(
+        "the OFED in {} cannot be built against: {}\nfix: rebuild or reinstall it, or pass "
+        "--with-o2ib=kernel",
+        stack.ofed->path.string(), cause);
+  }
+  Strings tried = stack.passed_over;
+  tried.push_back(
+      fmt::format("{} (the kernel's own): {}", target_.kernel().objects.string(), cause));
+  if (stack.demanded) {
+    throw finding("--with-o2ib asks for an RDMA stack, and none works for {}\n{}",
+                  target_.kernel().release, join(tried, "\n"));
+  }
+  shop_.console.notice(
+      fmt::format("no RDMA stack works, so {} is no and what requires it is skipped\n{}",
+                  probe.name, tried.back()));
+  return result;
+}
+
+Report Engine::run(const Probes& probes) {
+  // A stack that the user demanded, or that is put before the kernel's headers, is tried even if
+  // no probe asks about it.
+  const Probe gate{{.kind = Kind::gate}, "the o2ib gate", "", "--with-o2ib"};
+  const bool try_gate = target_.stack().demanded || target_.stack().ofed;
+  Answers answers;
+  settle([&] {
+    bool pending = false;
+    const auto attempt = [&](const auto& step) {
+      try {
+        step();
+      } catch (const Pending&) {
+        pending = true;
+      }
+    };
+    attempt([&] { judge_.check_canaries(); });
+    if (try_gate && !gate_open_) attempt([&] { decide_gate(gate); });
+    for (const auto& probe : probes) {
+      if (!answers.contains(probe.name))
+        attempt([&] { answers.emplace(probe.name, decide(probe, answers)); });
+    }
+    if (!pending) return;
+    shop_.console.progress(fmt::format("probing {}: {} of {} answered", target_.kernel().release,
+                                       answers.size(), probes.size()));
+    throw Pending();
+  });
+  facts_.save();
+
+  Report report{describe_target()};
+  for (const auto& probe : probes) {
+    Result& result = report.results.emplace_back(std::move(answers.at(probe.name)));
+    result.name = probe.name;
+    result.doc = probe.doc;
+    result.question = describe(probe);
+    result.fallback = probe.fallback;
+    result.required = probe.required;
+  }
+  return report;
+}
+
+TargetInfo Engine::describe_target() {
+  const Kernel& kernel = target_.kernel();
+  const Toolchain& toolchain = target_.toolchain();
+  TargetInfo info{kernel.release, kernel.arch(),    toolchain.source_tree,
+                  kernel.objects, toolchain.banner, target_.kbuild().variables()};
+  info.release_header = is_file(kernel.objects / "include/generated/utsrelease.h")
+                            ? "generated/utsrelease.h"
+                            : "linux/utsrelease.h";
+  const std::string module_h =
+      try_read(toolchain.source_tree / "include/linux/module.h").value_or("");
+  info.quoted_namespaces = contains(module_h, "MODULE_INFO(import_ns, ns)");
+  if (const auto& ofed = target_.stack().ofed) {
+    info.stack = "external";
+    info.stack_path = ofed->path;
+    info.stack_version = ofed->version;
+    info.include_flags = ofed->include_flags();
+    info.compat_flags = ofed->compat_flags();
+    if (is_file(ofed->symvers())) info.symvers = ofed->symvers();
+  } else if (!target_.stack().off && gate_open_.value_or(kernel.enabled("CONFIG_INFINIBAND"))) {
+    info.stack = "kernel";
+    info.stack_path = toolchain.source_tree;
+  }
+  return info;
+}
+
+}  // namespace kfeat

@@ -1,0 +1,208 @@
+#include "engine/facts.hpp"
+
+#include "engine/snippets.hpp"
+#include "engine/source.hpp"
+#include "engine/verdicts.hpp"
+
+namespace kfeat {
+namespace {
+
+// Below this many checks a second parse of the headers costs more than a second core saves.
+constexpr size_t kChecksWorthACore = 400;
+
+bool reads_survey(const Query& query) {
+  return query.ask == Ask::macro || query.ask == Ask::rdma_files;
+}
+
+std::optional<Fact> first_failure(const Compiled& compiled) {
+  for (const auto& error : compiled.diagnostics.errors) {
+    if (!error.warning) return failure(error);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Facts::Facts(Compiler& compiler, bool share, Workshop& shop)
+    : compiler_(compiler),
+      share_(share),
+      shop_(shop),
+      store_(compiler.toolchain(), share && shop.cache.enabled() ? &shop.cache : nullptr),
+      precompiler_(compiler) {}
+
+const Fact* Facts::want(const Query& query) {
+  if (query.ask == Ask::header && share_) {
+    static const std::array<Fact, 2> kFound = {Fact{}, Fact{.holds = true}};
+    return &kFound.at(compiler_.toolchain().find_header(query.text) ? 1 : 0);
+  }
+  if (const Fact* fact = store_.find(query)) return fact;
+  if (auto fact = known_without_compiling(query)) return &store_.add(query, std::move(*fact));
+  wanted_[query.includes].emplace(query.key(), query);
+  return nullptr;
+}
+
+const Fact& Facts::need(const Query& query) {
+  if (const Fact* fact = want(query)) return *fact;
+  throw Pending();
+}
+
+void Facts::expect(const Strings& includes) {
+  if (share_ && store_.find(includes_query(includes)) == nullptr) expected_.insert(includes);
+}
+
+std::optional<Fact> Facts::known_without_compiling(const Query& query) {
+  const auto found = surveys_.find(query.includes);
+  if (found == surveys_.end()) return std::nullopt;
+  const auto& [survey, failed, running] = found->second;
+  if (!survey) return reads_survey(query) ? failed : std::nullopt;
+  if (query.ask == Ask::macro) return survey->function_like_macro(query.text);
+  if (query.ask == Ask::rdma_files) {
+    return Fact{.holds = true, .names = {survey->rdma_files().begin(), survey->rdma_files().end()}};
+  }
+  for (const auto& name : query.needs) {
+    if (share_ && !survey->mentions(name))
+      return Fact{.diagnostic = name + " occurs nowhere in these headers"};
+  }
+  return std::nullopt;
+}
+
+void Facts::run_round() {
+  const auto wanted = std::exchange(wanted_, {});
+  std::vector<Query> programs;
+  const size_t busy = static_cast<size_t>(std::count_if(
+      wanted.begin(), wanted.end(), [](const auto& entry) { return !entry.first.empty(); }));
+  for (const auto& [includes, by_key] : wanted) {
+    std::vector<Query> queries;
+    for (const auto& [key, query] : by_key)
+      (query.ask == Ask::program ? programs : queries).push_back(query);
+    plan_scope(includes, queries,
+               std::max<size_t>(1, shop_.runner.jobs() / std::max<size_t>(1, busy)));
+  }
+  const auto start_alone = [this](const Query& program) { start_batch({program}, true); };
+  if (share_) {
+    precompiler_.prepare(programs, start_alone);
+  } else {
+    std::for_each(programs.begin(), programs.end(), start_alone);
+  }
+  for (const auto& includes : std::exchange(expected_, {})) {
+    if (!surveys_.contains(includes)) start_survey(includes);
+  }
+  shop_.runner.wait();
+}
+
+void Facts::plan_scope(const Strings& includes, const std::vector<Query>& queries, size_t cores) {
+  const bool surveyed = surveys_.contains(includes);
+  const bool to_survey = std::any_of(queries.begin(), queries.end(), [&](const Query& query) {
+    return reads_survey(query) || (share_ && !surveyed && !query.needs.empty());
+  });
+  if (to_survey) start_survey(includes);
+  // The survey will spare some checks and add others, and one file should hold them all.
+  if (to_survey && share_ && !surveyed) return;
+
+  const Query bare = includes_query(includes);
+  if (batch_limits_.contains({includes, bare.key()}) && store_.find(bare) == nullptr) {
+    // An error had no owner. If the headers are at fault, halving the file would never end it.
+    return start_batch({bare}, false);
+  }
+  std::map<Ask, std::vector<Query>> by_kind;
+  for (const auto& query : queries) by_kind[query.ask].push_back(query);
+  plan_batches(by_kind[Ask::check], cores);
+  plan_batches(by_kind[Ask::expansion], 1);
+  for (const auto& query : by_kind[Ask::header]) start_header_lookup(query);
+}
+
+void Facts::plan_batches(const std::vector<Query>& queries, size_t cores) {
+  const size_t files = std::min(cores, queries.size() / kChecksWorthACore + 1);
+  std::map<size_t, std::vector<Query>> by_limit;
+  for (const auto& query : queries) {
+    const auto limit = batch_limits_.find({query.includes, query.key()});
+    // __COUNTER__ counts its uses by every query before it.
+    const bool alone = !share_ || contains(query.text, "__COUNTER__");
+    by_limit[alone                          ? 1
+             : limit != batch_limits_.end() ? limit->second
+                                            : (queries.size() + files - 1) / files]
+        .push_back(query);
+  }
+  for (const auto& [limit, group] : by_limit) {
+    for (auto begin = group.begin(); begin != group.end();) {
+      const auto end = begin + std::min(static_cast<long>(limit), group.end() - begin);
+      start_batch({begin, end}, end - begin == 1 && begin->is_includes_check());
+      begin = end;
+    }
+  }
+}
+
+void Facts::start_survey(const Strings& includes) {
+  SurveyState& state = surveys_[includes];
+  if (std::exchange(state.running, true)) return;
+  const bool settling = state.survey.has_value();
+  const Job job{include_lines(includes), Stage::preprocess, {settling ? "-dM" : "-dD"}};
+  compiler_.submit(job, [this, &state, includes](const Compiled& compiled) {
+    state.running = false;
+    state.failure = first_failure(compiled);
+    if (state.failure) return state.survey.reset();
+    store_.add_files(includes, compiled.dependencies);
+    const std::string text = read_file(compiled.output);
+    if (state.survey) return state.survey->settle_macros(text);
+    state.survey.emplace(text);
+  });
+}
+
+void Facts::start_header_lookup(const Query& query) {
+  compiler_.submit(
+      {include_lines({query.text}), Stage::preprocess}, [this, query](const Compiled& compiled) {
+        const auto& [errors, fault, opened, missing] = compiled.diagnostics;
+        const bool absent = has(missing, query.text) && contains(errors.at(0).file, kProbeStem);
+        store_.add(query, {.holds = !absent});
+      });
+}
+
+void Facts::start_batch(const std::vector<Query>& batch, bool allow_precompiled) {
+  const Query& first = batch[0];
+  const Precompiled* header = allow_precompiled ? precompiler_.find(first.includes) : nullptr;
+  Job job{build_source(batch, compiler_.toolchain(), header != nullptr ? header->includes : 0),
+          first.ask == Ask::expansion ? Stage::preprocess : Stage::compile};
+  if (std::any_of(batch.begin(), batch.end(),
+                  [](const Query& q) { return q.harvest == Harvest::parameters; })) {
+    job.flags.emplace_back("-g");
+  }
+  // A compile that fails may leave no dependency file; -H still lists what it opened.
+  if (first.ask == Ask::program && contains(first.text, "include")) job.flags.emplace_back("-H");
+  if (!first.folder.empty()) append(job.flags, {"-iquote", first.folder});
+  std::function<void()> retry;
+  if (header != nullptr) {
+    job.precompiled = header->path;
+    retry = [this, batch] { start_batch(batch, false); };
+  }
+  compiler_.submit(
+      job, [this, batch, header](const Compiled& c) { finish_batch(batch, c, header); }, retry);
+}
+
+void Facts::finish_batch(const std::vector<Query>& batch, const Compiled& compiled,
+                         const Precompiled* header) {
+  const Query& first = batch[0];
+  Strings files = compiled.dependencies;
+  for (const auto& file : compiled.diagnostics.opened)
+    files.push_back(compiler_.toolchain().resolve(file));
+  if (header != nullptr) append(files, header->dependencies);
+  store_.add_files(first.includes, files);
+  store_.add_lookups(first.includes, compiled.diagnostics.missing, first.folder);
+  if (first.ask == Ask::program)
+    store_.add_lookups(first.includes, hidden_lookups(first.text), first.folder);
+
+  auto verdicts = judge_batch(batch, compiled);
+  for (size_t i = 0; i < batch.size(); ++i) {
+    auto& [fact, limit] = verdicts[i];
+    if (!fact) {
+      if (limit > 0) batch_limits_[{first.includes, batch[i].key()}] = limit;
+      continue;
+    }
+    for (const auto& name : named_includes(batch[i].text)) {
+      const auto is_it = [&](const std::string& file) { return file.ends_with("/" + name); };
+      if (std::any_of(files.begin(), files.end(), is_it)) fact->opened.push_back(name);
+    }
+    store_.add(batch[i], std::move(*fact));
+  }
+}
+
+}  // namespace kfeat

@@ -1,0 +1,83 @@
+#include "engine/harvest.hpp"
+
+#include <dwarf.h>
+
+#include <map>
+
+#include "engine/source.hpp"
+#include "support/dwarf.hpp"
+#include "support/elf.hpp"
+#include "support/error.hpp"
+
+namespace kfeat {
+namespace {
+
+Error lacks(std::string_view what) {
+  return broken(
+      "the compiler's output lacks {}\nfix: see whether CC or KCFLAGS changes what it writes",
+      what);
+}
+
+std::string read_value(const ElfFile& object, size_t index) {
+  const auto bytes = object.section(value_section(index));
+  if (!bytes || bytes->size() < 16) throw lacks("a probe's value");
+  const uint64_t bits = object.number(bytes->substr(0, 8));
+  const bool negative = object.number(bytes->substr(8, 8)) != 0;
+  return negative ? std::to_string(static_cast<int64_t>(bits)) : std::to_string(bits);
+}
+
+void read_parameters(Dwarf_Die variable, Fact& fact) {
+  const auto pointer = die_bare_type(variable);
+  const auto function = pointer ? die_bare_type(*pointer) : std::nullopt;
+  if (!function) throw lacks("a function's type");
+  for (Dwarf_Die child : die_children(*function)) {
+    if (dwarf_tag(&child) == DW_TAG_formal_parameter) ++fact.parameters;
+    if (dwarf_tag(&child) == DW_TAG_unspecified_parameters) fact.variadic = true;
+  }
+}
+
+std::string read_expansion(std::string_view text, size_t index) {
+  const std::string marker = expansion_marker(index);
+  const size_t end = text.rfind(marker);
+  const size_t begin = text.substr(0, end).rfind(marker);
+  if (begin == std::string_view::npos) throw lacks("a macro's expansion");
+  Strings kept;
+  for (const auto line : lines(text.substr(begin + marker.size(), end - begin - marker.size()))) {
+    if (!trim(line).empty() && !trim(line).starts_with('#')) kept.emplace_back(trim(line));
+  }
+  return join(kept, " ");
+}
+
+}  // namespace
+
+std::vector<Fact> harvest(const std::vector<Query>& queries, const fs::path& output) {
+  std::vector<Fact> facts(queries.size(), Fact{.holds = true});
+  if (queries.at(0).ask == Ask::expansion) {
+    const std::string text = read_file(output);
+    for (size_t i = 0; i < queries.size(); ++i) facts[i].text = read_expansion(text, i);
+    return facts;
+  }
+  const ElfFile object(read_file(output), "the compiler's output");
+  std::optional<DwarfFile> types;
+  std::map<std::string_view, Dwarf_Die> variables;
+  for (size_t i = 0; i < queries.size(); ++i) {
+    if (queries[i].harvest == Harvest::value) facts[i].text = read_value(object, i);
+    if (queries[i].harvest == Harvest::symbols) {
+      for (const auto& symbol : object.undefined_symbols()) {
+        if (!symbol.weak) facts[i].names.push_back(symbol.name);
+      }
+      std::sort(facts[i].names.begin(), facts[i].names.end());
+    }
+    if (queries[i].harvest != Harvest::parameters) continue;
+    if (!types) {
+      for (const auto& die : types.emplace(output).top_level())
+        variables.emplace(die_name(die), die);
+    }
+    const auto found = variables.find(type_variable(i));
+    if (found == variables.end()) throw lacks("a function's type");
+    read_parameters(found->second, facts[i]);
+  }
+  return facts;
+}
+
+}  // namespace kfeat

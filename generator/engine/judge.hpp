@@ -1,0 +1,39 @@
+#pragma once
+
+#include "engine/facts.hpp"
+#include "probe/probe.hpp"
+#include "report/report.hpp"
+#include "target/target.hpp"
+
+namespace kfeat {
+
+/// Reasons from facts to the answer of one probe whose requirements are met. Both engines share
+/// it. Its calls throw `Pending` for a fact not yet known, and `broken` where no answer can be had.
+class Judge {
+ public:
+  Judge(Target& target, Facts& facts, Console& console)
+      : target_(target), facts_(facts), console_(console) {}
+
+  /// Fills in the answer, and what goes with it. Not for `all` and `any`.
+  Result answer(const Probe& probe);
+  /// Proves that this toolchain can say both yes and no.
+  void check_canaries();
+
+ private:
+  std::string absence_of(const std::string& header);
+  std::optional<Result> check_includes(const Probe& probe);
+  void prove_includes(const Probe& probe, const Strings& includes);
+  void report_kernel_headers(const Strings& includes);
+  Result declaration(const Probe& probe);
+  Result function(const Probe& probe);
+  Result macro_arguments(const Probe& probe, const Fact& macro);
+  Result program(const Probe& probe);
+  Result linkable(const Strings& symbols, bool gpl);
+  Result gate(const Probe& probe);
+
+  Target& target_;
+  Facts& facts_;
+  Console& console_;
+};
+
+}  // namespace kfeat

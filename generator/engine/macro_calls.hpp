@@ -1,0 +1,18 @@
+#pragma once
+
+#include "support/text.hpp"
+
+namespace kfeat {
+
+/// A call in a macro's expansion that is handed one of the macro's arguments.
+struct Call {
+  std::string callee;
+  int arguments = 0;
+  bool has_gap = false;  ///< an argument is empty, as in `f(a, )`
+};
+
+/// The calls by name in an expansion made with placeholder arguments. If the macro was given no
+/// arguments, all of them.
+std::vector<Call> calls_in(std::string_view expansion, bool without_arguments);
+
+}  // namespace kfeat

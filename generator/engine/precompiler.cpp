@@ -1,0 +1,69 @@
+#include "engine/precompiler.hpp"
+
+#include "engine/source.hpp"
+
+namespace kfeat {
+namespace {
+
+// Building one costs about three parses of its headers, on one core.
+constexpr size_t kWorthwhileUsers = 5;
+
+Strings first(const Strings& includes, size_t count) {
+  return {includes.begin(), includes.begin() + static_cast<long>(count)};
+}
+
+}  // namespace
+
+// A gcc plugin keeps state, such as shuffled structure layouts, that the header would not carry.
+bool Precompiler::usable() const {
+  const Strings& flags = compiler_.toolchain().flags;
+  return std::none_of(flags.begin(), flags.end(),
+                      [](const std::string& flag) { return flag.starts_with("-fplugin="); });
+}
+
+const Precompiled* Precompiler::find(const Strings& includes) const {
+  for (size_t count = includes.size(); count > 0; --count) {
+    if (const auto found = built_.find(first(includes, count)); found != built_.end())
+      return &found->second;
+  }
+  return nullptr;
+}
+
+void Precompiler::prepare(const std::vector<Query>& programs,
+                          const std::function<void(const Query&)>& when_ready) {
+  std::map<Strings, size_t> users;
+  for (const auto& program : programs) {
+    for (size_t count = 1; count <= program.includes.size(); ++count)
+      ++users[first(program.includes, count)];
+  }
+  std::map<Strings, std::vector<Query>> groups;
+  for (const auto& program : programs) {
+    size_t count = usable() ? program.includes.size() : 0;
+    while (count > 0 && users[first(program.includes, count)] < kWorthwhileUsers) --count;
+    groups[first(program.includes, count)].push_back(program);
+  }
+  for (const auto& entry : groups) {
+    const auto release = [when_ready, group = entry.second] {
+      for (const auto& program : group) when_ready(program);
+    };
+    const Strings& includes = entry.first;
+    if (includes.empty() || entry.second.size() < kWorthwhileUsers || built_.contains(includes)) {
+      release();
+      continue;
+    }
+    const auto keep = [this, includes, release](const Compiled& compiled) {
+      if (is_file(compiled.output)) {
+        built_[includes] = {compiled.output, includes.size(), compiled.dependencies};
+        // Where gcc rejects a precompiled header it quietly reads the source instead, which lacks
+        // the forced includes. With the source gone, that is a fault, and the probe is tried again.
+        std::error_code ignored;
+        if (!compiler_.toolchain().clang)
+          fs::remove(fs::path(compiled.output).replace_extension(), ignored);
+      }
+      release();
+    };
+    compiler_.submit({include_lines(includes), Stage::precompile}, keep, release);
+  }
+}
+
+}  // namespace kfeat

@@ -1,0 +1,32 @@
+#include "engine/query.hpp"
+
+#include "support/hash.hpp"
+#include "support/record.hpp"
+
+namespace kfeat {
+
+std::string Query::key() const {
+  return digest_parts({std::to_string(static_cast<int>(ask)), text,
+                       std::to_string(static_cast<int>(harvest)), subject, folder});
+}
+
+std::string serialize(const Fact& fact) {
+  const auto flag = [](bool value) { return value ? "1" : ""; };
+  return pack_record({flag(fact.holds), fact.diagnostic, flag(fact.in_header), fact.text,
+                      std::to_string(fact.parameters), flag(fact.variadic), pack_record(fact.names),
+                      pack_record(fact.opened)});
+}
+
+Fact deserialize_fact(std::string_view text) {
+  const Strings f = unpack_record(text, 8);
+  return {!f[0].empty(),
+          f[1],
+          !f[2].empty(),
+          f[3],
+          static_cast<int>(parse_integer(f[4]).value_or(0)),
+          !f[5].empty(),
+          unpack_record(f[6]),
+          unpack_record(f[7])};
+}
+
+}  // namespace kfeat

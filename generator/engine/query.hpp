@@ -1,0 +1,49 @@
+#pragma once
+
+#include "support/files.hpp"
+
+namespace kfeat {
+
+/// The few things that a compiler is asked. A probe's answer is reasoned from one or more of them.
+enum class Ask {
+  header,      ///< is `text` on the include path?
+  macro,       ///< how is `text` defined, after following aliases?
+  rdma_files,  ///< which files in an rdma folder do the includes open?
+  expansion,   ///< what does `text` expand to?
+  check,       ///< do the generated statements `text` compile? With none: do the includes?
+  program,     ///< does the user's file-scope `text` compile? It never shares a file.
+};
+
+/// What is read from the object when the compile succeeds.
+enum class Harvest { nothing, value, parameters, symbols };
+
+struct Query {
+  Ask ask = Ask::check;
+  Strings includes;
+  std::string text;
+  Harvest harvest = Harvest::nothing;
+  std::string subject;  ///< the expression or function to harvest
+  Strings needs;        ///< names without which the check cannot pass
+  fs::path folder;      ///< where `#include "..."` looks
+
+  /// Identifies the query among those with the same includes.
+  std::string key() const;
+  bool is_includes_check() const { return ask == Ask::check && text.empty(); }
+};
+
+/// A query's result.
+struct Fact {
+  bool holds = false;
+  std::string diagnostic;  ///< the first error
+  bool in_header = false;  ///< that error lies outside the snippet
+  std::string text;        ///< a value in decimal, or an expansion
+  int parameters = 0;      ///< the named ones of a function or function-like macro
+  bool variadic = false;
+  Strings names;   ///< undefined symbols, or files
+  Strings opened;  ///< those of a program's own `#include <...>` that were reached
+};
+
+std::string serialize(const Fact& fact);
+Fact deserialize_fact(std::string_view text);
+
+}  // namespace kfeat

@@ -1,0 +1,149 @@
+#include "probe/catalogue.hpp"
+
+#include <map>
+#include <set>
+
+#include "probe/pack_file.hpp"
+#include "support/error.hpp"
+#include "support/resources.hpp"
+
+namespace kfeat {
+namespace {
+
+constexpr size_t kMaxProbes = 20000;
+constexpr size_t kMaxChain = 1000;
+
+Probes read_builtin(const std::string& prefix) {
+  Probes probes;
+  for (const auto& [path, content] : resources()) {
+    if (path.starts_with(prefix)) append(probes, parse_pack_file(content, std::string(path), ""));
+  }
+  return probes;
+}
+
+Probes read_toml(const fs::path& path) {
+  return parse_pack_file(read_input(path), path, path.has_parent_path() ? path.parent_path() : ".");
+}
+
+Probes read_folder(const fs::path& folder) {
+  std::vector<fs::path> files = list_folder(folder);
+  std::erase_if(files, [](const fs::path& path) {
+    return path.filename().string().starts_with('.') || path.filename() == "kfeat.toml";
+  });
+  Probes probes;
+  for (const auto& path : files) {
+    if (path.extension() == ".toml") append(probes, read_toml(path));
+  }
+  std::set<fs::path> claimed;
+  for (const auto& probe : probes) {
+    if (probe.kind == Kind::source) claimed.insert(probe.folder / probe.subject);
+  }
+  for (const auto& path : files) {
+    if (path.extension() == ".c" && !claimed.contains(real_path(folder) / path.filename())) {
+      probes.push_back(read_source_probe(path));
+    }
+  }
+  if (probes.empty())
+    throw bad_input("{} holds no probes: no .toml or .c file has any", folder.string());
+  return probes;
+}
+
+Probes read_pack(const std::string& pack) {
+  if (pack.find_first_of("/.~") == std::string::npos) {
+    const Strings names = builtin_pack_names();
+    if (has(names, pack)) return read_builtin("probes/" + pack + "/");
+    throw bad_input("there is no built-in pack '{}'{}\nthe packs are: {}{}", pack,
+                    did_you_mean(pack, names), join(names, ", "),
+                    is_folder(pack) ? "\nfor the folder of that name, write ./" + pack : "");
+  }
+  const fs::path path = user_path(pack);
+  if (is_folder(path)) return read_folder(path);
+  return path.extension() == ".c" ? Probes{read_source_probe(path)} : read_toml(path);
+}
+
+// Sorts probes depth first, so that each follows what it refers to.
+class Sorter {
+ public:
+  explicit Sorter(const Probes& given) {
+    for (const auto& probe : given) {
+      const Probe& first = *by_name_.emplace(probe.name, &probe).first->second;
+      if (static_cast<const Question&>(first) != probe) {
+        throw bad_input("{}: {} is already defined differently, at {}", probe.place, probe.name,
+                        first.place);
+      }
+    }
+  }
+
+  void visit(const Probe& probe) {
+    if (done_.contains(probe.name)) return;
+    if (has(chain_, probe.name)) {
+      chain_.erase(chain_.begin(), std::find(chain_.begin(), chain_.end(), probe.name));
+      throw bad_input("{}: probes depend on each other in a cycle: {} -> {}", probe.place,
+                      join(chain_, " -> "), probe.name);
+    }
+    if (chain_.size() >= kMaxChain) {
+      throw bad_input("{}: requirements are nested deeper than the limit of {}", probe.place,
+                      kMaxChain);
+    }
+    chain_.push_back(probe.name);
+    for (const auto* list : {&probe.requirements, &probe.operands}) {
+      for (const auto& condition : *list) visit(find(condition.name, probe));
+    }
+    chain_.pop_back();
+    done_.insert(probe.name);
+    sorted.push_back(probe);
+  }
+
+  Probes sorted;
+
+ private:
+  const Probe& find(const std::string& name, const Probe& user) {
+    if (!by_name_.contains(name)) {
+      for (const auto& probe : builtin_probes()) by_name_.emplace(probe.name, &probe);
+    }
+    if (const auto found = by_name_.find(name); found != by_name_.end()) return *found->second;
+    Strings names;
+    for (const auto& entry : by_name_) names.push_back(entry.first);
+    throw bad_input("{}: {} refers to {}, which no pack defines{}", user.place, user.name, name,
+                    did_you_mean(name, names));
+  }
+
+  std::map<std::string, const Probe*> by_name_;
+  std::set<std::string> done_;
+  Strings chain_;
+};
+
+}  // namespace
+
+Strings builtin_pack_names() {
+  Strings names;
+  for (const auto& entry : resources()) {
+    if (entry.path.starts_with("probes/"))
+      append_new(names, std::string(split(entry.path, '/')[1]));
+  }
+  return names;
+}
+
+const Probes& builtin_probes() {
+  static const Probes probes = read_builtin("probes/");
+  return probes;
+}
+
+Probes load_probes(const Strings& packs) {
+  Probes given;
+  for (const auto& pack : packs) {
+    append(given, read_pack(pack));
+    if (given.size() > kMaxProbes) {
+      throw bad_input("{}: more probes than the limit of {}", given[kMaxProbes].place, kMaxProbes);
+    }
+  }
+  return order_probes(given);
+}
+
+Probes order_probes(const Probes& given) {
+  Sorter sorter(given);
+  for (const auto& probe : given) sorter.visit(probe);
+  return std::move(sorter.sorted);
+}
+
+}  // namespace kfeat

@@ -1,0 +1,230 @@
+#include "probe/pack_file.hpp"
+
+#include "probe/spelling.hpp"
+#include "support/toml.hpp"
+
+namespace kfeat {
+namespace {
+
+constexpr int kMaxArgs = 127;  // the most that C promises
+
+struct Form {
+  std::string key;
+  Kind kind;
+  Strings companions;  // the further keys that this question takes
+};
+
+const std::vector<Form>& forms() {
+  static const std::vector<Form> list = {
+      {"header", Kind::header, {}},
+      {"function", Kind::function, {"args", "signature"}},
+      {"arity", Kind::arity, {}},
+      {"type", Kind::type, {"member", "signature"}},
+      {"constant", Kind::constant, {}},
+      {"value", Kind::value, {}},
+      {"exported", Kind::exported, {"gpl"}},
+      {"kconfig", Kind::kconfig, {}},
+      {"code", Kind::code, {"prelude", "link", "gpl"}},
+      {"source", Kind::source, {"link", "gpl"}},
+      {"all", Kind::all, {}},
+      {"any", Kind::any, {}},
+      {"gate", Kind::gate, {}},
+  };
+  return list;
+}
+
+const Strings& common_keys() {
+  static const Strings keys = {"doc", "includes", "requires", "required", "fallback", "space"};
+  return keys;
+}
+
+const Strings& known_keys() {
+  static const Strings keys = [] {
+    Strings all = common_keys();
+    for (const auto& form : forms()) {
+      all.push_back(form.key);
+      append(all, form.companions);
+    }
+    return all;
+  }();
+  return keys;
+}
+
+// Reads one probe's table, in which the keys above the file's first table count too.
+class TableReader {
+ public:
+  TableReader(const Toml& table, const Toml& defaults) : table_(table), defaults_(defaults) {}
+
+  Probe read(const fs::path& folder) {
+    check_macro_name(table_.key, table_.place());
+    for (const auto& entry : table_.entries()) entry.expect_key(known_keys());
+    probe_.name = table_.key;
+    probe_.place = table_.place();
+    probe_.folder = folder.empty() ? folder : real_path(folder);
+    const Form& form = find_form();
+    read_question(form, *find(form.key), folder);
+    read_companions(form);
+    read_common_keys();
+    return probe_;
+  }
+
+ private:
+  const Toml* find(std::string_view key) const {
+    const Toml* own = table_.find(key);
+    return own != nullptr ? own : defaults_.find(key);
+  }
+
+  const Form& find_form() const {
+    for (const Toml* scope : {&table_, &defaults_}) {
+      const Form* found = nullptr;
+      for (const auto& form : forms()) {
+        const Toml* entry = scope->find(form.key);
+        if (entry == nullptr) continue;
+        if (found != nullptr) {
+          throw entry->error(fmt::format("{} asks two questions, '{}' and '{}'; give each a probe",
+                                         table_.key, found->key, form.key));
+        }
+        found = &form;
+      }
+      if (found != nullptr) return *found;
+    }
+    Strings keys;
+    for (const auto& form : forms()) {
+      if (form.kind != Kind::gate) keys.push_back(form.key);
+    }
+    throw table_.error(
+        fmt::format("{} asks no question; give it one of {}", table_.key, join(keys, ", ")));
+  }
+
+  void read_question(const Form& form, const Toml& entry, const fs::path& folder) {
+    probe_.kind = form.kind;
+    switch (form.kind) {
+      case Kind::header:
+        probe_.subject = header_name(entry.string(), entry);
+        break;
+      case Kind::type:
+        probe_.subject = type_name(entry);
+        break;
+      case Kind::value:
+        probe_.subject = c_fragment(entry);
+        break;
+      case Kind::kconfig:
+        probe_.subject = kconfig_name(entry);
+        break;
+      case Kind::code:
+        probe_.code = entry.string();
+        break;
+      case Kind::source:
+        read_source(entry, folder);
+        break;
+      case Kind::all:
+      case Kind::any:
+        probe_.operands = conditions(entry);
+        if (probe_.operands.empty()) throw entry.error(fmt::format("'{}' is empty", entry.key));
+        break;
+      case Kind::gate:
+        if (entry.string() != "o2ib") throw entry.error("the only gate is \"o2ib\"");
+        break;
+      default:
+        probe_.subject = c_name(entry);
+    }
+  }
+
+  void read_source(const Toml& entry, const fs::path& folder) {
+    const fs::path path = folder / user_path(entry.string());
+    if (!is_file(path)) throw entry.error(fmt::format("there is no file {}", path.string()));
+    probe_.subject = path.filename();
+    probe_.code = read_input(path);
+    probe_.folder = real_path(fs::absolute(path).parent_path());
+  }
+
+  void read_companions(const Form& form) {
+    for (const auto& entry : table_.entries()) {
+      if (entry.key != form.key && !has(common_keys(), entry.key) &&
+          !has(form.companions, entry.key)) {
+        throw entry.error(fmt::format("'{}' does not go with '{}'", entry.key, form.key));
+      }
+    }
+    const auto companion = [&](const char* key) {
+      return has(form.companions, key) ? find(key) : nullptr;
+    };
+    if (const Toml* entry = companion("prelude")) probe_.prelude = entry->string();
+    if (const Toml* entry = companion("link")) probe_.link = entry->boolean();
+    if (const Toml* entry = companion("gpl")) probe_.gpl = entry->boolean();
+    if (const Toml* entry = companion("args")) {
+      if (entry->integer() < 0 || entry->integer() > kMaxArgs) {
+        throw entry->error(fmt::format("'args' must be from 0 to {}", kMaxArgs));
+      }
+      probe_.kind = Kind::function_args;
+      probe_.args = static_cast<int>(entry->integer());
+    }
+    if (const Toml* entry = companion("member")) {
+      probe_.kind = Kind::member;
+      probe_.member = member_path(*entry);
+    }
+    if (const Toml* entry = companion("signature")) {
+      if (probe_.kind == Kind::type) throw entry->error("'signature' needs a 'member' here");
+      if (probe_.kind == Kind::function_args)
+        throw entry->error("give 'args' or 'signature', not both");
+      probe_.kind = probe_.kind == Kind::member ? Kind::member_signature : Kind::function_signature;
+      probe_.signature = c_fragment(*entry);
+    }
+  }
+
+  void read_common_keys() {
+    if (const Toml* entry = find("doc")) probe_.doc = trim(entry->string());
+    if (const Toml* entry = find("required")) probe_.required = entry->boolean();
+    if (const Toml* entry = find("fallback")) probe_.fallback = trim(entry->string());
+    if (const Toml* entry = find("space"); entry != nullptr && entry->string() != "kernel") {
+      throw entry->error("'space' must be \"kernel\"");
+    }
+    if (const Toml* entry = defaults_.find("includes")) probe_.file_includes = header_names(*entry);
+    if (const Toml* entry = table_.find("includes")) probe_.own_includes = header_names(*entry);
+    if (const Toml* entry = defaults_.find("requires")) {
+      probe_.requirements = conditions(*entry);
+      // A file may define the very probe that all its others require.
+      std::erase(probe_.requirements, Condition{probe_.name});
+    }
+    if (const Toml* entry = table_.find("requires"))
+      append(probe_.requirements, conditions(*entry));
+  }
+
+  const Toml& table_;
+  const Toml& defaults_;
+  Probe probe_;
+};
+
+}  // namespace
+
+Probes parse_pack_file(std::string_view content, const std::string& file, const fs::path& folder) {
+  const Toml document = Toml::parse(content, file);
+  Toml defaults;
+  defaults.type = Toml::Type::table;
+  for (const auto& entry : document.entries()) {
+    if (entry.is_table()) continue;
+    if (!entry.children.empty() && entry.children[0].is_table()) {
+      throw entry.error(fmt::format("write [{0}], not [[{0}]]", entry.key));
+    }
+    entry.expect_key(known_keys());
+    defaults.children.push_back(entry);
+  }
+  Probes probes;
+  for (const auto& entry : document.entries()) {
+    if (entry.is_table()) probes.push_back(TableReader(entry, defaults).read(folder));
+  }
+  return probes;
+}
+
+Probe read_source_probe(const fs::path& path) {
+  Probe probe;
+  probe.name = path.stem();
+  probe.place = path.string() + ":1";
+  check_macro_name(probe.name, probe.place);
+  probe.kind = Kind::source;
+  probe.subject = path.filename();
+  probe.code = read_input(path);
+  probe.folder = real_path(fs::absolute(path).parent_path());
+  return probe;
+}
+
+}  // namespace kfeat

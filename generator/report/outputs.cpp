@@ -1,0 +1,87 @@
+#include "report/outputs.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include "report/render.hpp"
+#include "report/report_json.hpp"
+#include "support/error.hpp"
+#include "support/signals.hpp"
+
+namespace kfeat {
+namespace {
+
+void make_folder(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (!is_folder(folder)) {
+    throw bad_input("cannot make the output folder {}: {}", folder.string(), error.message());
+  }
+}
+
+}  // namespace
+
+std::vector<UserTemplate> parse_templates(const Strings& specs) {
+  std::vector<UserTemplate> templates;
+  for (const auto& spec : specs) {
+    const size_t colon = spec.rfind(':');
+    if (colon == std::string::npos || colon == 0 || colon + 1 == spec.size()) {
+      throw bad_input("--template: '{}' is not of the form FILE:OUT", spec);
+    }
+    const UserTemplate entry{user_path(spec.substr(0, colon)),
+                             user_path(spec.substr(colon + 1)).lexically_normal()};
+    read_input(entry.source);
+    if (entry.output == "kfeat.json" ||
+        std::any_of(templates.begin(), templates.end(),
+                    [&](const UserTemplate& other) { return other.output == entry.output; })) {
+      throw bad_input("--template: {} would be written twice", entry.output.string());
+    }
+    templates.push_back({fs::absolute(entry.source), entry.output});
+  }
+  return templates;
+}
+
+std::vector<OutputFile> make_outputs(const Report& report,
+                                     const std::vector<UserTemplate>& templates, Workshop& shop) {
+  std::vector<OutputFile> files;
+  Strings sources;
+  for (const std::string name : {"kfeat_config.h", "kfeat.mk", "kfeat.cmake", "kfeat.sh"}) {
+    const auto replaces = [&](const UserTemplate& entry) { return entry.output == name; };
+    if (std::any_of(templates.begin(), templates.end(), replaces)) continue;
+    files.push_back({name, ""});
+    sources.push_back("kfeat/" + name + ".j2");
+  }
+  for (const auto& entry : templates) {
+    files.push_back({entry.output, ""});
+    sources.push_back(entry.source);
+  }
+  const Json data = to_json(report);
+  Strings texts = render(sources, data, shop);
+  for (size_t i = 0; i < files.size(); ++i) files[i].content = std::move(texts.at(i));
+  files.push_back({"kfeat.json", data.dump() + "\n"});
+  return files;
+}
+
+Strings write_outputs(const fs::path& folder, const std::vector<OutputFile>& files) {
+  make_folder(folder);
+  // Runs that share the folder take turns, so that its files all come from one of them.
+  const Fd lock(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  flock(lock.get(), LOCK_EX);
+  std::list<AtomicFile> staged;
+  Strings written;
+  for (const auto& [name, content] : files) {
+    const fs::path path = real_path(folder / name);
+    if (try_read(path) == content) continue;
+    if (std::error_code ignored; fs::exists(path, ignored) && !is_file(path)) {
+      throw bad_input("cannot write {}: it is there, and is not a regular file", path.string());
+    }
+    make_folder(path.parent_path());
+    staged.emplace_back(path, content);
+    written.push_back(name);
+  }
+  check_interrupt();
+  for (auto& file : staged) file.commit();
+  return written;
+}
+
+}  // namespace kfeat

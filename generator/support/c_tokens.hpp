@@ -1,0 +1,33 @@
+#pragma once
+
+#include "support/text.hpp"
+
+namespace kfeat {
+
+/// Cuts C text into names, numbers, literals and single punctuation marks (`->`, `##` and `...`
+/// stay whole). It drops comments and knows no grammar.
+class CLexer {
+ public:
+  explicit CLexer(std::string_view text) : rest_(text) {}
+  /// The next token, a view into the text; empty at the end.
+  std::string_view next();
+  /// Skips white space and comments, and gives what is left.
+  std::string_view rest();
+
+ private:
+  std::string_view rest_;
+};
+
+using Tokens = std::vector<std::string_view>;
+
+Tokens c_tokens(std::string_view text);
+bool is_opener(std::string_view token);
+bool is_closer(std::string_view token);
+/// The index of the bracket that closes the one at `open`, or the size if none does.
+size_t closing_bracket(const Tokens& tokens, size_t open);
+/// Whether every bracket is closed by one of its own kind.
+bool is_balanced(const Tokens& tokens);
+/// Keywords of C and GNU C, up to C23.
+bool is_c_keyword(std::string_view token);
+
+}  // namespace kfeat

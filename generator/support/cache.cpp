@@ -1,0 +1,138 @@
+#include "support/cache.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <tuple>
+
+#include "support/environment.hpp"
+#include "support/error.hpp"
+#include "support/hash.hpp"
+
+namespace kfeat {
+namespace {
+
+// An entry is four fields with NULs between: a checksum of the rest, the inputs' fingerprint, the
+// inputs one to a line, and the value.
+constexpr char kSeparator = '\0';
+
+std::string state_of(const std::string& input) {
+  const std::string name = input.substr(1);
+  struct stat status {};
+  switch (input[0]) {
+    case 'c':
+      return digest_file(name);
+    case 'p':
+      return stat(name.c_str(), &status) == 0 ? "present" : "";
+    case 's':
+      if (stat(name.c_str(), &status) != 0) return "";
+      return fmt::format("{} {} {}", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+    case 'x': {
+      const auto found = find_programs(name);
+      return found.empty() ? "" : real_path(found[0]).string() + digest_file(found[0]);
+    }
+    default:
+      return get_env(name, std::string(1, '\0'));
+  }
+}
+
+std::string_view take_field(std::string_view& rest) {
+  const std::string_view field = rest.substr(0, rest.find(kSeparator));
+  rest.remove_prefix(std::min(rest.size(), field.size() + 1));
+  return field;
+}
+
+}  // namespace
+
+Cache::Cache(const fs::path& folder, uintmax_t max_bytes, Console& console)
+    : folder_(folder.empty() ? folder : folder / "entries"),
+      max_bytes_(max_bytes),
+      console_(console) {
+  clock_gettime(CLOCK_REALTIME, &opened_);
+}
+
+Cache::~Cache() {
+  if (!grown_) return;
+  std::vector<std::tuple<fs::file_time_type, uintmax_t, fs::path>> entries;
+  std::error_code error;
+  uintmax_t total = 0;
+  for (const auto& path : list_folder(folder_)) {
+    if (path.extension() != ".kfeat" && !path.filename().string().starts_with(".kfeat-")) continue;
+    const uintmax_t size = fs::file_size(path, error);
+    if (error) continue;
+    entries.emplace_back(fs::last_write_time(path, error), size, path);
+    total += size;
+  }
+  std::sort(entries.begin(), entries.end());
+  for (const auto& [time, size, path] : entries) {
+    if (total <= max_bytes_) break;
+    fs::remove(path, error);
+    total -= size;
+  }
+}
+
+std::string Cache::fingerprint(const Inputs& inputs) {
+  Strings states;
+  for (const auto& input : inputs.names) {
+    const auto [known, added] = states_.try_emplace(input);
+    if (added) known->second = state_of(input);
+    states.push_back(known->second);
+  }
+  return digest_parts(states);
+}
+
+fs::path Cache::path_of(const Strings& key) {
+  Inputs self;
+  self.content("/proc/self/exe");
+  return folder_ / (digest_parts({KFEAT_VERSION, fingerprint(self), digest_parts(key)}) + ".kfeat");
+}
+
+std::optional<CacheEntry> Cache::load(const Strings& key) {
+  if (!enabled()) return std::nullopt;
+  const fs::path path = path_of(key);
+  const auto content = try_read(path);
+  if (!content) return std::nullopt;
+  std::string_view rest = *content;
+  if (const auto checksum = take_field(rest); checksum != digest(rest)) return std::nullopt;
+  const auto expected = take_field(rest);
+  CacheEntry entry;
+  for (const auto name : split(take_field(rest), '\n')) {
+    if (!name.empty()) entry.inputs.names.emplace_hint(entry.inputs.names.end(), name);
+  }
+  if (fingerprint(entry.inputs) != expected) return std::nullopt;
+  entry.value = rest;
+  utimensat(AT_FDCWD, path.c_str(), nullptr, 0);
+  return entry;
+}
+
+// The value may come from the file as it was before such a change, and the fingerprint from after.
+bool Cache::changed_during_run(const std::string& input) const {
+  if (input[0] != 'c' && input[0] != 'p') return false;
+  struct stat status {};
+  if (stat(input.c_str() + 1, &status) != 0) return input[0] == 'c';
+  return !S_ISDIR(status.st_mode) && std::tie(status.st_ctim.tv_sec, status.st_ctim.tv_nsec) >=
+                                         std::tie(opened_.tv_sec, opened_.tv_nsec);
+}
+
+void Cache::store(const Strings& key, const CacheEntry& entry) {
+  if (!enabled()) return;
+  std::string body = fingerprint(entry.inputs) + kSeparator;
+  for (const auto& input : entry.inputs.names) {
+    if (contains(input, "\n") || changed_during_run(input)) return;
+    body.append(input).append("\n");
+  }
+  body.append(1, kSeparator).append(entry.value);
+  std::error_code ignored;
+  fs::create_directories(folder_, ignored);
+  try {
+    AtomicFile(path_of(key), digest(body) + kSeparator + body).commit();
+    grown_ = true;
+  } catch (const Error& error) {
+    const std::string_view message = error.what();
+    console_.notice(fmt::format("the cache in {} cannot be written ({}), so later runs stay slow",
+                                folder_.parent_path().string(),
+                                message.substr(message.rfind(": ") + 2)));
+  }
+}
+
+}  // namespace kfeat

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <array>
+#include <chrono>
+
+#include "support/environment.hpp"
+#include "support/files.hpp"
+
+namespace kfeat {
+
+struct Command {
+  Strings argv;
+  fs::path cwd;                          ///< empty for this process's own
+  std::shared_ptr<const Variables> env;  ///< null for this process's own
+  std::string input;
+  int timeout = 0;  ///< seconds; 0 for the runner's limit
+};
+
+struct Finished {
+  int code = -1;        ///< the exit code, if `trouble` is empty
+  std::string trouble;  ///< why there is no exit code: not found, killed, too slow, too loud
+  std::string out;
+  std::string err;
+  bool ok() const { return trouble.empty() && code == 0; }
+  /// "exited with status 2", or the trouble.
+  std::string status() const;
+};
+
+/// A running command, in a process group of its own that ends with this object.
+class Child {
+ public:
+  Child(const Command& command, int timeout);
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  ~Child() { end_group(); }
+
+  /// The output pipes that are still open; -1 for a closed one.
+  std::array<int, 2> fds() const { return {pipes_[0].get(), pipes_[1].get()}; }
+  /// Collects output and enforces the limits. True once the command is over.
+  bool poll();
+  Finished take_result() { return std::move(result_); }
+
+ private:
+  void drain();
+  void end_group();
+
+  pid_t pid_ = -1;
+  std::array<Fd, 2> pipes_;
+  int timeout_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  Finished result_;
+};
+
+}  // namespace kfeat

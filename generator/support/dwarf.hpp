@@ -1,0 +1,32 @@
+#pragma once
+
+#include <elfutils/libdwfl.h>
+
+#include <memory>
+
+#include "support/files.hpp"
+
+namespace kfeat {
+
+/// The debugging information of a relocatable object, through libdw.
+class DwarfFile {
+ public:
+  /// Throws `broken` if the object has none.
+  explicit DwarfFile(const fs::path& object);
+  /// Everything declared at file scope.
+  std::vector<Dwarf_Die> top_level() const;
+
+ private:
+  std::unique_ptr<Dwfl, void (*)(Dwfl*)> session_;
+  Dwarf* dwarf_ = nullptr;
+};
+
+std::vector<Dwarf_Die> die_children(Dwarf_Die die);
+/// Empty for an anonymous one.
+std::string_view die_name(Dwarf_Die die);
+/// The type that the entry refers to; nothing for void.
+std::optional<Dwarf_Die> die_type(Dwarf_Die die);
+/// As `die_type`, and past typedefs and qualifiers.
+std::optional<Dwarf_Die> die_bare_type(Dwarf_Die die);
+
+}  // namespace kfeat

@@ -1,0 +1,190 @@
+#include "support/files.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <random>
+
+#include "support/environment.hpp"
+#include "support/error.hpp"
+
+namespace kfeat {
+
+Fd& Fd::operator=(Fd&& other) noexcept {
+  std::swap(fd_, other.fd_);
+  return *this;
+}
+
+Fd::~Fd() {
+  const int saved = errno;
+  if (fd_ >= 0) close(fd_);
+  errno = saved;
+}
+
+TempDir::TempDir() {
+  for (const fs::path base : {get_env("TMPDIR"), std::string("/tmp"), std::string("/var/tmp")}) {
+    if (base.empty() || !is_make_safe(real_path(base))) continue;
+    std::string name = real_path(base) / "kfeat-XXXXXX";
+    if (mkdtemp(name.data()) != nullptr) {
+      path_ = name;
+      return;
+    }
+  }
+  throw broken("cannot make a temporary folder: {}\nfix: set TMPDIR to a writable folder",
+               std::strerror(errno));
+}
+
+TempDir::~TempDir() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+fs::path TempDir::make_folder() {
+  fs::path folder = path_ / std::to_string(++folders_);
+  if (mkdir(folder.c_str(), 0700) != 0) {
+    throw broken("cannot make {}: {}", folder.string(), std::strerror(errno));
+  }
+  return folder;
+}
+
+AtomicFile::AtomicFile(fs::path path, std::string_view content) : path_(std::move(path)) {
+  staged_ = path_.parent_path() / fmt::format(".kfeat-{}-{:x}", getpid(), std::random_device()());
+  const Fd fd(open(staged_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (!fd || !write_all(fd.get(), content)) {
+    const std::string cause = std::strerror(errno);
+    if (fd) unlink(staged_.c_str());
+    throw broken("cannot write {}: {}", path_.string(), cause);
+  }
+}
+
+AtomicFile::~AtomicFile() {
+  if (!staged_.empty()) unlink(staged_.c_str());
+}
+
+void AtomicFile::commit() {
+  if (rename(staged_.c_str(), path_.c_str()) != 0) {
+    throw broken("cannot write {}: {}", path_.string(), std::strerror(errno));
+  }
+  staged_.clear();
+}
+
+std::optional<std::string> try_read(const fs::path& path) {
+  const Fd fd(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat status {};
+  if (!fd || fstat(fd.get(), &status) != 0) return std::nullopt;
+  if (!S_ISREG(status.st_mode)) {
+    errno = S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
+    return std::nullopt;
+  }
+  std::string content(static_cast<size_t>(status.st_size), '\0');
+  size_t size = 0;
+  while (size < content.size()) {
+    const ssize_t got = read(fd.get(), content.data() + size, content.size() - size);
+    if (got < 0) return std::nullopt;
+    if (got == 0) break;
+    size += static_cast<size_t>(got);
+  }
+  content.resize(size);
+  return content;
+}
+
+std::string read_file(const fs::path& path) {
+  if (auto content = try_read(path)) return std::move(*content);
+  throw broken("cannot read {}: {}", path.string(), std::strerror(errno));
+}
+
+std::string read_input(const fs::path& path, size_t limit) {
+  std::error_code error;
+  if (const auto size = fs::file_size(path, error); !error && size > limit) {
+    throw bad_input("{}: the file is larger than the limit of {} MiB", path.string(), limit >> 20);
+  }
+  auto content = try_read(path);
+  if (!content) {
+    throw bad_input("cannot read {}: {}", path.string(),
+                    errno == EINVAL ? "not a regular file" : std::strerror(errno));
+  }
+  if (content->find('\0') != std::string::npos) {
+    throw bad_input("{}:1: the file is binary or UTF-16; save it as UTF-8 text", path.string());
+  }
+  if (content->starts_with("\xEF\xBB\xBF")) content->erase(0, 3);
+  return replace_all(*content, "\r\n", "\n");
+}
+
+void write_file(const fs::path& path, std::string_view content) {
+  const Fd fd(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (!fd || !write_all(fd.get(), content)) {
+    throw broken("cannot write {}: {}", path.string(), std::strerror(errno));
+  }
+}
+
+bool write_all(int fd, std::string_view content) {
+  while (!content.empty()) {
+    const ssize_t done = write(fd, content.data(), content.size());
+    if (done < 0 && errno != EINTR) return false;
+    if (done > 0) content.remove_prefix(static_cast<size_t>(done));
+  }
+  return true;
+}
+
+bool is_file(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored);
+}
+
+bool is_folder(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored);
+}
+
+bool same_file(const fs::path& a, const fs::path& b) {
+  std::error_code ignored;
+  return fs::equivalent(a, b, ignored);
+}
+
+bool is_within(const fs::path& path, const fs::path& folder) {
+  const std::string& text = path.native();
+  const size_t size = folder.native().size();
+  return size > 0 && text.starts_with(folder.native()) &&
+         (text.size() == size || text[size] == '/');
+}
+
+std::vector<fs::path> list_folder(const fs::path& folder) {
+  std::vector<fs::path> entries;
+  std::error_code error;
+  for (fs::directory_iterator it(folder, error), end; !error && it != end; it.increment(error)) {
+    entries.push_back(it->path());
+  }
+  std::sort(entries.begin(), entries.end());
+  return entries;
+}
+
+fs::path real_path(const fs::path& path) {
+  std::error_code error;
+  const fs::path absolute = fs::absolute(path, error);
+  const fs::path resolved = fs::weakly_canonical(absolute, error);
+  return error ? absolute : resolved;
+}
+
+fs::path user_path(std::string_view typed) {
+  while (typed.size() > 1 && typed.ends_with('/')) typed.remove_suffix(1);
+  if (typed == "~" || typed.starts_with("~/")) return get_env("HOME").append(typed.substr(1));
+  return typed;
+}
+
+bool is_make_safe(const fs::path& path) {
+  return path.native().find_first_of(" \t\n\"'`$#%&()*:;<>=?[\\]|") == std::string::npos;
+}
+
+std::vector<fs::path> find_programs(const std::string& name) {
+  const std::string search = contains(name, "/") ? "" : get_env("PATH", "/usr/bin:/bin");
+  std::vector<fs::path> found;
+  for (const auto folder : split(search, ':')) {
+    const fs::path path = fs::path(folder) / name;
+    if (access(path.c_str(), X_OK) == 0 && is_file(path)) found.push_back(fs::absolute(path));
+  }
+  return found;
+}
+
+}  // namespace kfeat

@@ -1,0 +1,115 @@
+#include "support/toml.hpp"
+
+#include <toml++/toml.h>
+
+namespace kfeat {
+namespace {
+
+constexpr int kMaxDepth = 16;
+// toml++ recurses once for each part of a dotted key before the depth can be checked.
+constexpr long kMaxDotsInLine = 2000;
+
+Toml convert(const toml::node& node, const std::string& key, const std::string& file, int depth) {
+  Toml value;
+  value.key = key;
+  value.file = file;
+  value.line = static_cast<int>(node.source().begin.line);
+  if (depth > kMaxDepth) {
+    throw value.error(fmt::format("values are nested deeper than the limit of {}", kMaxDepth));
+  }
+  if (const auto* text = node.as_string()) {
+    value.type = Toml::Type::string;
+    value.text = text->get();
+    if (value.text.find('\0') != std::string::npos) throw value.error("text cannot hold a NUL");
+  } else if (const auto* number = node.as_integer()) {
+    value.type = Toml::Type::integer;
+    value.text = std::to_string(number->get());
+  } else if (const auto* flag = node.as_boolean()) {
+    value.type = Toml::Type::boolean;
+    value.text = flag->get() ? "true" : "false";
+  } else if (const auto* array = node.as_array()) {
+    value.type = Toml::Type::array;
+    for (const auto& item : *array) value.children.push_back(convert(item, key, file, depth + 1));
+  } else if (const auto* table = node.as_table()) {
+    value.type = Toml::Type::table;
+    for (const auto& [name, item] : *table) {
+      value.children.push_back(convert(item, std::string(name.str()), file, depth + 1));
+    }
+    std::stable_sort(value.children.begin(), value.children.end(),
+                     [](const Toml& a, const Toml& b) { return a.line < b.line; });
+  }
+  return value;
+}
+
+}  // namespace
+
+Toml Toml::parse(std::string_view content, const std::string& file) {
+  const auto all = lines(content);
+  for (size_t i = 0; i < all.size(); ++i) {
+    if (std::count(all[i].begin(), all[i].end(), '.') > kMaxDotsInLine) {
+      throw bad_input("{}:{}: nested too deeply: the limit is {} dots in a line", file, i + 1,
+                      kMaxDotsInLine);
+    }
+  }
+  try {
+    return convert(toml::parse(content), "", file, 0);
+  } catch (const toml::parse_error& error) {
+    const size_t line = error.source().begin.line;
+    const auto shown = line >= 1 && line <= all.size() ? all[line - 1].substr(0, 160) : "";
+    throw bad_input("{}:{}: not valid TOML: {}\n{}", file, line, error.description(), shown);
+  }
+}
+
+const Toml* Toml::find(std::string_view name) const {
+  for (const auto& entry : entries()) {
+    if (entry.key == name) return &entry;
+  }
+  return nullptr;
+}
+
+const std::string& Toml::string() const {
+  if (type != Type::string) throw error(fmt::format("'{}' must be a string, in quotes", key));
+  return text;
+}
+
+long long Toml::integer() const {
+  const auto number = parse_integer(text);
+  if (!number) throw error(fmt::format("'{}' must be a whole number", key));
+  return *number;
+}
+
+bool Toml::boolean() const {
+  if (type != Type::boolean) throw error(fmt::format("'{}' must be true or false, unquoted", key));
+  return text == "true";
+}
+
+Strings Toml::strings() const {
+  if (type == Type::string) return {text};
+  const bool listed = type == Type::array &&
+                      std::all_of(children.begin(), children.end(),
+                                  [](const Toml& item) { return item.type == Type::string; });
+  if (!listed) throw error(fmt::format("'{}' must be a list of strings", key));
+  Strings result;
+  for (const auto& item : children) result.push_back(item.text);
+  return result;
+}
+
+const std::vector<Toml>& Toml::entries() const {
+  if (!is_table()) throw error(fmt::format("'{}' must be a table", key));
+  return children;
+}
+
+void Toml::expect_key(const Strings& known) const {
+  if (!has(known, key))
+    throw error(fmt::format("unknown key '{}'{}", key, did_you_mean(key, known)));
+}
+
+std::string Toml::place() const {
+  return fmt::format("{}:{}", file, line);
+}
+
+Error Toml::error(std::string_view message) const {
+  return bad_input("{}: {}", place(), message);
+}
+
+}  // namespace kfeat

@@ -1,0 +1,57 @@
+#include "target/symvers.hpp"
+
+#include <charconv>
+
+#include "support/error.hpp"
+
+namespace kfeat {
+namespace {
+
+std::optional<Export> parse_line(std::string_view line, std::string_view& symbol) {
+  std::vector<std::string_view> fields;
+  while (!(line = trim(line)).empty()) {
+    const auto* end = std::find_if(line.begin(), line.end(), [](char c) { return c <= ' '; });
+    fields.emplace_back(line.begin(), std::max(end, line.begin() + 1));
+    line.remove_prefix(fields.back().size());
+  }
+  if (fields.size() < 4 || fields.size() > 5 || !fields[0].starts_with("0x")) return std::nullopt;
+  // CRC SYMBOL [NAMESPACE] MODULE EXPORT_* in early 5.4; CRC SYMBOL MODULE EXPORT_* [NAMESPACE]
+  // else.
+  const size_t kind = fields[3].starts_with("EXPORT_") ? 3 : fields.size() - 1;
+  if (!fields[kind].starts_with("EXPORT_") && fields[kind] != "(unknown)") return std::nullopt;
+  Export entry;
+  uint64_t crc = 0;
+  const char* end = fields[0].data() + fields[0].size();
+  if (std::from_chars(fields[0].data() + 2, end, crc, 16).ptr != end) return std::nullopt;
+  entry.crc = static_cast<uint32_t>(crc);
+  entry.module = fields[kind - 1];
+  entry.gpl_only = fields[kind].ends_with("_GPL");
+  if (fields.size() == 5) entry.name_space = fields[kind == 3 ? 4 : 2];
+  symbol = fields[1];
+  return entry;
+}
+
+}  // namespace
+
+Symvers::Symvers(std::string text, const std::string& file) : text_(std::move(text)) {
+  const auto all = lines(text_);
+  exports_.reserve(all.size());
+  for (size_t i = 0; i < all.size(); ++i) {
+    if (trim(all[i]).empty()) continue;
+    std::string_view symbol;
+    const auto entry = parse_line(all[i], symbol);
+    if (!entry) {
+      throw broken(
+          "{}:{}: this is no line of a Module.symvers: {}\nfix: reinstall or rebuild the tree",
+          file, i + 1, all[i].substr(0, 120));
+    }
+    exports_.insert_or_assign(symbol, *entry);
+  }
+}
+
+const Export* Symvers::find(std::string_view symbol) const {
+  const auto found = exports_.find(symbol);
+  return found == exports_.end() ? nullptr : &found->second;
+}
+
+}  // namespace kfeat

@@ -1,0 +1,136 @@
+#include "target/toolchain.hpp"
+
+#include "support/error.hpp"
+#include "support/hash.hpp"
+#include "support/record.hpp"
+#include "support/shell.hpp"
+#include "target/flags.hpp"
+#include "target/kbuild.hpp"
+
+namespace kfeat {
+namespace {
+
+Command compiler_command(const Toolchain& toolchain, const Strings& arguments) {
+  Command command{.argv = toolchain.compiler, .cwd = toolchain.cwd};
+  append(command.argv, arguments);
+  command.env = std::make_shared<Variables>(build_environment(current_environment()));
+  return command;
+}
+
+void read_search_path(Toolchain& toolchain, std::string_view verbose_output) {
+  std::vector<fs::path> missing;
+  bool listing = false;
+  for (const auto line : lines(verbose_output)) {
+    if (line.starts_with("ignoring nonexistent directory \"")) {
+      missing.push_back(toolchain.resolve(split(line, '"')[1]));
+    }
+    if (line.starts_with("End of search list")) listing = false;
+    if (listing) toolchain.include_dirs.push_back(toolchain.resolve(trim(line)));
+    if (line.starts_with("#include <...> search starts here")) listing = true;
+  }
+  append(toolchain.include_dirs, missing);
+}
+
+int macro_number(std::string_view macros, std::string_view name) {
+  const size_t at = macros.find(fmt::format("#define {} ", name));
+  if (at == std::string_view::npos) return 0;
+  const Strings parts = words(first_line(macros.substr(at)));
+  return static_cast<int>(parse_integer(parts.back()).value_or(0));
+}
+
+}  // namespace
+
+std::optional<fs::path> Toolchain::find_header(const std::string& name) const {
+  for (const auto& dir : include_dirs) {
+    if (is_file(dir / name)) return dir / name;
+  }
+  return std::nullopt;
+}
+
+fs::path Toolchain::resolve(std::string_view path) const {
+  while (path.starts_with("./")) path.remove_prefix(2);
+  while (path.size() > 1 && path.ends_with('/')) path.remove_suffix(1);
+  return path == "." ? cwd : cwd / path;
+}
+
+Inputs compiler_inputs(const Toolchain& toolchain) {
+  Inputs inputs;
+  for (const auto& word : toolchain.compiler) {
+    if (contains(word, "/")) inputs.optional_content(toolchain.resolve(word));
+    if (!word.starts_with('-')) inputs.program(word);
+  }
+  for (const auto& flag : toolchain.flags) {
+    for (const std::string prefix : {"@", "-fplugin=", "-specs=", "--specs="}) {
+      if (flag.starts_with(prefix))
+        inputs.optional_content(toolchain.resolve(flag.substr(prefix.size())));
+    }
+  }
+  for (const char* name : {"CPATH", "C_INCLUDE_PATH", "GCC_EXEC_PREFIX", "COMPILER_PATH",
+                           "CCC_OVERRIDE_OPTIONS", "CCACHE_COMPILER", "CCACHE_CC", "CCACHE_PATH"}) {
+    inputs.variable(name);
+  }
+  return inputs;
+}
+
+std::string compiler_banner(const Toolchain& toolchain, Workshop& shop) {
+  const Finished version = shop.runner.run(compiler_command(toolchain, {"--version"}));
+  return version.ok() ? first_line(version.out) : "";
+}
+
+void inspect_compiler(Toolchain& toolchain, Inputs& inputs, Workshop& shop) {
+  Strings arguments = without_forced_includes(without_diagnostic_flags(toolchain.flags));
+  append(arguments, {"-E", "-dM", "-v", "-x", "c", "/dev/null"});
+  const Command command = compiler_command(toolchain, arguments);
+  Finished listing;
+  shop.runner.submit(command, [&](Finished finished) { listing = std::move(finished); });
+  toolchain.banner = compiler_banner(toolchain, shop);
+  toolchain.clang = macro_number(listing.out, "__clang__") != 0;
+  toolchain.major = macro_number(listing.out, toolchain.clang ? "__clang_major__" : "__GNUC__");
+  toolchain.minor =
+      macro_number(listing.out, toolchain.clang ? "__clang_minor__" : "__GNUC_MINOR__");
+  read_search_path(toolchain, listing.err);
+  if (!listing.ok() || toolchain.major == 0 || toolchain.include_dirs.empty()) {
+    throw broken(
+        "the compiler {} does not answer as gcc or clang would: it {}\n{}\ncommand: {}\n"
+        "fix: pass a working compiler as CC=...",
+        join(toolchain.compiler, " "), listing.status(), first_error(listing.err),
+        shell_join(command.argv));
+  }
+  Inputs own = compiler_inputs(toolchain);
+  // -v shows the program that does the compiling: cc1, or clang itself.
+  for (const auto line : lines(listing.err)) {
+    if (!line.starts_with(" /") && !line.starts_with(" \"/")) continue;
+    const std::string program = replace_all(words(line)[0], "\"", "");
+    if (is_file(program)) own.stamp(program);
+  }
+  toolchain.identity =
+      digest_parts({digest_parts(toolchain.compiler), digest_parts(toolchain.flags), toolchain.cwd,
+                    toolchain.banner, shop.cache.fingerprint(own)});
+  inputs.names.merge(own.names);
+}
+
+std::string serialize(const Toolchain& t) {
+  return pack_record({pack_record(t.compiler), pack_record(t.flags), t.cwd, t.source_tree, t.banner,
+                      t.clang ? "clang" : "", std::to_string(t.major), std::to_string(t.minor),
+                      pack_record({t.include_dirs.begin(), t.include_dirs.end()}), t.identity});
+}
+
+Toolchain deserialize_toolchain(std::string_view text) {
+  const Strings f = unpack_record(text, 10);
+  const Strings dirs = unpack_record(f[8]);
+  const auto number = [](const std::string& field) {
+    return static_cast<int>(parse_integer(field).value_or(0));
+  };
+  return {unpack_record(f[0]),
+          unpack_record(f[1]),
+          f[2],
+          f[3],
+          f[4],
+          !f[5].empty(),
+          number(f[6]),
+          number(f[7]),
+          {dirs.begin(), dirs.end()},
+          f[9]};
+}
+
+}  // namespace kfeat
