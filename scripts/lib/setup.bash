@@ -1,0 +1,105 @@
+# Shared by the scripts: installing what is missing, and building.
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+
+say() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }
+
+die() {
+  say "$@"
+  exit 2
+}
+
+have() { command -v "$1" >/dev/null; }
+
+as_root() {
+  if [ "$(id -u)" -eq 0 ]; then
+    "$@"
+  elif have sudo; then
+    sudo "$@"
+  else
+    die "there is no sudo; run this as root, and then try again: $*"
+  fi
+}
+
+package_manager() {
+  if have apt-get; then
+    echo apt
+  elif have dnf; then
+    echo dnf
+  fi
+}
+
+# packages_of GROUP...: their packages in scripts/packages.txt, as this machine names them.
+packages_of() {
+  local manager flavour=generic group apt dnf
+  manager=$(package_manager)
+  if [ "$manager" = apt ] && ! grep -qsi '^ID.*=.*ubuntu' /etc/os-release; then
+    flavour=$(dpkg --print-architecture)
+  fi
+  while read -r group apt dnf; do
+    [[ -n $group && " $* " == *" $group "* ]] || continue
+    if [ "$manager" != dnf ]; then
+      echo "${apt//@FLAVOUR@/$flavour}"
+    elif [ "$dnf" != - ]; then
+      echo "$dnf"
+    fi
+  done <"$ROOT/scripts/packages.txt"
+}
+
+is_installed() {
+  case $(package_manager) in
+    apt) [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) == installed* ]] ;;
+    dnf) rpm -q --whatprovides "$1" >/dev/null ;;
+  esac
+}
+
+apt_get() {
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=300 "$@"
+}
+
+# The package lists may be absent, or may name versions that the mirror has since dropped.
+apt_install() {
+  local install=(install -y --no-install-recommends "$@")
+  if apt-get --simulate "${install[@]}" >/dev/null 2>&1 && apt_get "${install[@]}"; then
+    return
+  fi
+  apt_get update || say "apt-get update failed; trying with the lists at hand"
+  apt_get "${install[@]}"
+}
+
+# install_missing PACKAGE...: needs neither root nor the network when nothing is missing.
+install_missing() {
+  local package missing=()
+  if [ -z "$(package_manager)" ]; then
+    say "there is no apt or dnf; going on as if the equivalents of these were installed: $*"
+    return
+  fi
+  for package; do
+    [[ " ${missing[*]} " == *" $package "* ]] || is_installed "$package" || missing+=("$package")
+  done
+  [ "${#missing[@]}" -gt 0 ] || return 0
+  say "installing ${missing[*]}"
+  if [ "$(package_manager)" = apt ]; then
+    apt_install "${missing[@]}"
+  else
+    say "installing with dnf is untried; RHEL needs EPEL and CRB, and RHEL 8 gcc-toolset-11 too"
+    as_root dnf install -y "${missing[@]}"
+  fi >&2 || die "could not install ${missing[*]}"
+}
+
+# install_groups GROUP...
+install_groups() {
+  local packages
+  mapfile -t packages < <(packages_of "$@")
+  install_missing "${packages[@]}"
+}
+
+# configure_build [CMAKE_OPTION...]
+configure_build() {
+  cmake -S "$ROOT" -B "$ROOT/build" --log-level=WARNING "$@" >&2
+}
+
+# build TARGET...
+build() {
+  cmake --build "$ROOT/build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@" >&2
+}
