@@ -58,7 +58,12 @@ Probes read_pack(const std::string& pack) {
   }
   const fs::path path = user_path(pack);
   if (is_folder(path)) return read_folder(path);
-  return path.extension() == ".c" ? Probes{read_source_probe(path)} : read_toml(path);
+  if (path.extension() == ".c") return {read_source_probe(path)};
+  Probes probes = read_toml(path);
+  // A header without its macros would read as a "no" to each of them.
+  if (probes.empty())
+    throw bad_input("{}:1: holds no probes; each is a table, such as [HAVE_FOO]", path.string());
+  return probes;
 }
 
 // Sorts probes depth first, so that each follows what it refers to.
