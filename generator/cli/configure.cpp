@@ -8,14 +8,14 @@
 namespace kfeat {
 namespace {
 
-void refuse_unmet(const Report& report) {
+Strings unmet_requirements(const Report& report) {
   Strings unmet;
   for (const auto& result : report.results) {
     if (!result.required || result.answer != Answer::no) continue;
     unmet.push_back(fmt::format("{} is required, but {}", result.name, result.reason));
     if (!result.diagnostic.empty()) unmet.push_back(result.diagnostic);
   }
-  if (!unmet.empty()) throw finding("{}\nnothing was written", join(unmet, "\n"));
+  return unmet;
 }
 
 class Configure : public Subcommand {
@@ -37,21 +37,22 @@ class Configure : public Subcommand {
     const EngineKind kind = run_.engine_kind();
     const auto shop = run_.open(console);
     const Probes probes = probes_.load();
-    const auto templates = parse_templates(templates_);
+    const fs::path folder = user_path(output_.empty() ? "." : output_);
+    const auto templates = parse_templates(templates_, folder);
     Target target(target_.resolve(), *shop);
     Report report = Engine(target, kind, *shop).run(probes);
     report.prefix = prefix_;
 
+    if (!json_ && !console.quiet) print_answers(report, console);
+    if (const Strings unmet = unmet_requirements(report); !unmet.empty()) {
+      if (json_) console.print(to_json(report).dump());
+      throw finding("{}\nnothing was written", join(unmet, "\n"));
+    }
+    if (const auto& ofed = target.stack().ofed) check_clashes(report, *ofed, console);
+    const Strings written = write_outputs(folder, make_outputs(report, templates, *shop));
     if (json_) {
       console.print(to_json(report).dump());
     } else if (!console.quiet) {
-      print_answers(report, console);
-    }
-    refuse_unmet(report);
-    if (const auto& ofed = target.stack().ofed) check_clashes(report, *ofed, console);
-    const fs::path folder = user_path(output_.empty() ? "." : output_);
-    const Strings written = write_outputs(folder, make_outputs(report, templates, *shop));
-    if (!json_ && !console.quiet) {
       const std::string where = folder == "." ? "" : " in " + folder.string();
       console.print(written.empty() ? fmt::format("the outputs{} are up to date", where)
                                     : fmt::format("wrote {}{}", join(written, ", "), where));

@@ -21,15 +21,17 @@ void make_folder(const fs::path& folder) {
 
 }  // namespace
 
-std::vector<UserTemplate> parse_templates(const Strings& specs) {
+std::vector<UserTemplate> parse_templates(const Strings& specs, const fs::path& folder) {
+  const fs::path base = real_path(fs::absolute(folder));
   std::vector<UserTemplate> templates;
   for (const auto& spec : specs) {
     const size_t colon = spec.rfind(':');
     if (colon == std::string::npos || colon == 0 || colon + 1 == spec.size()) {
       throw bad_input("--template: '{}' is not of the form FILE:OUT", spec);
     }
-    const UserTemplate entry{user_path(spec.substr(0, colon)),
-                             user_path(spec.substr(colon + 1)).lexically_normal()};
+    // Relative to the output folder, so that two spellings of one file compare equal.
+    const fs::path output = real_path(base / user_path(spec.substr(colon + 1)));
+    const UserTemplate entry{user_path(spec.substr(0, colon)), output.lexically_proximate(base)};
     read_input(entry.source);
     if (entry.output == "kfeat.json" ||
         std::any_of(templates.begin(), templates.end(),
@@ -37,6 +39,13 @@ std::vector<UserTemplate> parse_templates(const Strings& specs) {
       throw bad_input("--template: {} would be written twice", entry.output.string());
     }
     templates.push_back({fs::absolute(entry.source), entry.output});
+  }
+  for (const auto& entry : templates) {
+    const auto overwrites = [&](const UserTemplate& other) {
+      return real_path(base / other.output) == real_path(entry.source);
+    };
+    if (std::any_of(templates.begin(), templates.end(), overwrites))
+      throw bad_input("--template: the template {} would be overwritten", entry.source.string());
   }
   return templates;
 }

@@ -15,8 +15,8 @@ struct UserTemplate {
   fs::path output;  ///< relative to the output folder, or absolute
 };
 
-/// Parses each `FILE:OUT`.
-std::vector<UserTemplate> parse_templates(const Strings& specs);
+/// Parses each `FILE:OUT`, in which OUT is relative to the output `folder`.
+std::vector<UserTemplate> parse_templates(const Strings& specs, const fs::path& folder);
 /// Every file that `configure` writes for this report.
 std::vector<OutputFile> make_outputs(const Report& report,
                                      const std::vector<UserTemplate>& templates, Workshop& shop);

@@ -36,6 +36,8 @@ Json run_renderer(const Json& request, Workshop& shop) {
                                          : fmt::format("{} {}: {}\n", python.string(), run.status(),
                                                        complaint.empty() ? "" : complaint.back()));
   }
+  if (const std::string chosen = get_env("KFEAT_PYTHON"); !chosen.empty() && tried.empty())
+    tried.push_back(fmt::format("KFEAT_PYTHON is {}, which is no program\n", chosen));
   throw broken(
       "the outputs need Python 3 with jinja2, and {}\n{}fix: install the packages python3 "
       "and python3-jinja2, or set KFEAT_PYTHON to a Python that has jinja2",
