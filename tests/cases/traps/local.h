@@ -1,0 +1,1 @@
+#define TRAP_LOCAL 1
