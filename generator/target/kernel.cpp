@@ -67,7 +67,7 @@ fs::path objects_for_source(const fs::path& source) {
     const std::string makefile = try_read(tree / "Makefile").value_or("");
     const bool includes_it = contains(makefile, "/" + source.filename().string() + "/Makefile");
     if ((includes_it && same_file(source, system_root() / "usr/src" / source.filename())) ||
-        same_file(tree / "source", source)) {
+        same_file(tree / "source", source) || same_file(tree / "Makefile", source / "Makefile")) {
       halves.push_back(tree);
     }
   }

@@ -53,8 +53,10 @@ std::string find_version(const fs::path& tree) {
   if (const size_t open = changelog.find('('); open != std::string::npos) {
     std::string version = changelog.substr(open + 1, changelog.find(')') - open - 1);
     // "24.10-OFED.24.10.2.1.8.1" is the packaging of release 24.10-2.1.8.
-    const auto parts = split(std::string_view(version).substr(version.find("OFED.") + 5), '.');
-    if (!contains(version, "-OFED.") || parts.size() < 5) return version;
+    const size_t mark = version.find("-OFED.");
+    if (mark == std::string::npos) return version;
+    const auto parts = split(std::string_view(version).substr(mark + 6), '.');
+    if (parts.size() < 5) return version;
     return fmt::format("{}.{}-{}.{}.{}", parts[0], parts[1], parts[2], parts[3], parts[4]);
   }
   for (const auto& folder : {tree, tree / "source", tree / "../source", tree / "../../source"}) {

@@ -29,6 +29,8 @@ void discover(Stack& stack, const Kernel& kernel, Workshop& shop) {
   std::erase_if(found, [](const Ofed& ofed) { return is_kernel_tree(ofed.path); });
   const Ofed* damaged = nullptr;
   for (const auto& ofed : found) {
+    // One that names no kernel is no stand-in for this kernel's own.
+    if (damaged != nullptr && ofed.kernel != kernel.release) break;
     const std::string mismatch = ofed_mismatch(ofed, kernel);
     if (mismatch.empty()) {
       stack.ofed = ofed;
@@ -56,9 +58,11 @@ void discover(Stack& stack, const Kernel& kernel, Workshop& shop) {
 }  // namespace
 
 bool is_kernel_tree(const fs::path& folder) {
+  // The include folder may be a link into a kernel tree.
+  const fs::path home = real_path(folder / "include").parent_path();
   return !release_of_tree(folder).empty() ||
-         (is_file(folder / "include/linux/module.h") && is_file(folder / "Makefile") &&
-          is_folder(folder / "arch"));
+         (is_file(home / "include/linux/module.h") && is_file(home / "Makefile") &&
+          is_folder(home / "arch"));
 }
 
 std::string ofed_mismatch(const Ofed& ofed, const Kernel& kernel) {

@@ -10,7 +10,8 @@ namespace {
 std::optional<Export> parse_line(std::string_view line, std::string_view& symbol) {
   std::vector<std::string_view> fields;
   while (!(line = trim(line)).empty()) {
-    const auto* end = std::find_if(line.begin(), line.end(), [](char c) { return c <= ' '; });
+    const auto* end =
+        std::find_if(line.begin(), line.end(), [](unsigned char c) { return c <= ' '; });
     fields.emplace_back(line.begin(), std::max(end, line.begin() + 1));
     line.remove_prefix(fields.back().size());
   }

@@ -37,6 +37,12 @@ Target::Target(const TargetOptions& options, Workshop& shop)
   }
   kbuild_ = Kbuild(kernel_, stack_.ofed, options.make);
   if (!kernel_as_ofed.empty()) refuse_foreign_kernel(kernel_as_ofed);
+  if (stack_.ofed && same_file(stack_.ofed->symvers(), kernel_.objects / "Module.symvers")) {
+    throw broken(
+        "{} is the kernel's Module.symvers, so the OFED's headers would meet the kernel's symbols\n"
+        "fix: build the OFED's modules, or pass --with-o2ib=kernel",
+        stack_.ofed->symvers().string());
+  }
 }
 
 void Target::refuse_foreign_kernel(const fs::path& tree) {

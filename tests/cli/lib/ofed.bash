@@ -52,7 +52,7 @@ build_module() {
 
 # imported_crc MODULE SYMBOL: the CRC that modpost recorded for an import of MODULE.ko.
 imported_crc() {
-  sed -n "s/.*{ *\(0x[0-9a-f]*\), \"$2\" *}.*/\1/p" "$1.mod.c"
+  printf '0x%08x\n' "$(sed -n "s/.*{ *\(0x[0-9a-f]*\), \"$2\" *}.*/\1/p" "$1.mod.c")"
 }
 
 # assert_stack STACK [PATH]: ./kfeat.json names that RDMA stack.
