@@ -167,7 +167,7 @@ class TableReader {
       if (probe_.kind == Kind::function_args)
         throw entry->error("give 'args' or 'signature', not both");
       probe_.kind = probe_.kind == Kind::member ? Kind::member_signature : Kind::function_signature;
-      probe_.signature = c_fragment(*entry);
+      probe_.signature = c_type(*entry);
     }
   }
 

@@ -100,6 +100,13 @@ std::string c_fragment(const Toml& entry) {
   return clean;
 }
 
+std::string c_type(const Toml& entry) {
+  std::string type = c_fragment(entry);
+  // Inside typeof, the brackets may be a call's.
+  if (contains(type, "typeof")) return type;
+  return replace_all(replace_all(type, "( )", "()"), "()", "(void)");
+}
+
 std::vector<Condition> conditions(const Toml& entry) {
   std::vector<Condition> list;
   for (const auto& typed : entry.strings()) {

@@ -21,6 +21,8 @@ std::string type_name(const Toml& entry);
 std::string member_path(const Toml& entry);
 /// A type or an expression, on one line, that cannot reach beyond the brackets put around it.
 std::string c_fragment(const Toml& entry);
+/// A type, with `()` spelt `(void)`: before C23, an empty list would match any parameters.
+std::string c_type(const Toml& entry);
 std::vector<Condition> conditions(const Toml& entry);
 
 }  // namespace kfeat

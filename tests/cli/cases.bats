@@ -48,3 +48,13 @@ END
   gcc -Wall -Wextra -Wpedantic -Werror -fsyntax-only use.c
   assert_has "$(<kfeat.json)" '"value": 18446744073709551615' '"value": -9223372036854775808'
 }
+
+@test "an empty parameter list in a signature means no parameters" {
+  cat >empty.toml <<'END'
+TAKES_ONE = { function = "module_put", signature = "void ()" }
+TAKES_NONE = { function = "dump_stack", signature = "void ( )" }
+CALLBACK = { type = "struct callback_head", member = "func", signature = "void (*)()" }
+END
+  configure 0 --probes empty.toml
+  assert_answers TAKES_ONE=no TAKES_NONE=yes CALLBACK=no
+}
