@@ -1,0 +1,91 @@
+#!/usr/bin/env bats
+# With an OFED, what only the kernel's RDMA stack has is absent, and macro names must not clash.
+# shellcheck disable=SC2154  # bats sets stderr
+
+load lib/common
+load lib/ofed
+
+setup_file() {
+  export OFED=$BATS_FILE_TMPDIR/ofed
+  make_ofed "$OFED" "$K61"
+  rm "$OFED"/include/rdma/{mr_pool,iba}.h "$OFED/include/uapi/rdma/vmw_pvrdma-abi.h"
+  ofed_unexport "$OFED" ib_mr_pool_get
+  echo '#include <rdma/iba.h>' >"$OFED/include/rdma/leaky.h"
+}
+
+configure() { kfeat "$1" configure --with-linux "$K61" --with-o2ib "$OFED" --probes ./pack "${@:2}"; }
+
+pack() { mkdir -p pack && cat >pack/pack.toml; }
+
+@test "a header or an RDMA symbol that only the kernel has is absent, however a probe names it" {
+  pack <<'TOML'
+HEADER = { header = "rdma/mr_pool.h" }
+UAPI = { header = "rdma/vmw_pvrdma-abi.h" }
+UAPI_IN_FULL = { header = "uapi/rdma/vmw_pvrdma-abi.h" }
+INCLUDED = { function = "ib_mr_pool_get", includes = ["rdma/mr_pool.h"] }
+IN_PRELUDE = { prelude = "#include <rdma/iba.h>", code = "" }
+SYMBOL = { exported = "ib_mr_pool_get" }
+LINKED = { prelude = "void ib_mr_pool_get(void);", code = "ib_mr_pool_get();", link = true }
+SHARED_HEADER = { header = "rdma/ib_sa.h" }
+SHARED_SYMBOL = { exported = "ib_mr_pool_put" }
+CORE_SYMBOL = { exported = "kfree" }
+TOML
+  echo '#include <rdma/iba.h>' >pack/WHOLE_FILE.c
+  local name absent=(HEADER UAPI UAPI_IN_FULL INCLUDED IN_PRELUDE SYMBOL LINKED WHOLE_FILE)
+  kfeat 0 configure --with-linux "$K61" --with-o2ib kernel --probes ./pack
+  assert_answers "${absent[@]/%/=yes}"
+  configure 0
+  assert_answers "${absent[@]/%/=no}" SHARED_HEADER=yes SHARED_SYMBOL=yes CORE_SYMBOL=yes
+  for name in "${absent[@]}"; do
+    assert_has "$(reason "$name")" 'only the kernel' 'the OFED in use does not'
+  done
+}
+
+@test "the kbuild engine does not mix the stacks either" {
+  pack <<<'IN_PRELUDE = { prelude = "#include <rdma/iba.h>", code = "" }'
+  configure 0 --engine kbuild
+  assert_answers IN_PRELUDE=no
+}
+
+@test "a kernel header that the OFED's own headers pull in gets a notice" {
+  pack <<<'LEAKED = { function = "IBA_GET", includes = ["rdma/leaky.h"] }'
+  configure 0
+  assert_answers LEAKED=yes
+  assert_has "$stderr" 'pull in <rdma/iba.h>, which only the kernel has'
+}
+
+@test "that notice is also given when the snippet itself includes the OFED's header" {
+  pack <<<'LEAKED = { prelude = "#include <rdma/leaky.h>", code = "" }'
+  configure 0
+  assert_answers LEAKED=yes
+  assert_has "$stderr" 'pull in <rdma/iba.h>, which only the kernel has'
+}
+
+@test "a macro that the OFED's config.h decides the same way is a notice" {
+  pack <<'TOML'
+HAVE_OFED_FEATURE = { exported = "kfree" }
+HAVE_OFED_LACK = { exported = "no_such_symbol" }
+TOML
+  configure 0
+  assert_has "$stderr" "$OFED/compat/config.h also decides" HAVE_OFED_FEATURE HAVE_OFED_LACK
+}
+
+@test "a macro that it decides the other way is an error, which --prefix cures" {
+  pack <<'TOML'
+HAVE_OFED_FEATURE = { exported = "no_such_symbol" }
+HAVE_OFED_LACK = { exported = "kfree" }
+TOML
+  configure 2
+  assert_has "$stderr" 'HAVE_OFED_FEATURE: kfeat leaves it undefined, the OFED defines it as 1' \
+    'HAVE_OFED_LACK: kfeat defines it as 1, the OFED leaves it undefined' --prefix
+  [ ! -e kfeat_config.h ]
+  configure 0 --prefix MY_
+  assert_lacks "$stderr" config.h
+  assert_has "$(cat kfeat_config.h)" '#define MY_HAVE_OFED_LACK 1' '/* #undef MY_HAVE_OFED_FEATURE */'
+}
+
+@test "a prefix can cause a clash too" {
+  pack <<<'OFED_LACK = { exported = "kfree" }'
+  configure 2 --prefix HAVE_
+  assert_has "$stderr" 'HAVE_OFED_LACK: kfeat defines it'
+}
