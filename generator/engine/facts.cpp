@@ -32,8 +32,9 @@ Facts::Facts(Compiler& compiler, bool share, Workshop& shop)
 
 const Fact* Facts::want(const Query& query) {
   if (query.ask == Ask::header && share_) {
-    static const std::array<Fact, 2> kFound = {Fact{}, Fact{.holds = true}};
-    return &kFound.at(compiler_.toolchain().find_header(query.text) ? 1 : 0);
+    const auto [known, added] = headers_.try_emplace(query.text);
+    if (added) known->second.holds = compiler_.toolchain().find_header(query.text).has_value();
+    return &known->second;
   }
   if (const Fact* fact = store_.find(query)) return fact;
   if (auto fact = known_without_compiling(query)) return &store_.add(query, std::move(*fact));

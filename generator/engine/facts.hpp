@@ -51,6 +51,7 @@ class Facts {
   FactStore store_;
   Precompiler precompiler_;
   std::map<Strings, std::map<std::string, Query>> wanted_;
+  std::map<std::string, Fact> headers_;  ///< looked up afresh on every run, so never stored
   std::set<Strings> expected_;
   std::map<Strings, SurveyState> surveys_;
   /// The largest file that a query may share, once one that it shared could not be read.

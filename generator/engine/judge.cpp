@@ -155,7 +155,7 @@ Result Judge::declaration(const Probe& probe) {
 
 Result Judge::function(const Probe& probe) {
   const Query query = main_query(probe);
-  facts_.want(includes_query(query.includes));
+  if (facts_.want(includes_query(query.includes)) != nullptr) prove_includes(probe, query.includes);
   const Fact& macro = facts_.need({Ask::macro, query.includes, probe.subject});
   Result result;
   if (!macro.diagnostic.empty()) prove_includes(probe, query.includes);
