@@ -1,0 +1,145 @@
+#!/usr/bin/env python3
+"""Measures kfeat in probe-times. Not a test: it prints figures and judges nothing.
+
+A probe-time is one RDMA probe built through Kbuild to its object. Run it on an idle machine.
+"""
+
+import argparse
+import glob
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+
+import workloads
+
+ROOT = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
+
+
+class Bench:
+    def __init__(self, options, work):
+        self.options = options
+        self.work = work
+        self.linux = options.linux
+        self.unit = None
+
+    def path(self, *names):
+        return os.path.join(self.work, *names)
+
+    def write(self, name, text):
+        os.makedirs(os.path.dirname(self.path(name)), exist_ok=True)
+        with open(self.path(name), "w") as file:
+            file.write(text)
+        return self.path(name)
+
+    def measure(self, label, argv, before=lambda: None, repeat=None, codes=(0,)):
+        """Prints and returns the median wall time, with the CPU time of all children."""
+        walls, cpus = [], []
+        for _ in range(repeat or self.options.repeat):
+            before()
+            used, start = os.times(), time.perf_counter()
+            done = subprocess.run(argv, cwd=self.work, stdout=subprocess.DEVNULL,
+                                  stderr=subprocess.PIPE, universal_newlines=True)
+            walls.append(time.perf_counter() - start)
+            cpus.append(sum(os.times()[2:4]) - sum(used[2:4]))
+            if done.returncode not in codes:
+                sys.exit("%s failed:\n%s" % (label, done.stderr))
+        wall = statistics.median(walls)
+        self.unit = self.unit or wall
+        print("%-58s %8.3f %8.2f %12.3f" % (label, wall, statistics.median(cpus), wall / self.unit),
+              flush=True)
+        return wall
+
+    def remove(self, *names):
+        for name in names:
+            shutil.rmtree(self.path(name), ignore_errors=True)
+
+    def kfeat(self, command, *arguments):
+        return [self.options.kfeat, command, "--cache-dir", "cache", *arguments]
+
+    def configure(self, *packs):
+        probes = [word for pack in packs for word in ("--probes", pack)]
+        return self.kfeat("configure", "--with-linux", self.linux, "-o", "out", *probes)
+
+    def cold(self):
+        self.remove("cache", "out")
+
+    def cold_and_warm(self, label, *packs):
+        self.measure("kfeat, %s, cold" % label, self.configure(*packs), self.cold)
+        self.measure("kfeat, %s, warm" % label, self.configure(*packs))
+
+    def probe_time(self):
+        def fresh():
+            self.remove("unit")
+            self.write("unit/Kbuild", "obj-m := p.o\n")
+            self.write("unit/p.c", workloads.c_file("rdma_destroy_id(NULL);"))
+
+        argv = ["make", "-C", self.linux, "M=" + self.path("unit"), "p.o"]
+        self.measure("one RDMA probe through Kbuild", argv, fresh, max(5, self.options.repeat))
+
+    def peers(self, label, bodies):
+        """The way of Lustre, OpenZFS and MLNX_OFED: a folder a probe, and one make -k -j."""
+        self.remove("peers")
+        for i, body in enumerate(bodies):
+            self.write("peers/p%d/Makefile" % i, "obj-m := p%d.o\n" % i)
+            self.write("peers/p%d/p%d.c" % (i, i), workloads.c_file(body))
+        self.write("peers/Makefile", "".join("obj-m += p%d/\n" % i for i in range(len(bodies))))
+        argv = ["make", "-k", "-j%d" % len(os.sched_getaffinity(0)), "-C", self.linux,
+                "M=" + self.path("peers"), "modules"]
+        self.measure("a folder a probe, " + label, argv, repeat=1, codes=(0, 2))
+
+
+def declarative(bench):
+    probes = workloads.declarative(bench.linux, 200)
+    pack = bench.write("p200.toml", workloads.pack(probes))
+    bench.cold_and_warm("200 declarative probes", pack)
+    more = iter(workloads.declarative(bench.linux, 400)[200::10])
+
+    def add_one():
+        probes.append(next(more))
+        bench.write("p200.toml", workloads.pack(probes))
+
+    bench.measure("kfeat, one probe added to them", bench.configure(pack), add_one)
+
+
+def large(bench):
+    pack = bench.write("p2000.toml", workloads.pack(workloads.declarative(bench.linux, 2000)))
+    bench.cold_and_warm("2,000 declarative probes", pack)
+
+
+def peers(bench):
+    bench.peers("200 probes", [probe.body for probe in workloads.declarative(bench.linux, 200)])
+
+
+SECTIONS = {function.__name__: function for function in (declarative, large, peers)}
+
+
+def newest_tree(series):
+    trees = glob.glob("/usr/src/linux-headers-%s.*[0-9]-amd64" % series)
+    return max(trees, key=lambda tree: [int(n) for n in re.findall(r"\d+", tree)], default=None)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(SECTIONS))
+    parser.add_argument("--kfeat", default=os.path.join(ROOT, "build", "kfeat"))
+    parser.add_argument("--linux", default=newest_tree("6.1"), help="a kernel's object tree")
+    parser.add_argument("--repeat", type=int, default=3, help="runs to take the median of")
+    options = parser.parse_args()
+    if not options.linux or not set(options.sections) <= set(SECTIONS):
+        parser.error("give --linux, and sections from: " + ", ".join(SECTIONS))
+    print("%s, %d processors" % (options.linux, len(os.sched_getaffinity(0))))
+    print("%-58s %8s %8s %12s" % ("", "wall s", "CPU s", "probe-times"))
+    with tempfile.TemporaryDirectory() as work:
+        bench = Bench(options, work)
+        bench.probe_time()
+        for name in options.sections or SECTIONS:
+            SECTIONS[name](bench)
+
+
+if __name__ == "__main__":
+    main()
