@@ -1,0 +1,52 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154  # bats sets stderr
+
+load ../cli/lib/common
+
+# Debian's trees are configured for gcc; these tell Kbuild to choose clang's flags.
+AS_CLANG=(CONFIG_CC_IS_GCC= CONFIG_CC_IS_CLANG=y CONFIG_GCC_VERSION=0 CONFIG_CLANG_VERSION=160006
+  CONFIG_FTRACE_MCOUNT_USE_CC= CONFIG_CC_IMPLICIT_FALLTHROUGH=)
+
+@test "clang answers the tricky questions as gcc does" {
+  kfeat 0 configure --with-linux "$K61" --probes "$CASES/tricky.toml" CC=clang-16 "${AS_CLANG[@]}"
+  assert_table "$CASES/tricky.tsv" 6.1
+  kfeat 0 configure --with-linux "$K612" --probes "$CASES/tricky.toml" LLVM=-16 CC=clang-16 "${AS_CLANG[@]}" \
+    KCFLAGS="-ferror-limit=1 -fcolor-diagnostics -fdiagnostics-format=msvc"
+  assert_table "$CASES/tricky.tsv" 6.12
+}
+
+@test "the reference engine agrees under clang" {
+  cat >pack.toml <<'EOF'
+[BUILTIN]
+function = "strlcpy"
+[ARITY]
+arity = "kasprintf"
+[DROPS_CONST]
+code = "const char *c = 0; char *p = c; return *p;"
+[RETURNS_NOTHING]
+code = "return;"
+EOF
+  for engine in fast kbuild; do
+    kfeat 0 configure --with-linux "$K612" --probes ./pack.toml --engine "$engine" CC=clang-16 "${AS_CLANG[@]}"
+    assert_answers BUILTIN=no ARITY=2 DROPS_CONST=no RETURNS_NOTHING=yes
+  done
+}
+
+@test "clang on a kernel configured for gcc is broken, and both compilers are named" {
+  kfeat 3 configure --with-linux "$K61" CC=clang-16
+  assert_has "$stderr" "clang: error:" "built with: gcc-12" "configured for gcc"
+}
+
+@test "a kernel configured for clang gets clang unasked" {
+  mkdir tree
+  ln -s "$K61"/{.kernelvariables,Makefile,Module.symvers,arch,include,scripts,tools} tree/
+  { cat "$K61/.config"; printf '%s\n' "${AS_CLANG[@]}"; } >tree/.config
+  kfeat 0 configure --with-linux ./tree "${AS_CLANG[@]}"
+  assert_has "$output" "clang version 16"
+  assert_answers RDMA_CREATE_ID_ARITY=5
+}
+
+@test "an older gcc answers the tricky questions alike" {
+  kfeat 0 configure --with-linux "$K61" --probes "$CASES/tricky.toml" CC=gcc-11 CONFIG_INIT_STACK_ALL_ZERO=
+  assert_table "$CASES/tricky.tsv" 6.1
+}
