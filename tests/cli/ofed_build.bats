@@ -110,13 +110,28 @@ C
   [ "$(imported_crc sub/below ofed_call)" = 0x0fed0001 ]
 }
 
-@test "the OFED's symbols are given once, even if the user names them too through a link" {
+@test "the OFED's flags and symbols are all given, and once, when the user names some of them too" {
   configure
   small_module top.c
   ln -s "$OFED" default
   printf '%s\n' 'include $(src)/kfeat.mk' 'obj-m := top.o' >Kbuild
-  build_module 0 "$K61" modules KBUILD_EXTRA_SYMBOLS="$PWD/default/Module.symvers"
+  build_module 0 "$K61" modules KBUILD_EXTRA_SYMBOLS="$PWD/default/Module.symvers" \
+    NOSTDINC_FLAGS="-nostdinc -I$OFED/include -I$OFED/include/uapi"
   assert_lacks "$output" 'exported twice'
+  [ "$(imported_crc top ofed_call)" = 0x0fed0001 ]
+}
+
+@test "an assignment that drops the OFED's symbols or headers stops the build, and is fine before the include" {
+  configure
+  small_module top.c
+  local name
+  for name in KBUILD_EXTRA_SYMBOLS NOSTDINC_FLAGS; do
+    printf '%s\n' 'include $(src)/kfeat.mk' "$name :=" 'obj-m := top.o' >Kbuild
+    build_module 2 "$K61" modules
+    assert_has "$output" "$name is assigned after kfeat.mk"
+  done
+  printf '%s\n' 'KBUILD_EXTRA_SYMBOLS :=' 'NOSTDINC_FLAGS := -nostdinc' 'include $(src)/kfeat.mk' 'obj-m := top.o' >Kbuild
+  build_module 0 "$K61" modules
   [ "$(imported_crc top ofed_call)" = 0x0fed0001 ]
 }
 
