@@ -18,7 +18,7 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 find_path(CLI11_INCLUDE_DIR CLI/CLI.hpp REQUIRED)
 find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
-pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libxxhash libelf libdw)
+pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libxxhash libelf libdw libkmod libarchive)
 
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
      probes/*.toml templates/* generator/*.py)

@@ -7,5 +7,6 @@ namespace kfeat {
 SubcommandEntry configure_command();
 SubcommandEntry list_command();
 SubcommandEntry targets_command();
+SubcommandEntry verify_command();
 
 }  // namespace kfeat

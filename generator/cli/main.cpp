@@ -6,7 +6,8 @@ int main(int argc, char** argv) {
   Console console;
   try {
     const Exit status =
-        dispatch({configure_command(), list_command(), targets_command()}, argc, argv, console);
+        dispatch({configure_command(), list_command(), targets_command(), verify_command()}, argc,
+                 argv, console);
     check_interrupt();
     return static_cast<int>(status);
   } catch (const Interrupted& interrupted) {

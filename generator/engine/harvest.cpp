@@ -63,8 +63,8 @@ std::vector<Fact> harvest(const std::vector<Query>& queries, const fs::path& out
   for (size_t i = 0; i < queries.size(); ++i) {
     if (queries[i].harvest == Harvest::value) facts[i].text = read_value(object, i);
     if (queries[i].harvest == Harvest::symbols) {
-      for (const auto& symbol : object.undefined_symbols()) {
-        if (!symbol.weak) facts[i].names.push_back(symbol.name);
+      for (const auto& symbol : object.symbols()) {
+        if (symbol.undefined && !symbol.weak) facts[i].names.emplace_back(symbol.name);
       }
       std::sort(facts[i].names.begin(), facts[i].names.end());
     }

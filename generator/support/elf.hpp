@@ -8,8 +8,11 @@ struct Elf;
 
 namespace kfeat {
 
-struct UndefinedSymbol {
-  std::string name;
+struct ElfSymbol {
+  std::string_view name;
+  std::string_view section;  ///< empty if it lies in none
+  uint64_t value = 0;
+  bool undefined = false;
   bool weak = false;
 };
 
@@ -23,11 +26,19 @@ class ElfFile {
   ~ElfFile();
 
   std::optional<std::string_view> section(std::string_view name) const;
-  std::vector<UndefinedSymbol> undefined_symbols() const;
+  /// The named symbols.
+  std::vector<ElfSymbol> symbols() const;
+  /// The size of a long, in bytes.
+  size_t word_size() const;
+  /// The kernel's name for the architecture, such as "arm64"; empty for a rare one.
+  std::string arch() const;
+  std::string_view image() const { return image_; }
   /// Reads an unsigned number of `bytes.size()` bytes, in the file's byte order.
   uint64_t number(std::string_view bytes) const;
 
  private:
+  std::string_view section_name(size_t index) const;
+
   std::string image_;
   Elf* elf_ = nullptr;
 };

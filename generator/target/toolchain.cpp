@@ -10,13 +10,6 @@
 namespace kfeat {
 namespace {
 
-Command compiler_command(const Toolchain& toolchain, const Strings& arguments) {
-  Command command{.argv = toolchain.compiler, .cwd = toolchain.cwd};
-  append(command.argv, arguments);
-  command.env = std::make_shared<Variables>(build_environment(current_environment()));
-  return command;
-}
-
 void read_search_path(Toolchain& toolchain, std::string_view verbose_output) {
   std::vector<fs::path> missing;
   bool listing = false;
@@ -39,6 +32,13 @@ int macro_number(std::string_view macros, std::string_view name) {
 }
 
 }  // namespace
+
+Command compiler_command(const Toolchain& toolchain, const Strings& arguments) {
+  Command command{.argv = toolchain.compiler, .cwd = toolchain.cwd};
+  append(command.argv, arguments);
+  command.env = std::make_shared<Variables>(build_environment(current_environment()));
+  return command;
+}
 
 std::optional<fs::path> Toolchain::find_header(const std::string& name) const {
   for (const auto& dir : include_dirs) {

@@ -24,6 +24,8 @@ struct Toolchain {
   fs::path resolve(std::string_view path) const;
 };
 
+/// The compiler with these arguments and no others, in the build's folder and environment.
+Command compiler_command(const Toolchain& toolchain, const Strings& arguments);
 /// Fills in the toolchain's compiler by asking it, and adds what that depends on to `inputs`.
 void inspect_compiler(Toolchain& toolchain, Inputs& inputs, Workshop& shop);
 /// The files and variables behind the compiler's words and flags.

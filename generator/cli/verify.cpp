@@ -1,0 +1,121 @@
+#include "module/verify.hpp"
+
+#include "cli/commands.hpp"
+#include "cli/options.hpp"
+#include "module/vermagic.hpp"
+#include "support/json.hpp"
+
+namespace kfeat {
+namespace {
+
+std::string verdict_of(const Verification& found) {
+  if (!found.problems.empty()) return "will not load";
+  return found.doubts.empty() ? "will load" : "cannot tell";
+}
+
+Json to_json(const ModuleFile& module, const Verification& found, const Kernel& kernel,
+             const std::string& vermagic) {
+  Json problems = Json::array();
+  for (const auto& problem : found.problems) {
+    Json entry = Json::object({{"kind", problem.kind},
+                               {"symbol", Json::text_or_null(problem.symbol)},
+                               {"message", problem.message},
+                               {"fix", problem.fix}});
+    if (problem.module_crc) entry.add("module_crc", fmt::format("0x{:08x}", *problem.module_crc));
+    if (problem.target_crc) entry.add("target_crc", fmt::format("0x{:08x}", *problem.target_crc));
+    problems.push(std::move(entry));
+  }
+  Json needs = Json::object();
+  for (const auto& [name, path] : found.needs) needs.add(name, Json::text_or_null(path));
+  return Json::object(
+      {{"format", 1},
+       {"module", Json::object({{"path", module.path.string()},
+                                {"name", module.name},
+                                {"vermagic", Json::text_or_null(module.vermagic.value_or(""))},
+                                {"license", module.license}})},
+       {"target", Json::object({{"release", kernel.release}, {"vermagic", vermagic}})},
+       {"verdict", verdict_of(found)},
+       {"problems", problems},
+       {"doubts", found.doubts},
+       {"notes", found.notes},
+       {"needs", needs}});
+}
+
+void print(const ModuleFile& module, const Verification& found, const Kernel& kernel,
+           Console& console) {
+  const Colour colour = !found.problems.empty() ? Colour::red
+                        : found.doubts.empty()  ? Colour::green
+                                                : Colour::yellow;
+  const std::string verdict = console.paint(colour, verdict_of(found));
+  console.print(
+      colour == Colour::yellow
+          ? fmt::format("{} whether {} loads on {}", verdict, module.path.string(), kernel.release)
+          : fmt::format("{} {} on {}", module.path.string(), verdict, kernel.release));
+  Strings fixes;
+  for (const auto& problem : found.problems) {
+    console.print("  " + problem.message);
+    append_new(fixes, problem.fix);
+  }
+  for (const auto& doubt : found.doubts) console.print("  cannot tell: " + doubt);
+  for (const auto& note : found.notes) console.print("  note: " + note);
+  Strings needs;
+  for (const auto& [name, path] : found.needs)
+    needs.push_back(path.empty() ? name : fmt::format("{} ({})", name, path));
+  const bool paths = !needs.empty() && contains(needs[0], "/");
+  if (!needs.empty()) console.print("  needs: " + join(needs, paths ? "\n         " : ", "));
+  for (const auto& fix : fixes) console.print("  fix: " + fix);
+}
+
+class Verify : public Subcommand {
+ public:
+  void declare(Parser& parser) override {
+    parser.argument("MODULE", module_, "A .ko, which may be compressed");
+    target_.declare(parser);
+    parser.option("--modules-root", root_, "DIR",
+                  "Check against the modules that modprobe would pick there");
+    parser.option("--symvers", symvers_, "FILE",
+                  "The Module.symvers of other modules that it uses; may be repeated");
+    parser.flag("--json", json_, "Print the verdict as JSON");
+    run_.declare(parser);
+  }
+
+  Exit run(Console& console) override {
+    const auto shop = run_.open(console);
+    const ModuleFile module = ModuleFile::read(user_path(module_), *shop);
+    Target target(target_.resolve(), *shop);
+    if (!target.uses_symvers())
+      throw broken("cannot tell whether a module loads without Module.symvers");
+    Providers providers(target, symvers_, root_, *shop);
+    const std::string vermagic = target_vermagic(target, *shop);
+    Verifier verifier(target, providers, vermagic);
+    const Verification& found = verifier.verify(module);
+    const Exit status = !found.problems.empty() ? Exit::finding
+                        : found.doubts.empty()  ? Exit::done
+                                                : Exit::broken;
+    if (json_) {
+      console.print(to_json(module, found, target.kernel(), vermagic).dump());
+    } else if (!console.quiet || status != Exit::done) {
+      print(module, found, target.kernel(), console);
+    }
+    return status;
+  }
+
+ private:
+  std::string module_;
+  TargetFlags target_;
+  RunFlags run_;
+  std::string root_;
+  Strings symvers_;
+  bool json_ = false;
+};
+
+}  // namespace
+
+SubcommandEntry verify_command() {
+  return {"verify", "Say whether a built module will load on a target",
+          "  kfeat verify driver.ko\n"
+          "  kfeat verify driver.ko.xz --with-linux 6.1.0-59-amd64 --modules-root /",
+          std::make_shared<Verify>()};
+}
+
+}  // namespace kfeat

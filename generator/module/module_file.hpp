@@ -1,0 +1,37 @@
+#pragma once
+
+#include "module/versions.hpp"
+#include "support/workshop.hpp"
+
+namespace kfeat {
+
+struct ModuleExport {
+  uint32_t crc = 0;
+  std::optional<bool> gpl_only;  ///< nothing if the file does not tell
+  std::string name_space;
+};
+
+/// A built module, as the kernel's loader sees it.
+struct ModuleFile {
+  /// Reads a .ko, compressed or not. Throws `bad_input` for anything else.
+  static ModuleFile read(const fs::path& path, Workshop& shop);
+
+  bool is_gpl_compatible() const;
+
+  fs::path path;
+  std::string name;
+  std::string arch;
+  std::optional<std::string> vermagic;
+  std::string license;
+  Strings depends;
+  Strings imported_namespaces;
+  bool is_signed = false;
+  std::map<std::string, bool> imports;  ///< each with whether it is weak
+  Versions versions;
+  std::map<std::string, ModuleExport> exports;
+};
+
+/// The name by which the kernel knows the module at this path, or of this Module.symvers entry.
+std::string module_name(std::string_view path);
+
+}  // namespace kfeat

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <list>
+
+#include "module/kmod.hpp"
+#include "module/module_file.hpp"
+#include "target/target.hpp"
+
+namespace kfeat {
+
+/// Where an import would come from on the target.
+struct Provider {
+  std::string module;  ///< "vmlinux", or a module's name
+  ModuleExport entry;
+  const ModuleFile* file = nullptr;  ///< with a modules root, the file that modprobe would pick
+  std::string absence;               ///< if there is no provider, why
+};
+
+/// The symbols that the target offers to modules.
+class Providers {
+ public:
+  /// `extra_symvers` are those of other out-of-tree modules. With a `modules_root`, the modules
+  /// there stand in for all but vmlinux's lines of Module.symvers.
+  Providers(Target& target, const Strings& extra_symvers, const std::string& modules_root,
+            Workshop& shop);
+
+  Provider find(const std::string& symbol);
+  /// The RDMA stack that gives the symbol this CRC, in words; empty if none at hand does.
+  std::string stack_with(const std::string& symbol, uint32_t crc);
+  /// What to pass as --with-o2ib to build against that stack; empty if none at hand does.
+  std::string o2ib_for(const std::string& symbol, uint32_t crc);
+
+ private:
+  Provider find_installed(const std::string& symbol);
+  const Ofed* ofed_with(const std::string& symbol, uint32_t crc);
+
+  Target& target_;
+  Workshop& shop_;
+  std::list<Symvers> extra_;
+  std::optional<ModuleIndex> index_;
+  std::map<fs::path, ModuleFile> files_;
+  std::optional<std::list<std::pair<Ofed, std::unique_ptr<Symvers>>>> ofeds_;
+};
+
+}  // namespace kfeat
