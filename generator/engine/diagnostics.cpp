@@ -120,11 +120,14 @@ void read_line(const std::string& line, Diagnostics& found) {
 
 Diagnostics parse_diagnostics(std::string_view output) {
   Diagnostics found;
+  Strings includers = {""};
   for (const auto line : lines(output)) {
     const size_t depth = line.find_first_not_of('.');
     if (depth == std::string_view::npos || line[0] == ' ') continue;
     if (depth > 0 && line[depth] == ' ') {
-      found.opened.emplace_back(line.substr(depth + 1));
+      includers.resize(std::min(depth, includers.size()));
+      found.opened.emplace_back(line.substr(depth + 1), includers.back());
+      includers.push_back(found.opened.back().first);
     } else {
       read_line(without_escapes(line), found);
     }

@@ -16,8 +16,9 @@ struct Diagnostics {
   std::vector<Diagnostic> errors;
   /// The first line that shows a fault of the machine or the toolchain, not of the source.
   std::string fault;
-  /// The headers that -H listed, and the names of those that were not found.
-  Strings opened;
+  /// The headers that -H listed, each with the one that included it; the source itself is "".
+  std::vector<std::pair<std::string, std::string>> opened;
+  /// The names of the headers that were not found.
   Strings missing;
 };
 

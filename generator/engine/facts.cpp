@@ -21,6 +21,28 @@ std::optional<Fact> first_failure(const Compiled& compiled) {
   return std::nullopt;
 }
 
+// The headers on the include path that a program, or a header beside it, includes, however the
+// directive is spelt. -H omits one that was read before, so the text's own lines count too.
+Strings own_includes(const Query& program, const Compiled& compiled, const Strings& files,
+                     const Toolchain& toolchain) {
+  Strings names;
+  for (const auto& [file, includer] : compiled.diagnostics.opened) {
+    if (!includer.empty() &&
+        (!is_within(includer, program.folder) || !toolchain.header_name(includer).empty()))
+      continue;
+    if (const std::string name = toolchain.header_name(file); !name.empty())
+      append_new(names, name);
+  }
+  Strings written = named_includes(program.text);
+  append(written, hidden_lookups(program.text));
+  for (const auto& name : written) {
+    const auto path = toolchain.find_header(name);
+    if (path && has(files, path->native())) append_new(names, name);
+  }
+  std::erase_if(names, [&](const std::string& name) { return has(program.includes, name); });
+  return names;
+}
+
 }  // namespace
 
 Facts::Facts(Compiler& compiler, bool share, Workshop& shop)
@@ -163,8 +185,7 @@ void Facts::start_batch(const std::vector<Query>& batch, bool allow_precompiled)
   const Precompiled* header = allow_precompiled ? precompiler_.find(first.includes) : nullptr;
   Job job{build_source(batch, compiler_.toolchain(), header != nullptr ? header->includes : 0),
           first.ask == Ask::expansion ? Stage::preprocess : Stage::compile};
-  if (std::any_of(batch.begin(), batch.end(),
-                  [](const Query& q) { return q.harvest == Harvest::parameters; })) {
+  if (std::any_of(batch.begin(), batch.end(), [](const Query& q) { return q.needs_dwarf(); })) {
     job.flags.emplace_back("-g");
   }
   // A compile that fails may leave no dependency file; -H still lists what it opened.
@@ -183,8 +204,9 @@ void Facts::finish_batch(const std::vector<Query>& batch, const Compiled& compil
                          const Precompiled* header) {
   const Query& first = batch[0];
   Strings files = compiled.dependencies;
-  for (const auto& file : compiled.diagnostics.opened)
-    files.push_back(compiler_.toolchain().resolve(file));
+  for (const auto& entry : compiled.diagnostics.opened) {
+    files.push_back(compiler_.toolchain().resolve(entry.first));
+  }
   if (header != nullptr) append(files, header->dependencies);
   store_.add_files(first.includes, files);
   store_.add_lookups(first.includes, compiled.diagnostics.missing, first.folder);
@@ -198,10 +220,8 @@ void Facts::finish_batch(const std::vector<Query>& batch, const Compiled& compil
       if (limit > 0) batch_limits_[{first.includes, batch[i].key()}] = limit;
       continue;
     }
-    for (const auto& name : named_includes(batch[i].text)) {
-      const auto is_it = [&](const std::string& file) { return file.ends_with("/" + name); };
-      if (std::any_of(files.begin(), files.end(), is_it)) fact->opened.push_back(name);
-    }
+    if (first.ask == Ask::program)
+      fact->opened = own_includes(first, compiled, files, compiler_.toolchain());
     store_.add(batch[i], std::move(*fact));
   }
 }

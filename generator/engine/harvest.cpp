@@ -36,6 +36,19 @@ void read_parameters(Dwarf_Die variable, Fact& fact) {
   }
 }
 
+// The declared type, in C; empty for one that has no name.
+std::string read_bit_field(Dwarf_Die variable, std::string_view name) {
+  const auto pointer = die_bare_type(variable);
+  const auto parent = pointer ? die_bare_type(*pointer) : std::nullopt;
+  for (const auto& member : parent ? die_members(*parent) : std::vector<Dwarf_Die>()) {
+    auto type = die_name(member) == name ? die_type(member) : std::nullopt;
+    if (!type || die_name(*type).empty()) continue;
+    return fmt::format("{}{}", dwarf_tag(&*type) == DW_TAG_enumeration_type ? "enum " : "",
+                       die_name(*type));
+  }
+  return "";
+}
+
 std::string read_expansion(std::string_view text, size_t index) {
   const std::string marker = expansion_marker(index);
   const size_t end = text.rfind(marker);
@@ -68,14 +81,18 @@ std::vector<Fact> harvest(const std::vector<Query>& queries, const fs::path& out
       }
       std::sort(facts[i].names.begin(), facts[i].names.end());
     }
-    if (queries[i].harvest != Harvest::parameters) continue;
+    if (!queries[i].needs_dwarf()) continue;
     if (!types) {
       for (const auto& die : types.emplace(output).top_level())
         variables.emplace(die_name(die), die);
     }
     const auto found = variables.find(type_variable(i));
     if (found == variables.end()) throw lacks("a function's type");
-    read_parameters(found->second, facts[i]);
+    if (queries[i].harvest == Harvest::parameters) {
+      read_parameters(found->second, facts[i]);
+    } else {
+      facts[i].text = read_bit_field(found->second, split(queries[i].subject, '.').back());
+    }
   }
   return facts;
 }

@@ -150,6 +150,13 @@ Result Judge::declaration(const Probe& probe) {
   prove_includes(probe, query.includes);
   report_kernel_headers(query.includes);
   const Fact& fact = facts_.need(query);
+  // __typeof__ refuses a bit-field.
+  if (probe.kind == Kind::member_signature && contains(fact.diagnostic, "bit-field")) {
+    const Fact& declared = facts_.need(bit_field_query(probe));
+    if (!declared.text.empty() &&
+        facts_.need(same_type_query(query.includes, declared.text, probe.signature)).holds)
+      return yes();
+  }
   return fact.holds ? yes(fact.text) : no(why_not(probe), fact.diagnostic);
 }
 

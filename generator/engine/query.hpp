@@ -15,19 +15,22 @@ enum class Ask {
 };
 
 /// What is read from the object when the compile succeeds.
-enum class Harvest { nothing, value, parameters, symbols };
+enum class Harvest { nothing, value, parameters, bit_field, symbols };
 
 struct Query {
   Ask ask = Ask::check;
   Strings includes;
   std::string text;
   Harvest harvest = Harvest::nothing;
-  std::string subject;  ///< the expression or function to harvest
+  std::string subject;  ///< the expression, function or member to harvest
   Strings needs;        ///< names without which the check cannot pass
   fs::path folder;      ///< where `#include "..."` looks
 
   /// Identifies the query among those with the same includes.
   std::string key() const;
+  bool needs_dwarf() const {
+    return harvest == Harvest::parameters || harvest == Harvest::bit_field;
+  }
   bool is_includes_check() const { return ask == Ask::check && text.empty(); }
 };
 
@@ -36,11 +39,11 @@ struct Fact {
   bool holds = false;
   std::string diagnostic;  ///< the first error
   bool in_header = false;  ///< that error lies outside the snippet
-  std::string text;        ///< a value in decimal, or an expansion
+  std::string text;        ///< a value in decimal, an expansion, or a bit-field's type
   int parameters = 0;      ///< the named ones of a function or function-like macro
   bool variadic = false;
   Strings names;   ///< undefined symbols, or files
-  Strings opened;  ///< those of a program's own `#include <...>` that were reached
+  Strings opened;  ///< the headers that a program's own text includes
 };
 
 std::string serialize(const Fact& fact);

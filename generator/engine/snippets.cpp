@@ -110,7 +110,9 @@ std::string statements(const Probe& p) {
                        fmt::format("__builtin_types_compatible_p(__typeof__({}), __typeof__({}))",
                                    p.subject, p.signature));
     case Kind::type:
-      return fmt::format("typedef {} kfeat_type;\n(void)sizeof(kfeat_type);", p.subject);
+      return fmt::format(
+          "typedef {} kfeat_type;\n(void)sizeof(kfeat_type);\n{}", p.subject,
+          must_hold("is_not_void", "!__builtin_types_compatible_p(kfeat_type, void)"));
     case Kind::member:
       return fmt::format("(void){};", member);
     case Kind::member_signature:
@@ -162,6 +164,18 @@ Query includes_query(const Strings& includes) {
 
 Query parameters_query(const Strings& includes, const std::string& name) {
   return {Ask::check, includes, is_function(name), Harvest::parameters, name, plain_names(name)};
+}
+
+Query bit_field_query(const Probe& probe) {
+  const std::string path = replace_all("->" + probe.member, "->", "[0].");
+  const std::string member = fmt::format("(({} *)0){}", probe.subject, path);
+  return {Ask::check, declared_includes(probe), fmt::format("(void){};", member),
+          Harvest::bit_field, member};
+}
+
+Query same_type_query(const Strings& includes, const std::string& a, const std::string& b) {
+  return {Ask::check, includes,
+          must_hold("is_this_type", fmt::format("__builtin_types_compatible_p({}, {})", a, b))};
 }
 
 Query expansion_query(const Strings& includes, const std::string& name, int arguments) {

@@ -17,6 +17,9 @@ Query main_query(const Probe& probe);
 Query includes_query(const Strings& includes);
 /// Is `name` a function, and with which parameters?
 Query parameters_query(const Strings& includes, const std::string& name);
+/// With which type is the probe's member, a bit-field, declared?
+Query bit_field_query(const Probe& probe);
+Query same_type_query(const Strings& includes, const std::string& a, const std::string& b);
 Query expansion_query(const Strings& includes, const std::string& name, int arguments);
 
 /// The headers that C text names in `#include <...>` lines.

@@ -41,9 +41,12 @@ std::string harvest_lines(const Query& query, size_t index) {
         "{{ ({3}), ({3}) < 0 }};\n",
         label(kHarvestLabel, index), index, value_section(index), query.subject);
   }
-  if (query.harvest == Harvest::parameters) {
-    return fmt::format("{}__typeof__({}) *{};\n", label(kHarvestLabel, index), query.subject,
-                       type_variable(index));
+  if (query.needs_dwarf()) {
+    // A bit-field's subject is "PARENT.member"; the debugging information has the member's type.
+    const size_t end =
+        query.harvest == Harvest::bit_field ? query.subject.rfind('.') : std::string::npos;
+    return fmt::format("{}__typeof__({}) *{};\n", label(kHarvestLabel, index),
+                       query.subject.substr(0, end), type_variable(index));
   }
   return "";
 }

@@ -49,6 +49,19 @@ std::vector<Dwarf_Die> die_children(Dwarf_Die die) {
   return children;
 }
 
+std::vector<Dwarf_Die> die_members(Dwarf_Die type) {
+  std::vector<Dwarf_Die> members;
+  for (Dwarf_Die child : die_children(type)) {
+    if (dwarf_tag(&child) != DW_TAG_member) continue;
+    if (!die_name(child).empty()) {
+      members.push_back(child);
+    } else if (const auto inner = die_bare_type(child)) {
+      append(members, die_members(*inner));
+    }
+  }
+  return members;
+}
+
 std::string_view die_name(Dwarf_Die die) {
   const char* name = dwarf_diename(&die);
   return name != nullptr ? name : "";

@@ -22,6 +22,8 @@ class DwarfFile {
 };
 
 std::vector<Dwarf_Die> die_children(Dwarf_Die die);
+/// The named members of a struct or union, with those of its anonymous parts.
+std::vector<Dwarf_Die> die_members(Dwarf_Die type);
 /// Empty for an anonymous one.
 std::string_view die_name(Dwarf_Die die);
 /// The type that the entry refers to; nothing for void.

@@ -47,6 +47,15 @@ std::optional<fs::path> Toolchain::find_header(const std::string& name) const {
   return std::nullopt;
 }
 
+std::string Toolchain::header_name(std::string_view file) const {
+  const fs::path path = resolve(file);
+  size_t longest = 0;
+  for (const auto& dir : include_dirs) {
+    if (is_within(path, dir) && path != dir) longest = std::max(longest, dir.native().size());
+  }
+  return longest == 0 ? "" : path.native().substr(longest + 1);
+}
+
 fs::path Toolchain::resolve(std::string_view path) const {
   while (path.starts_with("./")) path.remove_prefix(2);
   while (path.size() > 1 && path.ends_with('/')) path.remove_suffix(1);

@@ -20,6 +20,8 @@ struct Toolchain {
   std::string identity;
 
   std::optional<fs::path> find_header(const std::string& name) const;
+  /// What `#include <...>` calls this file; empty if it is not on the include path.
+  std::string header_name(std::string_view file) const;
   /// An absolute path for one that the compiler printed.
   fs::path resolve(std::string_view path) const;
 };

@@ -24,14 +24,17 @@ UAPI = { header = "rdma/vmw_pvrdma-abi.h" }
 UAPI_IN_FULL = { header = "uapi/rdma/vmw_pvrdma-abi.h" }
 INCLUDED = { function = "ib_mr_pool_get", includes = ["rdma/mr_pool.h"] }
 IN_PRELUDE = { prelude = "#include <rdma/iba.h>", code = "" }
+QUOTED = { prelude = '#include "rdma/iba.h"', code = "" }
+BY_MACRO = { prelude = "#define NAME <rdma/iba.h>\n#include NAME", code = "" }
+BY_OWN_HEADER = { prelude = '#include "own.h"', code = "" }
 SYMBOL = { exported = "ib_mr_pool_get" }
 LINKED = { prelude = "void ib_mr_pool_get(void);", code = "ib_mr_pool_get();", link = true }
 SHARED_HEADER = { header = "rdma/ib_sa.h" }
 SHARED_SYMBOL = { exported = "ib_mr_pool_put" }
 CORE_SYMBOL = { exported = "kfree" }
 TOML
-  echo '#include <rdma/iba.h>' >pack/WHOLE_FILE.c
-  local name absent=(HEADER UAPI UAPI_IN_FULL INCLUDED IN_PRELUDE SYMBOL LINKED WHOLE_FILE)
+  echo '#include <rdma/iba.h>' | tee pack/own.h >pack/WHOLE_FILE.c
+  local name absent=(HEADER UAPI UAPI_IN_FULL INCLUDED IN_PRELUDE QUOTED BY_MACRO BY_OWN_HEADER SYMBOL LINKED WHOLE_FILE)
   kfeat 0 configure --with-linux "$K61" --with-o2ib kernel --probes ./pack
   assert_answers "${absent[@]/%/=yes}"
   configure 0

@@ -61,7 +61,7 @@ TEST(Diagnostics, MissingAndOpenedHeadersAreListed) {
       ". /k/a.h\n.. /k/b.h\n"
       "a.c:1:10: fatal error: rdma/x.h: No such file or directory\n"
       "a.c:1:10: fatal error: 'rdma/y.h' file not found\n");
-  EXPECT_EQ(found.opened, (Strings{"/k/a.h", "/k/b.h"}));
+  EXPECT_EQ(found.opened, (decltype(found.opened){{"/k/a.h", ""}, {"/k/b.h", "/k/a.h"}}));
   EXPECT_EQ(found.missing, (Strings{"rdma/x.h", "rdma/y.h"}));
   EXPECT_EQ(found.fault, "");
 }
