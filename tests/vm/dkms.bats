@@ -1,0 +1,27 @@
+#!/usr/bin/env bats
+# Debian's dkms builds the example, in trees of the test's own.
+# shellcheck disable=SC2154  # bats sets output
+
+load ../cli/lib/common
+load ../cli/lib/lnd
+
+@test "DKMS builds the example for a kernel other than the running one" {
+  local release=$R612 before
+  [ "$(uname -r)" != "$release" ] || release=$R61
+  before=$(ls -A /var/lib/dkms)
+  copy_lnd source/lnd-1.0
+  mkdir bin tree
+  ln -s "$KFEAT" bin/kfeat
+
+  # Left to itself, dkms would make a signing key in /var/lib/dkms.
+  run env PATH="$PWD/bin:$PATH:/usr/sbin" mok_signing_key="$PWD/mok.key" mok_certificate="$PWD/mok.pub" \
+    dkms build lnd/1.0 -k "$release" -j 2 --dkmstree "$PWD/tree" --sourcetree "$PWD/source"
+  echo "$output"
+  find tree -name make.log -exec cat {} + | tee make.log
+  [ "$status" -eq 0 ]
+
+  run -1 grep -i warning make.log
+  assert_has "$(modinfo -F vermagic tree/lnd/1.0/"$release"/*/module/lnd.ko*)" "$release "
+  kfeat 0 verify tree/lnd/1.0/"$release"/*/module/lnd.ko* --with-linux "$release"
+  [ "$(ls -A /var/lib/dkms)" = "$before" ]
+}

@@ -1,0 +1,10 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Imports one symbol that is both GPL-only and in a namespace, and does nothing. */
+#include <linux/dma-buf.h>
+#include <linux/module.h>
+
+void (*subject_import)(struct dma_buf *) = dma_buf_put;
+
+MODULE_IMPORT_NS(DMA_BUF);
+MODULE_DESCRIPTION("A module to spoil in various ways");
+MODULE_LICENSE("Dual BSD/GPL");
