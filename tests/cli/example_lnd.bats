@@ -1,0 +1,65 @@
+#!/usr/bin/env bats
+# The example driver builds with kfeat's answers. tests/vm runs it.
+
+load lib/common
+load lib/ofed
+load lib/lnd
+
+setup() {
+  common_setup
+  copy_lnd .
+}
+
+@test "the example builds without a warning on 6.1, then in the same folder on 6.12, and cleans up" {
+  local before
+  before=$(ls -A)
+  make_lnd KDIR="$K61"
+  assert_lacks "${output,,}" warning
+  assert_has "$(modinfo -F vermagic ./lnd.ko)" "$R61 "
+  assert_has "$(lnd_imports)" " rdma_connect_locked " " ib_map_mr_sg "
+
+  make_lnd KDIR="$K612"
+  assert_lacks "${output,,}" warning
+  assert_has "$(modinfo -F vermagic ./lnd.ko)" "$R612 "
+
+  make_lnd KDIR="$K612"
+  assert_lacks "$output" "CC [M]"
+
+  make_lnd clean
+  [ "$(ls -A)" = "$before" ]
+}
+
+@test "the example follows O2IB to an OFED's headers and symbols, and back to the kernel's" {
+  make_ofed ofed "$K61"
+  ofed_four_argument_create_id ofed
+  make_lnd KDIR="$K61" O2IB="$PWD/ofed"
+  assert_lacks "${output,,}" warning
+  assert_answers HAVE_RDMA_CREATE_ID_4ARG=yes
+  [ "$(imported_crc lnd rdma_create_id)" = 0x0fed0001 ]
+
+  make_lnd KDIR="$K61" O2IB=kernel
+  assert_stack kernel
+  assert_has "$(lnd_imports)" " __rdma_create_kernel_id "
+  assert_lacks "$(cat lnd.mod.c)" 0x0fed
+}
+
+@test "the example passes CC and KFEAT_ARGS on to kfeat" {
+  make_lnd configure KFEAT=echo KDIR="$K61" CC="ccache gcc" KFEAT_ARGS=--no-symvers -s
+  assert_has "$output" "--with-linux $K61" "CC=ccache gcc --no-symvers"
+}
+
+@test "the example tests no version number, and has conditionals in compat.h alone" {
+  run -1 grep -E 'LINUX_VERSION|KERNEL_VERSION|RHEL_|OFED_VERSION|UTS_RELEASE|version\.h' ./*.[ch] Kbuild Makefile
+  run grep -lP '^\s*#\s*(if|elif)(?!ndef LND_(\w+_)?H$)' ./*.[ch]
+  [ "$output" = ./compat.h ]
+}
+
+@test "every macro that the example's compat header tests is a probe" {
+  local tested name
+  make_lnd configure KDIR="$K61"
+  mapfile -t tested < <(grep -E '^#\s*(if|elif)' compat.h | grep -oE '\b[A-Z][A-Z0-9_]+' | grep -vx LND_COMPAT_H)
+  [ "${#tested[@]}" -gt 0 ]
+  for name in "${tested[@]}"; do
+    assert_has $'\n'"$(answers)" $'\n'"$name="
+  done
+}
