@@ -7,6 +7,9 @@ namespace kfeat {
 SubcommandEntry configure_command();
 SubcommandEntry list_command();
 SubcommandEntry targets_command();
+SubcommandEntry explain_command();
+SubcommandEntry diff_command();
+SubcommandEntry audit_command();
 SubcommandEntry verify_command();
 
 }  // namespace kfeat

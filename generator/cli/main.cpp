@@ -6,8 +6,9 @@ int main(int argc, char** argv) {
   Console console;
   try {
     const Exit status =
-        dispatch({configure_command(), list_command(), targets_command(), verify_command()}, argc,
-                 argv, console);
+        dispatch({configure_command(), list_command(), targets_command(), explain_command(),
+                  diff_command(), audit_command(), verify_command()},
+                 argc, argv, console);
     check_interrupt();
     return static_cast<int>(status);
   } catch (const Interrupted& interrupted) {

@@ -59,12 +59,14 @@ Compiler::Compiler(const Toolchain& toolchain, const Kbuild* kbuild, Workshop& s
 
 Command Compiler::direct_command(const Job& job, const fs::path& folder,
                                  const fs::path& output) const {
-  const fs::path source =
-      folder / fmt::format("{}.{}", kProbeStem, job.stage == Stage::precompile ? "h" : "c");
+  const fs::path source = folder / fmt::format("{}.{}", kProbeStem,
+                                               job.stage == Stage::precompile ? "h"
+                                               : job.preprocessed             ? "i"
+                                                                              : "c");
   write_file(source, job.source);
   Command command{.argv = toolchain_.compiler, .cwd = toolchain_.cwd};
   if (job.precompiled.empty()) {
-    append(command.argv, flags_);
+    append(command.argv, job.preprocessed ? without_forced_includes(flags_) : flags_);
   } else {
     append(command.argv, without_forced_includes(flags_));
     append(command.argv, toolchain_.clang
@@ -73,8 +75,9 @@ Command Compiler::direct_command(const Job& job, const fs::path& folder,
   }
   append(command.argv, job.flags);
   if (job.stage == Stage::precompile) append(command.argv, {"-x", "c-header"});
-  append(command.argv, {"-MD", "-MF", folder / "dependencies",
-                        job.stage == Stage::preprocess ? "-E" : "-c", "-o", output, source});
+  append(command.argv,
+         {"-MD", "-MF", folder / "dependencies", job.stage == Stage::preprocess ? "-E" : "-c", "-o",
+          job.to_standard_output ? "-" : output, source});
   Variables environment = build_environment(current_environment());
   environment["TMPDIR"] = folder;
   command.env = std::make_shared<Variables>(std::move(environment));
@@ -104,6 +107,7 @@ void Compiler::submit(const Job& job, Callback done, std::function<void()> on_fa
       folder / fmt::format("{}{}", kProbeStem, kSuffixes.at(static_cast<size_t>(job.stage)));
   const auto finish = [=, this, done = std::move(done),
                        on_fault = std::move(on_fault)](const Finished& run) {
+    if (job.to_standard_output) write_file(output, run.out);
     Compiled compiled{output, parse_diagnostics(run.err)};
     const std::string fault = fault_of(run, compiled, kbuild_ != nullptr ? 2 : 1);
     if (!fault.empty() && on_fault) return on_fault();

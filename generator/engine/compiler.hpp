@@ -14,6 +14,8 @@ struct Job {
   Stage stage = Stage::compile;
   Strings flags;
   fs::path precompiled;  ///< a precompiled header that stands for the forced includes, and more
+  bool preprocessed = false;        ///< the source has been through the preprocessor
+  bool to_standard_output = false;  ///< keep what was preprocessed even after an error
 };
 
 struct Compiled {

@@ -1,5 +1,6 @@
 #include "engine/engine.hpp"
 
+#include "engine/declarations.hpp"
 #include "engine/snippets.hpp"
 #include "support/error.hpp"
 
@@ -32,10 +33,6 @@ Result combine(const Probe& probe, const std::map<std::string, Result>& answers)
   return {.answer = answer, .reason = answer == Answer::yes ? "" : join(states[answer], ", ")};
 }
 
-bool is_declarative(const Probe& probe) {
-  return probe.kind >= Kind::function && probe.kind <= Kind::value;
-}
-
 }  // namespace
 
 Engine::Engine(Target& target, EngineKind kind, Workshop& shop)
@@ -58,7 +55,7 @@ void Engine::settle(const std::function<void()>& step) {
 Result Engine::decide(const Probe& probe, const Answers& answers) {
   const auto waiting = [&](const Condition& c) { return !answers.contains(c.name); };
   // While the gate compiles, another core can preprocess the headers of what waits for it alone.
-  if (!gate_open_ && is_declarative(probe) &&
+  if (!gate_open_ && is_declarative(probe.kind) &&
       probe.requirements == std::vector<Condition>{{"HAVE_O2IB"}} &&
       waiting(probe.requirements[0]) && probe.own_includes.empty()) {
     facts_.expect(includes_of(probe));
@@ -69,7 +66,18 @@ Result Engine::decide(const Probe& probe, const Answers& answers) {
                                   state_of(requirement, answers))};
   }
   if (probe.kind == Kind::all || probe.kind == Kind::any) return combine(probe, answers);
-  return probe.kind == Kind::gate ? decide_gate(probe) : judge_.answer(probe);
+  if (probe.kind == Kind::gate) return decide_gate(probe);
+  if (auto result = judge_.answer_from_includes(probe)) return std::move(*result);
+  const std::vector<Query> queries = declaration_queries(probe, thorough);
+  for (const auto& query : queries) facts_.want(query);
+  Result result = judge_.answer(probe);
+  for (const auto& query : queries) append(result.declarations, declarations(query));
+  return result;
+}
+
+std::vector<Declaration> Engine::declarations(const Query& query) {
+  return declarations_of(facts_.need(query),
+                         target_.stack().ofed ? target_.stack().ofed->path : "");
 }
 
 Result Engine::decide_gate(const Probe& probe) {

@@ -18,12 +18,19 @@ class Engine {
   /// Calls `step` until it no longer throws `Pending`.
   void settle(const std::function<void()>& step);
 
+  /// The result of a declaration query; throws `Pending` like any fact.
+  std::vector<Declaration> declarations(const Query& query);
+  TargetInfo describe_target();
+
+  /// Also find the declarations behind `code` and `exported` probes, at a preprocessor run for each
+  /// list of includes.
+  bool thorough = false;
+
  private:
   using Answers = std::map<std::string, Result>;
 
   Result decide(const Probe& probe, const Answers& answers);
   Result decide_gate(const Probe& probe);
-  TargetInfo describe_target();
 
   Target& target_;
   Workshop& shop_;

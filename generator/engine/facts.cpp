@@ -1,5 +1,6 @@
 #include "engine/facts.hpp"
 
+#include "engine/declarations.hpp"
 #include "engine/snippets.hpp"
 #include "engine/source.hpp"
 #include "engine/verdicts.hpp"
@@ -11,7 +12,7 @@ namespace {
 constexpr size_t kChecksWorthACore = 400;
 
 bool reads_survey(const Query& query) {
-  return query.ask == Ask::macro || query.ask == Ask::rdma_files;
+  return query.ask == Ask::macro || query.ask == Ask::rdma_files || query.ask == Ask::declaration;
 }
 
 std::optional<Fact> first_failure(const Compiled& compiled) {
@@ -59,6 +60,10 @@ const Fact* Facts::want(const Query& query) {
     return &known->second;
   }
   if (const Fact* fact = store_.find(query)) return fact;
+  if (const auto state = surveys_.find(query.includes);
+      state != surveys_.end() && state->second.failure && reads_survey(query)) {
+    return &*state->second.failure;  // a fault, and so not stored
+  }
   if (auto fact = known_without_compiling(query)) return &store_.add(query, std::move(*fact));
   wanted_[query.includes].emplace(query.key(), query);
   return nullptr;
@@ -76,8 +81,8 @@ void Facts::expect(const Strings& includes) {
 std::optional<Fact> Facts::known_without_compiling(const Query& query) {
   const auto found = surveys_.find(query.includes);
   if (found == surveys_.end()) return std::nullopt;
-  const auto& [survey, failed, running] = found->second;
-  if (!survey) return reads_survey(query) ? failed : std::nullopt;
+  const auto& survey = found->second.survey;
+  if (!survey) return std::nullopt;
   if (query.ask == Ask::macro) return survey->function_like_macro(query.text);
   if (query.ask == Ask::rdma_files) {
     return Fact{.holds = true, .names = {survey->rdma_files().begin(), survey->rdma_files().end()}};
@@ -116,11 +121,14 @@ void Facts::run_round() {
 void Facts::plan_scope(const Strings& includes, const std::vector<Query>& queries, size_t cores) {
   const bool surveyed = surveys_.contains(includes);
   const bool to_survey = std::any_of(queries.begin(), queries.end(), [&](const Query& query) {
-    return reads_survey(query) || (share_ && !surveyed && !query.needs.empty());
+    return surveyed ? query.ask == Ask::macro
+                    : reads_survey(query) || (share_ && !query.needs.empty());
   });
   if (to_survey) start_survey(includes);
   // The survey will spare some checks and add others, and one file should hold them all.
   if (to_survey && share_ && !surveyed) return;
+
+  if (surveyed) look_up_declarations(includes, queries);
 
   const Query bare = includes_query(includes);
   if (batch_limits_.contains({includes, bare.key()}) && store_.find(bare) == nullptr) {
@@ -132,6 +140,18 @@ void Facts::plan_scope(const Strings& includes, const std::vector<Query>& querie
   plan_batches(by_kind[Ask::check], cores);
   plan_batches(by_kind[Ask::expansion], 1);
   for (const auto& query : by_kind[Ask::header]) start_header_lookup(query);
+}
+
+// The index is large, so it lives only while one round's queries are looked up.
+void Facts::look_up_declarations(const Strings& includes, const std::vector<Query>& queries) {
+  std::optional<Preprocessed> unit;
+  std::optional<Quoter> quoter;
+  for (const auto& query : queries) {
+    if (query.ask != Ask::declaration) continue;
+    if (!unit)
+      quoter.emplace(unit.emplace(read_file(surveys_.at(includes).text)), compiler_.toolchain());
+    store_.add(query, to_fact(quoter->look_up(query.text, query.subject)));
+  }
 }
 
 void Facts::plan_batches(const std::vector<Query>& queries, size_t cores) {
@@ -168,6 +188,7 @@ void Facts::start_survey(const Strings& includes) {
     const std::string text = read_file(compiled.output);
     if (state.survey) return state.survey->settle_macros(text);
     state.survey.emplace(text);
+    state.text = compiled.output;
   });
 }
 

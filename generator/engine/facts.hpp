@@ -33,11 +33,13 @@ class Facts {
   struct SurveyState {
     std::optional<Survey> survey;
     std::optional<Fact> failure;
+    fs::path text;
     bool running = false;
   };
 
   std::optional<Fact> known_without_compiling(const Query& query);
   void plan_scope(const Strings& includes, const std::vector<Query>& queries, size_t cores);
+  void look_up_declarations(const Strings& includes, const std::vector<Query>& queries);
   void plan_batches(const std::vector<Query>& queries, size_t cores);
   void start_survey(const Strings& includes);
   void start_header_lookup(const Query& query);

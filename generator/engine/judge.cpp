@@ -59,10 +59,6 @@ bool needs_no_export(std::string_view symbol) {
 
 Result Judge::answer(const Probe& probe) {
   if (probe.kind == Kind::gate) return gate(probe);
-  if ((probe.kind == Kind::exported || probe.link) && !target_.uses_symvers()) {
-    return skipped("it needs Module.symvers, and --no-symvers was given");
-  }
-  if (auto result = check_includes(probe)) return std::move(*result);
   switch (probe.kind) {
     case Kind::header: {
       const std::string absence = absence_of(probe.subject);
@@ -92,7 +88,10 @@ std::string Judge::absence_of(const std::string& header) {
   return fmt::format("only the kernel has <{}>; the OFED in use does not", header);
 }
 
-std::optional<Result> Judge::check_includes(const Probe& probe) {
+std::optional<Result> Judge::answer_from_includes(const Probe& probe) {
+  if ((probe.kind == Kind::exported || probe.link) && !target_.uses_symvers()) {
+    return skipped("it needs Module.symvers, and --no-symvers was given");
+  }
   const Strings includes = includes_of(probe);
   if (target_.stack().off) {
     Strings named = includes;

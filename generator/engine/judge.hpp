@@ -14,14 +14,15 @@ class Judge {
   Judge(Target& target, Facts& facts, Console& console)
       : target_(target), facts_(facts), console_(console) {}
 
-  /// Fills in the answer, and what goes with it. Not for `all` and `any`.
+  /// The answer where the probe cannot be asked, or one of its own includes is absent.
+  std::optional<Result> answer_from_includes(const Probe& probe);
+  /// Otherwise, the answer and what goes with it. Not for `all` and `any`.
   Result answer(const Probe& probe);
   /// Proves that this toolchain can say both yes and no.
   void check_canaries();
 
  private:
   std::string absence_of(const std::string& header);
-  std::optional<Result> check_includes(const Probe& probe);
   void prove_includes(const Probe& probe, const Strings& includes);
   void report_kernel_headers(const Strings& includes);
   Result declaration(const Probe& probe);

@@ -6,12 +6,13 @@ namespace kfeat {
 
 /// The few things that a compiler is asked. A probe's answer is reasoned from one or more of them.
 enum class Ask {
-  header,      ///< is `text` on the include path?
-  macro,       ///< how is `text` defined, after following aliases?
-  rdma_files,  ///< which files in an rdma folder do the includes open?
-  expansion,   ///< what does `text` expand to?
-  check,       ///< do the generated statements `text` compile? With none: do the includes?
-  program,     ///< does the user's file-scope `text` compile? It never shares a file.
+  header,       ///< is `text` on the include path?
+  macro,        ///< how is `text` defined, after following aliases?
+  rdma_files,   ///< which files in an rdma folder do the includes open?
+  declaration,  ///< how is `text`, or its member `subject`, declared?
+  expansion,    ///< what does `text` expand to?
+  check,        ///< do the generated statements `text` compile? With none: do the includes?
+  program,      ///< does the user's file-scope `text` compile? It never shares a file.
 };
 
 /// What is read from the object when the compile succeeds.

@@ -61,6 +61,10 @@ struct Probe : Question {
 
 using Probes = std::vector<Probe>;
 
+/// Whether kfeat writes the snippet, which can then share a file with others.
+inline bool is_declarative(Kind kind) {
+  return kind >= Kind::function && kind <= Kind::value;
+}
 /// The key that asks this kind of question, such as "function".
 std::string_view kind_name(Kind kind);
 /// The question in plain words, on one line.

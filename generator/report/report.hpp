@@ -10,6 +10,15 @@ enum class Answer { yes, no, skipped };
 
 std::string_view answer_name(Answer answer);
 
+/// A declaration as its header has it.
+struct Declaration {
+  std::string name;
+  std::string file;
+  int line = 0;
+  std::string text;
+  std::string origin;  ///< "kernel" or "OFED"
+};
+
 struct Result {
   std::string name;  ///< the probe's, without the prefix
   std::string doc;
@@ -22,6 +31,7 @@ struct Result {
   bool required = false;
   /// The compiler's own words, where it was asked. They differ by engine, so kfeat.json lacks them.
   std::string diagnostic;
+  std::vector<Declaration> declarations;  ///< of what the probe asks about
 
   /// "yes", "no", "skipped", or the number.
   std::string shown() const { return value.empty() ? std::string(answer_name(answer)) : value; }

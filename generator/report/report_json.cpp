@@ -1,9 +1,83 @@
 #include "report/report_json.hpp"
 
+#include "support/error.hpp"
+
 namespace kfeat {
 namespace {
 
 constexpr int kFormat = 1;
+
+TargetInfo target_from_json(const Json& json) {
+  TargetInfo target{json["release"].text(), json["arch"].text(), json["linux"].text(),
+                    json["linux_obj"].text(), json["compiler"].text()};
+  for (const auto& [name, value] : json["make"].members()) target.make[name] = value.text();
+  const Json o2ib = json["o2ib"];
+  target.stack = o2ib["stack"].text();
+  target.stack_path = o2ib["path"].text();
+  target.stack_version = o2ib["version"].text();
+  target.include_flags = o2ib["include_flags"].texts();
+  target.compat_flags = o2ib["compat_flags"].texts();
+  target.symvers = o2ib["symvers"].text();
+  target.release_header = json["release_header"].text();
+  target.quoted_namespaces = json["quoted_namespaces"].text() == "true";
+  return target;
+}
+
+Result result_from_json(const std::string& name, const Json& json, const std::string& file) {
+  Result result{name,
+                json["doc"].text(),
+                json["question"].text(),
+                Answer::skipped,
+                json["value"].text(),
+                json["reason"].text(),
+                json["namespaces"].texts(),
+                json["fallback"].text()};
+  const std::string answer = json["answer"].text();
+  if (answer != "yes" && answer != "no" && answer != "skipped") {
+    throw bad_input("{}: the answer of {} is not yes, no or skipped", file, name);
+  }
+  if (answer != "skipped") result.answer = answer == "yes" ? Answer::yes : Answer::no;
+  for (const auto& entry : json["declarations"].items()) {
+    result.declarations.push_back(
+        {entry["name"].text(), entry["file"].text(),
+         static_cast<int>(parse_integer(entry["line"].text()).value_or(0)), entry["text"].text(),
+         entry["origin"].text()});
+  }
+  return result;
+}
+
+}  // namespace
+
+Report report_from_json(const Json& json, const std::string& file) {
+  if (!json["results"].is_object() || json["format"].text().empty()) {
+    throw bad_input("{} is not a kfeat.json: it lacks 'format' or 'results'", file);
+  }
+  if (json["format"].text() != std::to_string(kFormat)) {
+    throw bad_input("{} has format {}, and this kfeat reads format {}\nfix: upgrade kfeat", file,
+                    json["format"].text(), kFormat);
+  }
+  Report report{target_from_json(json["target"]), json["prefix"].text()};
+  for (const auto& [name, result] : json["results"].members())
+    report.results.push_back(result_from_json(name, result, file));
+  return report;
+}
+
+Report read_report(const fs::path& path) {
+  constexpr size_t kMaxBytes = size_t{64} << 20;
+  return report_from_json(Json::parse(read_input(path, kMaxBytes), path), path);
+}
+
+Json to_json(const std::vector<Declaration>& declarations) {
+  Json list = Json::array();
+  for (const auto& entry : declarations) {
+    list.push(Json::object({{"name", entry.name},
+                            {"file", entry.file},
+                            {"line", entry.line},
+                            {"origin", entry.origin},
+                            {"text", entry.text}}));
+  }
+  return list;
+}
 
 Json to_json(const Result& result, const std::string& prefix) {
   Json json = Json::object({{"answer", answer_name(result.answer)}});
@@ -15,10 +89,9 @@ Json to_json(const Result& result, const std::string& prefix) {
   if (!result.reason.empty()) json.add("reason", result.reason);
   if (!result.namespaces.empty()) json.add("namespaces", result.namespaces);
   if (!result.fallback.empty()) json.add("fallback", result.fallback);
+  if (!result.declarations.empty()) json.add("declarations", to_json(result.declarations));
   return json;
 }
-
-}  // namespace
 
 Json to_json(const TargetInfo& target) {
   Json make = Json::object();

@@ -24,6 +24,10 @@ class DwarfFile {
 std::vector<Dwarf_Die> die_children(Dwarf_Die die);
 /// The named members of a struct or union, with those of its anonymous parts.
 std::vector<Dwarf_Die> die_members(Dwarf_Die type);
+/// A type in C. With `canonical`, typedefs are resolved and parameters
+/// lose their own qualifiers, so that two spellings are equal just when the types are.
+std::string spell_type(std::optional<Dwarf_Die> type, bool canonical,
+                       const std::string& declarator = "");
 /// Empty for an anonymous one.
 std::string_view die_name(Dwarf_Die die);
 /// The type that the entry refers to; nothing for void.

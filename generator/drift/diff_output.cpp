@@ -1,0 +1,160 @@
+#include "drift/diff_output.hpp"
+
+#include <array>
+
+#include <fmt/core.h>
+
+#include "report/markdown.hpp"
+#include "report/report_json.hpp"
+
+namespace kfeat {
+namespace {
+
+using Declarations = std::vector<Declaration>;
+
+// One entry of the comparison, in the same shape for the terminal and for Markdown.
+struct Entry {
+  std::string title;
+  std::string change;
+  Strings lines;
+};
+
+std::string_view kind_name(DriftKind kind) {
+  constexpr std::array<const char*, 6> kNames = {"vanished", "type",  "arity",
+                                                 "export",   "moved", "collides"};
+  return kNames.at(static_cast<size_t>(kind));
+}
+
+Marked mark(const Declaration& entry, const Declarations& others) {
+  for (const auto& other : others) {
+    if (other.name == entry.name && !contains(other.text, "/* ... no "))
+      return mark_changes(entry.text, other.text);
+  }
+  return mark_changes(entry.text, entry.text);
+}
+
+// A `code` probe has the declarations of all that it names; those alike on both sides are left out.
+Strings side_lines(char sign, const Declarations& ours, const Declarations& theirs,
+                   const std::string& otherwise) {
+  Strings lines;
+  for (const auto& entry : ours) {
+    const auto same = [&](const Declaration& other) { return other.text == entry.text; };
+    if (ours.size() > 2 && std::any_of(theirs.begin(), theirs.end(), same)) continue;
+    const Marked marked = mark(entry, theirs);
+    lines.push_back(fmt::format("{} {}:{} (the {}'s)", sign, entry.file, entry.line, entry.origin));
+    lines.push_back(fmt::format("{}   {}", sign,
+                                contains(entry.text, "/* ... no ") ? entry.text : marked.text));
+    if (!marked.marks.empty() && !contains(entry.text, "/* ... no "))
+      lines.push_back("    " + marked.marks);
+  }
+  if (lines.empty() && !otherwise.empty()) lines.push_back(fmt::format("{} {}", sign, otherwise));
+  return lines;
+}
+
+std::vector<Entry> entries_of(const Comparison& comparison) {
+  std::vector<Entry> entries;
+  for (const auto& [before, after] : comparison.probes) {
+    Entry entry{before.name, fmt::format("{} -> {}", before.shown(), after.shown())};
+    if (!after.question.empty()) entry.lines.push_back("  " + after.question);
+    append(entry.lines, side_lines('-', before.declarations, after.declarations, before.reason));
+    append(entry.lines, side_lines('+', after.declarations, before.declarations, after.reason));
+    entries.push_back(entry);
+  }
+  for (const auto& drift : comparison.source.value_or(std::vector<Drift>())) {
+    Entry entry{drift.title(), drift.detail};
+    append(entry.lines, side_lines('-', drift.before, drift.after, ""));
+    append(entry.lines, side_lines('+', drift.after, drift.before, ""));
+    for (const auto& use : drift.uses) entry.lines.push_back("  used at " + use);
+    entries.push_back(entry);
+  }
+  return entries;
+}
+
+std::string describe(const TargetInfo& target) {
+  return fmt::format("{}, RDMA stack: {}", target.release, target.describe_stack());
+}
+
+std::string summary(const Comparison& comparison) {
+  std::string text = fmt::format("{} of {} differ", comparison.probes.size(),
+                                 count_of(comparison.compared, "probe"));
+  if (comparison.source)
+    text +=
+        fmt::format("; {} in what the source uses", count_of(comparison.source->size(), "change"));
+  return text;
+}
+
+Json side_json(const Declarations& ours, const Declarations& theirs, Json json) {
+  Strings changed;
+  for (const auto& entry : ours) append(changed, mark(entry, theirs).changed);
+  json.add("changed", changed);
+  return json;
+}
+
+}  // namespace
+
+void print_comparison(const Comparison& comparison, Console& console) {
+  console.print(fmt::format("old  {}\nnew  {}", describe(comparison.old_target),
+                            describe(comparison.new_target)));
+  for (const auto& entry : entries_of(comparison)) {
+    console.print(fmt::format("\n{}: {}", console.paint(Colour::bold, entry.title), entry.change));
+    for (const auto& line : entry.lines) {
+      console.print("  " + console.paint(line[0] == '-'   ? Colour::red
+                                         : line[0] == '+' ? Colour::green
+                                                          : Colour::plain,
+                                         line));
+    }
+  }
+  console.print("\n" + summary(comparison));
+}
+
+std::string to_markdown(const Comparison& comparison) {
+  std::string text =
+      fmt::format("## Header drift\n\n- Old: {}\n- New: {}\n\n{}.\n",
+                  markdown_text(describe(comparison.old_target)),
+                  markdown_text(describe(comparison.new_target)), summary(comparison));
+  for (const auto& entry : entries_of(comparison)) {
+    text +=
+        fmt::format("\n### {}: {}\n\n{}", markdown_code(entry.title), markdown_text(entry.change),
+                    markdown_block(join(entry.lines, "\n"), "diff"));
+  }
+  return text;
+}
+
+Json to_json(const Comparison& comparison) {
+  Json probes = Json::object();
+  for (const auto& [before, after] : comparison.probes) {
+    probes.add(
+        before.name,
+        Json::object(
+            {{"old", side_json(before.declarations, after.declarations, to_json(before, ""))},
+             {"new", side_json(after.declarations, before.declarations, to_json(after, ""))}}));
+  }
+  Json json = Json::object({{"format", 1},
+                            {"old", to_json(comparison.old_target)},
+                            {"new", to_json(comparison.new_target)},
+                            {"compared", comparison.compared},
+                            {"probes", probes},
+                            {"only_old", comparison.only_old},
+                            {"only_new", comparison.only_new}});
+  if (!comparison.source) return json;
+  const auto side = [](const Declarations& ours, const Declarations& theirs,
+                       const std::string& type) {
+    return side_json(
+        ours, theirs,
+        Json::object({{"type", Json::text_or_null(type)}, {"declarations", to_json(ours)}}));
+  };
+  Json source = Json::array();
+  for (const auto& drift : *comparison.source) {
+    source.push(Json::object({{"name", drift.title()},
+                              {"entity", drift.entity},
+                              {"change", kind_name(drift.kind)},
+                              {"detail", drift.detail},
+                              {"uses", drift.uses},
+                              {"old", side(drift.before, drift.after, drift.old_type)},
+                              {"new", side(drift.after, drift.before, drift.new_type)}}));
+  }
+  json.add("source", source);
+  return json;
+}
+
+}  // namespace kfeat

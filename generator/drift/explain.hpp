@@ -1,0 +1,36 @@
+#pragma once
+
+#include "engine/engine.hpp"
+
+namespace kfeat {
+
+struct Link {
+  int depth = 0;
+  std::string condition;  ///< NAME or !NAME
+  std::string answer;     ///< of the probe named
+  std::string reason;
+  bool met = false;
+};
+
+/// Why a probe got its answer, or what a C name is on the target.
+struct Explanation {
+  TargetInfo target;
+  std::string name;
+  std::optional<Result> result;  ///< for a probe
+  std::string defined;
+  std::vector<Link> chain;
+  std::string snippet;
+  std::string diagnostic;
+  std::string command;
+  std::string header;  ///< the one to include, or the file that a `header` probe found
+  std::vector<Declaration> declarations;
+  Strings shadowed;  ///< copies of those files that come later on the include path
+  std::string symbol;
+  ExportLookup exported;
+};
+
+/// `name` is one of `probes` or of the built-in packs, or else a C name. Throws `bad_input`, with
+/// the nearest names, if it is neither.
+Explanation explain(const std::string& name, const Probes& probes, Target& target, Engine& engine);
+
+}  // namespace kfeat

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <map>
+
+#include "engine/engine.hpp"
+
+namespace kfeat {
+
+struct Home {
+  std::string header;  ///< what to include
+  std::vector<Declaration> declarations;
+};
+
+/// Calls `visit` with the path and the text of each header below the folders.
+void for_each_header(const std::vector<fs::path>& folders,
+                     const std::function<void(const fs::path&, std::string_view)>& visit);
+
+/// Finds, among all the target's headers, one that declares each name ("x" or "struct x"). A text
+/// search proposes headers, and the preprocessor confirms them.
+std::map<std::string, Home> find_homes(const Strings& names, Target& target, Engine& engine);
+
+}  // namespace kfeat

@@ -1,0 +1,188 @@
+#include "drift/side.hpp"
+
+#include <dwarf.h>
+
+#include "drift/unit_reader.hpp"
+#include "engine/source.hpp"
+#include "support/dwarf.hpp"
+#include "support/error.hpp"
+
+namespace kfeat {
+namespace {
+
+constexpr std::string_view kTypesLabel = "kfeat-types.c";
+
+TypeText type_text(std::optional<Dwarf_Die> type) {
+  return {spell_type(type, false), spell_type(type, true)};
+}
+
+// The variable is a pointer to the type in question.
+TypeInfo read_type(Dwarf_Die variable) {
+  const Dwarf_Die pointer = die_bare_type(variable).value();
+  auto bare = die_bare_type(pointer);
+  auto type = die_type(pointer);
+  TypeInfo info{type_text(type)};
+  if (bare && dwarf_tag(&*bare) == DW_TAG_subroutine_type) {
+    info.type = type_text(bare);
+    info.parameters = 0;
+    for (Dwarf_Die child : die_children(*bare)) {
+      if (dwarf_tag(&child) == DW_TAG_formal_parameter) ++info.parameters;
+      info.variadic = dwarf_tag(&child) == DW_TAG_unspecified_parameters;
+    }
+  } else if (bare) {
+    if (dwarf_tag(&*type) == DW_TAG_typedef) info.type.shown = spell_type(die_type(*type), false);
+    for (const auto& member : die_members(*bare))
+      info.members.emplace(die_name(member), type_text(die_type(member)));
+  }
+  return info;
+}
+
+uint32_t line_of(const Diagnostic& error) {
+  const auto fields = split(std::string_view(error.line).substr(error.file.size()), ':');
+  return fields.size() < 2 ? 0 : static_cast<uint32_t>(parse_integer(fields[1]).value_or(0));
+}
+
+// Whether a message quotes this type or name: 'struct x', 'const struct x' or 'x_t' (aka ...).
+bool quotes(std::string_view message, const std::string& name) {
+  return contains(message, "'" + name + "'") || contains(message, "const " + name + "'");
+}
+
+}  // namespace
+
+Side::Side(Target& side_target, Engine& side_engine, const Uses& uses, Strings flags,
+           Workshop& shop)
+    : target(side_target),
+      engine(side_engine),
+      uses_(uses),
+      flags_(std::move(flags)),
+      shop_(shop) {}
+
+void Side::submit(const SourceFile& file) {
+  preprocess(file, units[&file]);
+}
+
+// A missing header ends the preprocessor, so each one gets an empty stand-in and the file another
+// try.
+void Side::preprocess(const SourceFile& file, Unit& unit) {
+  const fs::path stand_ins = shop_.scratch().make_folder();
+  for (const auto& name : unit.missing_headers) {
+    fs::create_directories((stand_ins / name).parent_path());
+    write_file(stand_ins / name, "");
+  }
+  Job job{fmt::format("#include \"{}\"\n", real_path(file.path).string()), Stage::preprocess,
+          flags_};
+  append(job.flags, {"-dD", "-idirafter", stand_ins});
+  // The compiler removes its output on an error such as #error, but what it printed stays.
+  job.to_standard_output = true;
+  engine.facts().compiler().submit(job, [this, &file, &unit](const Compiled& compiled) {
+    for (const auto& name : compiled.diagnostics.missing) {
+      const bool inside = !name.starts_with('/') && !contains(name, "..");
+      if (inside && unit.missing_headers.insert(name).second) return preprocess(file, unit);
+    }
+    for (const auto& error : compiled.diagnostics.errors) {
+      if (contains(error.line, "#error") || !compiled.diagnostics.missing.empty())
+        append_new(complaints, error.line);
+    }
+    unit.text = compiled.output;
+    read_unit(unit);
+  });
+}
+
+void Side::read_unit(Unit& unit) {
+  UnitReader reader(unit.text, uses_, target);
+  const Preprocessed& text = reader.text();
+  for (const auto* positions : {&text.positions, &text.directives}) {
+    for (const auto& position : *positions) {
+      if (const SourceFile* file = reader.source_of(position))
+        unit.live_regions.emplace(file, file->region_of(position.line));
+    }
+  }
+  Strings wanted;
+  const auto want = [&](const std::string& name) {
+    if (!name.empty() && asked_.insert(name).second) wanted.push_back(name);
+  };
+  for (const auto& [name, places] : uses_.names) {
+    if (std::none_of(places.begin(), places.end(),
+                     [&](const Use& use) { return unit.is_live(use); }))
+      continue;
+    if (auto meaning = reader.meaning_of(name))
+      want(unit.meanings.emplace(name, std::move(*meaning)).first->second.function);
+  }
+  for (const auto& [name, entry] : text.declared) {
+    const bool has_body = entry.kind == Entity::tag || (entry.kind == Entity::type_name &&
+                                                        text.tokens[entry.name_token - 1] == "}");
+    if (!has_body || name.starts_with("enum ") || reader.is_own(entry.position) ||
+        type_homes.contains(name))
+      continue;
+    type_homes.emplace(name, std::pair(&unit, reader.via(entry.position)));
+    want(name);
+  }
+  if (!wanted.empty()) submit_types(reader.slim(false), std::move(wanted));
+}
+
+void Side::submit_types(std::string declarations, Strings names) {
+  Job job{fmt::format("{}# 1 \"{}\"\n", declarations, kTypesLabel), Stage::compile, {"-g", "-w"}};
+  job.preprocessed = true;
+  for (size_t i = 0; i < names.size(); ++i)
+    job.source += fmt::format("__typeof__({}) *{};\n", names[i], type_variable(i));
+  engine.facts().compiler().submit(job, [this, declarations = std::move(declarations),
+                                         names = std::move(names)](const Compiled& compiled) {
+    const auto& errors = compiled.diagnostics.errors;
+    if (errors.empty()) {
+      const DwarfFile dwarf(compiled.output);
+      const std::string stem = replace_all(type_variable(0), "0", "");
+      for (const auto& die : dwarf.top_level()) {
+        if (!die_name(die).starts_with(stem)) continue;
+        types[names.at(static_cast<size_t>(
+            parse_integer(die_name(die).substr(stem.size())).value()))] = read_type(die);
+      }
+      return;
+    }
+    Strings rest = names;
+    for (const auto& error : errors) {
+      if (error.file != kTypesLabel) {
+        throw broken(
+            "the headers that the source includes do not compile on {}: {}\nfix: pass the -I and "
+            "-D "
+            "options that the module's build has",
+            target.kernel().release, error.line);
+      }
+      std::erase(rest, names.at(std::clamp<size_t>(line_of(error), 1, names.size()) - 1));
+    }
+    if (!rest.empty()) submit_types(declarations, rest);
+  });
+}
+
+void Side::find_member_uses(
+    const Unit& unit, const std::set<std::pair<std::string, std::string>>& members,
+    const std::function<void(const std::string&, const std::string&, const Use&)>& found) {
+  const UnitReader reader(unit.text, uses_, target);
+  std::set<size_t> renamed;
+  for (const auto& [type, member] : members) {
+    const Declared* owner = reader.text().find(type);
+    for (const auto& entry :
+         owner != nullptr ? reader.text().members(*owner) : std::vector<Declared>()) {
+      if (entry.name == member) renamed.insert(entry.name_token);
+    }
+  }
+  if (renamed.empty()) return;
+  Job job{reader.slim(true, renamed), Stage::compile, {"-w", "-O0"}};
+  job.preprocessed = true;
+  const auto read_errors = [this, members, found](const Compiled& compiled) {
+    for (const auto& error : compiled.diagnostics.errors) {
+      const SourceFile* file = uses_.file_at(error.file);
+      if (file == nullptr || (!contains(error.line, "member") && !contains(error.line, "field")))
+        continue;
+      for (const auto& [type, member] : members) {
+        // Older gcc does not name the type of an initializer.
+        if (quotes(error.line, member) &&
+            (quotes(error.line, type) || contains(error.line, "unknown field"))) {
+          found(type, member, {file, line_of(error)});
+        }
+      }
+    }
+  };
+  engine.facts().compiler().submit(job, read_errors);
+}
+
+}  // namespace kfeat

@@ -1,0 +1,348 @@
+#include "drift/source_drift.hpp"
+
+#include "drift/header_search.hpp"
+#include "drift/unit_reader.hpp"
+#include "report/render.hpp"
+#include "report/report_json.hpp"
+#include "support/error.hpp"
+
+namespace kfeat {
+namespace {
+
+using Member = std::pair<std::string, std::string>;
+
+// A call may stand this many lines below the place that the compiler gives for its macro.
+constexpr uint32_t kLongestCall = 12;
+
+Strings compile_flags(const SourceOptions& options, const Report& report, Workshop& shop) {
+  const fs::path folder = shop.scratch().make_folder();
+  write_file(folder / "kfeat_config.h",
+             render({"kfeat/kfeat_config.h.j2"}, to_json(report), shop).at(0));
+  // Forced in first, its include guard also disarms a copy that an earlier build left in the
+  // source.
+  Strings flags = {"-I", folder, "-include", folder / "kfeat_config.h"};
+  for (const auto& dir : options.include_dirs) append(flags, {"-I", real_path(user_path(dir))});
+  append(flags, {"-I", real_path(options.folder), "-I", real_path(options.folder / "include")});
+  for (const auto& define : options.defines) flags.push_back("-D" + define);
+  return flags;
+}
+
+std::string entity_name(const Meaning& meaning) {
+  constexpr std::array kNames = {"function", "variable", "type", "type",
+                                 "constant", "member",   "macro"};
+  return kNames.at(static_cast<size_t>(meaning.kind));
+}
+
+struct Shape {
+  int parameters = -1;
+  bool variadic = false;
+  const TypeInfo* type = nullptr;
+  bool accepts(int count) const {
+    return parameters < 0 || (variadic ? count >= parameters : count == parameters);
+  }
+};
+
+Shape shape_of(const Meaning& meaning, const Side& side) {
+  const auto found = side.types.find(meaning.function);
+  if (found == side.types.end()) return {meaning.parameters, meaning.variadic};
+  return {found->second.parameters, found->second.variadic, &found->second};
+}
+
+class Comparer {
+ public:
+  Comparer(const Uses& uses, Side& before, Side& after) : uses_(uses), old_(before), new_(after) {}
+
+  std::vector<Drift> run(Workshop& shop) {
+    for (const auto& [file, unit] : old_.units) {
+      compare_headers(unit, new_.units.at(file));
+      compare_names(unit, new_.units.at(file));
+    }
+    compare_members(shop);
+    find_moves();
+    std::vector<Drift> drifts;
+    for (auto& [title, drift] : found_) {
+      for (const auto& [path, line] : places_[title])
+        drift.uses.push_back(fmt::format("{}:{}", path, line));
+      std::erase(drift.includes, "");
+      drifts.push_back(std::move(drift));
+    }
+    return drifts;
+  }
+
+ private:
+  void add(Drift drift, const Use& use) {
+    places_[drift.title()].emplace(use.file->path, use.line);
+    found_.try_emplace(drift.title(), std::move(drift));
+  }
+
+  // A name in the body of the module's own macro counts only if that macro is used.
+  bool counts(const Use& use, const Unit& unit, int depth = 0) const {
+    if (!unit.is_live(use) || depth > 8) return false;
+    if (use.macro.empty()) return true;
+    const auto users = uses_.names.find(std::string(use.macro));
+    return users != uses_.names.end() &&
+           std::any_of(users->second.begin(), users->second.end(), [&](const Use& user) {
+             return user.macro != use.macro && counts(user, unit, depth + 1);
+           });
+  }
+
+  void compare_headers(const Unit& before, const Unit& after) {
+    for (const auto& [name, places] : uses_.headers) {
+      const bool gone = after.missing_headers.contains(name) || new_.target.hides_header(name);
+      if (!gone || !old_.target.toolchain().find_header(name) || old_.target.hides_header(name))
+        continue;
+      for (const auto& use : places) {
+        if (before.is_live(use) && after.is_live(use))
+          add({DriftKind::vanished, "header", name, "", "the header is gone"}, use);
+      }
+    }
+  }
+
+  void compare_names(const Unit& before, const Unit& after) {
+    for (const auto& [name, was] : before.meanings) {
+      const auto found = after.meanings.find(name);
+      const Meaning* now = found == after.meanings.end() ? nullptr : &found->second;
+      if (name.starts_with("CONFIG_")) continue;
+      for (const auto& use : uses_.names.at(name)) {
+        const bool called = use.arguments >= 0;
+        if (!before.is_live(use) || !counts(use, after) ||
+            (was.kind == Entity::macro && was.parameters >= 0 && !called) ||
+            (was.kind != Entity::macro &&
+             (use.is_member || (!called && !was.own && uses_.is_local(use.file, name))))) {
+          continue;
+        }
+        if (auto drift = compare(name, was, now, use)) add(std::move(*drift), use);
+      }
+    }
+  }
+
+  std::optional<Drift> compare(const std::string& name, const Meaning& was, const Meaning* now,
+                               const Use& use) {
+    Drift drift{DriftKind::vanished, entity_name(was), name};
+    const auto as = [&](DriftKind kind, std::string detail) {
+      drift.kind = kind;
+      drift.detail = std::move(detail);
+      drift.before = was.declarations;
+      drift.includes = {was.via};
+      if (now != nullptr) {
+        drift.after = now->declarations;
+        append_new(drift.includes, now->via);
+      }
+      return drift;
+    };
+    if (was.own) {
+      if (was.foreign || now == nullptr || !now->own || !now->foreign) return std::nullopt;
+      return as(DriftKind::collides, "the module declares it, and now the headers do too");
+    }
+    if (now != nullptr && now->own) return std::nullopt;
+    if (now == nullptr || (new_.target.stack().ofed && !now->declarations.empty() &&
+                           new_.target.hides_header(
+                               new_.target.toolchain().header_name(now->declarations[0].file)))) {
+      return as(DriftKind::vanished, fmt::format("the {} is gone", drift.entity));
+    }
+    const Shape a = shape_of(was, old_);
+    const Shape b = shape_of(*now, new_);
+    const bool typed = a.type != nullptr && b.type != nullptr;
+    if (typed) {
+      drift.old_type = a.type->type.shown;
+      drift.new_type = b.type->type.shown;
+    }
+    const bool refused =
+        use.arguments >= 0 && a.accepts(use.arguments) && !b.accepts(use.arguments);
+    if (refused ||
+        (typed && a.parameters >= 0 && b.parameters >= 0 && a.parameters != b.parameters)) {
+      drift.new_arity = b.parameters;
+      return as(DriftKind::arity,
+                fmt::format("it takes {}, not {}",
+                            count_of(static_cast<size_t>(b.parameters), "argument"),
+                            refused ? use.arguments : a.parameters));
+    }
+    if (typed && a.type->type.canonical != b.type->type.canonical) {
+      return as(DriftKind::type,
+                fmt::format("its type changed from {} to {}", drift.old_type, drift.new_type));
+    }
+    if (const std::string loss = lost_export(was, *now); !loss.empty())
+      return as(DriftKind::lost_export, loss);
+    return std::nullopt;
+  }
+
+  bool source_has(const std::string& text) const {
+    return std::any_of(uses_.files.begin(), uses_.files.end(),
+                       [&](const SourceFile& file) { return contains(file.text, text); });
+  }
+
+  std::string lost_export(const Meaning& was, const Meaning& now) {
+    const bool linked =
+        now.kind == Entity::function || now.kind == Entity::variable || now.parameters >= 0;
+    if (!linked || now.function.empty() || now.is_static || !old_.target.uses_symvers()) return "";
+    if (!is_gpl_)
+      is_gpl_ = !source_has("MODULE_LICENSE") || source_has("GPL\")") || source_has("(\"GPL");
+    const bool was_linked = !was.function.empty() && !was.is_static;
+    const ExportLookup before =
+        was_linked ? old_.target.find_export(was.function, *is_gpl_) : ExportLookup();
+    const ExportLookup after = new_.target.find_export(now.function, *is_gpl_);
+    if (!before.obstacle.empty()) return "";
+    if (!after.obstacle.empty()) return "it lost its export: " + after.obstacle;
+    const std::string name_space(after.entry->name_space);
+    if (name_space.empty() || (before.entry != nullptr && before.entry->name_space == name_space) ||
+        source_has("NS(" + name_space) || source_has("NS(\"" + name_space)) {
+      return "";
+    }
+    return fmt::format("its export now needs MODULE_IMPORT_NS({})", name_space);
+  }
+
+  // The members that the source spells, of whatever struct, and that are gone or changed.
+  std::set<Member> changed_members() const {
+    std::set<Member> changed;
+    for (const auto& [type, home] : old_.type_homes) {
+      const auto was = old_.types.find(type);
+      const auto now = new_.types.find(type);
+      if (was == old_.types.end()) continue;
+      for (const auto& [member, text] : was->second.members) {
+        if (!uses_.names.contains(member)) continue;
+        if (now == new_.types.end() || !now->second.members.contains(member) ||
+            now->second.members.at(member).canonical != text.canonical) {
+          changed.emplace(type, member);
+        }
+      }
+    }
+    return changed;
+  }
+
+  void compare_members(Workshop& shop) {
+    const std::set<Member> changed = changed_members();
+    for (const auto& [file, unit] : old_.units) {
+      const Unit& after = new_.units.at(file);
+      std::set<Member> spelt;
+      for (const auto& entry : changed) {
+        const auto& places = uses_.names.at(entry.second);
+        if (std::any_of(places.begin(), places.end(),
+                        [&](const Use& use) { return counts(use, after); }))
+          spelt.insert(entry);
+      }
+      if (spelt.empty()) continue;
+      old_.find_member_uses(unit, spelt,
+                            [this, &after](const std::string& type, const std::string& member,
+                                           const Use& at) { add_member(type, member, at, after); });
+    }
+    shop.runner.wait();
+    for (Side* side : {&old_, &new_}) quote_members(*side);
+  }
+
+  // The compiler also complains where one of the kernel's macros uses the member, which is the
+  // kernel's own business; so the source must spell it there, or in a macro of its own.
+  void add_member(const std::string& type, const std::string& member, const Use& at,
+                  const Unit& after) {
+    Drift drift{DriftKind::vanished, "member", type, member, "the member is gone"};
+    drift.old_type = old_.types.at(type).members.at(member).shown;
+    drift.includes = {old_.type_homes.at(type).second};
+    if (const auto now = new_.types.find(type);
+        now != new_.types.end() && now->second.members.contains(member)) {
+      drift.kind = DriftKind::type;
+      drift.new_type = now->second.members.at(member).shown;
+      drift.detail = fmt::format("its type changed from {} to {}", drift.old_type, drift.new_type);
+    } else if (after.meanings.contains(member) && after.meanings.at(member).kind == Entity::macro &&
+               after.meanings.at(member).parameters < 0) {
+      return;  // A macro of that name leads to where it went.
+    }
+    const auto& places = uses_.names.at(member);
+    const auto here = std::find_if(places.begin(), places.end(), [&](const Use& use) {
+      return use.file == at.file && use.line >= at.line && use.line <= at.line + kLongestCall &&
+             use.macro.empty();
+    });
+    if (!after.is_live(at)) return;
+    if (here != places.end()) return add(drift, *here);
+    for (const auto& use : places) {
+      if (!use.macro.empty() && counts(use, after)) add(drift, use);
+    }
+  }
+
+  void quote_members(Side& side) {
+    std::map<const Unit*, std::vector<Drift*>> by_unit;
+    for (auto& [title, drift] : found_) {
+      if (!drift.member.empty() && side.type_homes.contains(drift.name))
+        by_unit[side.type_homes.at(drift.name).first].push_back(&drift);
+    }
+    for (const auto& [unit, drifts] : by_unit) {
+      UnitReader reader(unit->text, uses_, side.target);
+      for (Drift* drift : drifts)
+        (&side == &old_ ? drift->before : drift->after) =
+            reader.look_up(drift->name, drift->member);
+    }
+  }
+
+  // What the source's includes no longer reach may still be in another header.
+  void find_moves() {
+    Strings names;
+    for (const auto& [title, drift] : found_) {
+      if (drift.kind == DriftKind::vanished && drift.member.empty() && drift.entity != "header")
+        names.push_back(title);
+    }
+    for (const auto& [name, home] : find_homes(names, new_.target, new_.engine)) {
+      Drift& drift = found_.at(name);
+      drift.kind = DriftKind::moved;
+      drift.after = home.declarations;
+      drift.detail =
+          fmt::format("it moved out of reach of the source's includes: include <{}>", home.header);
+    }
+  }
+
+  const Uses& uses_;
+  Side& old_;
+  Side& new_;
+  std::optional<bool> is_gpl_;
+  std::map<std::string, Drift> found_;
+  std::map<std::string, std::set<std::pair<std::string, uint32_t>>> places_;
+};
+
+// The C files that are compiled on their own, rather than included by another.
+std::vector<const SourceFile*> translation_units(const Uses& uses, const fs::path& folder) {
+  std::vector<const SourceFile*> files;
+  for (const auto& file : uses.files) {
+    const bool included =
+        std::any_of(uses.headers.begin(), uses.headers.end(), [&](const auto& entry) {
+          return fs::path(entry.first).filename() == file.path.filename();
+        });
+    if (file.path.extension() == ".c" && !included &&
+        is_within(real_path(file.path.parent_path() / "."), real_path(folder))) {
+      files.push_back(&file);
+    }
+  }
+  if (files.empty()) throw bad_input("--source: {} holds no C files", folder.string());
+  return files;
+}
+
+}  // namespace
+
+std::vector<Drift> find_source_drift(const SourceOptions& options, const LiveSide& before,
+                                     const LiveSide& after, Workshop& shop) {
+  std::vector<fs::path> folders = {options.folder};
+  for (const auto& dir : options.include_dirs) {
+    if (!is_folder(user_path(dir))) throw bad_input("-I: {} is not a folder", dir);
+    folders.push_back(user_path(dir));
+  }
+  const Uses uses(folders);
+  Side old_side(before.target, before.engine, uses, compile_flags(options, before.report, shop),
+                shop);
+  Side new_side(after.target, after.engine, uses, compile_flags(options, after.report, shop), shop);
+  shop.console.progress("reading the source on both sides");
+  for (const SourceFile* file : translation_units(uses, options.folder)) {
+    old_side.submit(*file);
+    new_side.submit(*file);
+  }
+  shop.runner.wait();
+  for (const Side* side : {&old_side, &new_side}) {
+    for (const auto& line : side->complaints)
+      shop.console.notice(fmt::format("on {}: {}", side->target.kernel().release, line));
+  }
+  for (const auto& [file, unit] : old_side.units) {
+    if (unit.missing_headers.empty()) continue;
+    shop.console.notice(
+        fmt::format("{} includes what the old side lacks, so drift may be missed; -I may help: {}",
+                    file->path.string(),
+                    join({unit.missing_headers.begin(), unit.missing_headers.end()}, ", ")));
+  }
+  return Comparer(uses, old_side, new_side).run(shop);
+}
+
+}  // namespace kfeat

@@ -1,0 +1,84 @@
+#include "drift/uses.hpp"
+
+#include <fmt/core.h>
+
+#include "support/c_tokens.hpp"
+
+namespace kfeat {
+namespace {
+
+int count_arguments(const Tokens& tokens, size_t open) {
+  const size_t close = closing_bracket(tokens, open);
+  int count = close > open + 1 ? 1 : 0;
+  for (size_t i = open + 1; i < close; ++i) {
+    if (is_opener(tokens[i])) i = closing_bracket(tokens, i);
+    if (i < close && tokens[i] == ",") ++count;
+    if (i < close && tokens[i] == "__VA_ARGS__") return -1;
+  }
+  return count;
+}
+
+// Whether the name at `at` follows a type: `int name`, `u32 name` or `struct x *name`.
+bool follows_type(const Tokens& tokens, size_t at) {
+  size_t type = at;
+  while (type > 0 && tokens[type - 1] == "*") --type;
+  if (type-- == 0 || !is_identifier(tokens[type]) ||
+      has(Tokens{"return", "else", "case", "goto", "sizeof", "do"}, tokens[type])) {
+    return false;
+  }
+  return type + 1 == at || is_c_keyword(tokens[type]) ||
+         (type > 0 && has(Tokens{"struct", "union", "const", ";", "{"}, tokens[type - 1]));
+}
+
+}  // namespace
+
+Uses::Uses(const std::vector<fs::path>& folders) {
+  for (const auto& folder : folders) {
+    for (const auto& path : source_files(folder)) {
+      if ((path.extension() != ".c" && path.extension() != ".h") ||
+          by_path_.contains(real_path(path)))
+        continue;
+      by_path_[real_path(path)] = &files.emplace_back(path.lexically_normal());
+      read(files.back());
+    }
+  }
+}
+
+const SourceFile* Uses::file_at(const fs::path& path) const {
+  const auto found = by_path_.find(real_path(path));
+  return found == by_path_.end() ? nullptr : found->second;
+}
+
+void Uses::read(const SourceFile& file) {
+  Tokens tokens;
+  for (const auto& token : file.tokens) tokens.push_back(token.text);
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    const SourceToken& token = file.tokens[i];
+    Use use{&file, token.line, token.macro};
+    if (token.directive == "include" && (token.text == "<" || token.text.starts_with('"'))) {
+      const std::string_view rest(token.text.begin() + 1, file.text.data() + file.text.size());
+      headers[std::string(rest.substr(0, rest.find_first_of(">\"\n")))].push_back(use);
+    }
+    if ((!token.directive.empty() && token.directive != "define") ||
+        token.text.data() == token.macro.data() || !is_identifier(token.text) ||
+        is_c_keyword(token.text)) {
+      continue;
+    }
+    const std::string_view before = i > 0 ? tokens[i - 1] : "";
+    if (before == "struct" || before == "union" || before == "enum") {
+      names[fmt::format("{} {}", before, token.text)].push_back(use);
+      continue;
+    }
+    use.is_member = before == "." || before == "->";
+    if (i + 1 < tokens.size() && tokens[i + 1] == "(") {
+      use.arguments = count_arguments(tokens, i + 1);
+    } else if (token.directive.empty() && i > 0 && file.tokens[i - 1].directive.empty() &&
+               follows_type(tokens, i) && i + 1 < tokens.size() &&
+               has(Tokens{"=", ";", ",", ")", "["}, tokens[i + 1])) {
+      locals_.emplace(&file, token.text);
+    }
+    names[std::string(token.text)].push_back(use);
+  }
+}
+
+}  // namespace kfeat
