@@ -47,6 +47,7 @@ std::vector<Piece> pieces(const std::string& line, bool by_name) {
                          !has(Tokens{"struct", "union", "enum"}, run[run.size() - 2]);
       if (named && !by_name) run.pop_back();
       piece.key = by_name ? std::string(run.back()) : join({run.begin(), run.end()}, " ");
+      if (by_name) piece.key.erase(0, piece.key.find_first_not_of('_'));
       found.push_back(piece);
     }
     run.clear();
@@ -81,6 +82,8 @@ Marked mark_changes(std::string_view text, std::string_view other) {
   const bool by_name = marked.text.starts_with('#') || other_line.starts_with('#');
   const auto ours = pieces(marked.text, by_name);
   const auto theirs = pieces(other_line, by_name);
+  // A macro's parameters have no types, so only their number can have changed.
+  if (by_name && ours.size() > 1 && ours.size() == theirs.size()) return marked;
   // common[i][j] is the longest common subsequence of the pieces from i and j on.
   std::vector<std::vector<int>> common(ours.size() + 1, std::vector<int>(theirs.size() + 1));
   for (size_t i = ours.size(); i-- > 0;) {

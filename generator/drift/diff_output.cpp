@@ -26,11 +26,14 @@ std::string_view kind_name(DriftKind kind) {
 }
 
 Marked mark(const Declaration& entry, const Declarations& others) {
+  // A name can be both a macro and a function; like is compared with like.
+  const Declaration* match = nullptr;
   for (const auto& other : others) {
-    if (other.name == entry.name && !contains(other.text, "/* ... no "))
-      return mark_changes(entry.text, other.text);
+    if (other.name != entry.name || contains(other.text, "/* ... no ")) continue;
+    if (match == nullptr || other.text.starts_with('#') == entry.text.starts_with('#'))
+      match = &other;
   }
-  return mark_changes(entry.text, entry.text);
+  return mark_changes(entry.text, match != nullptr ? match->text : entry.text);
 }
 
 // A `code` probe has the declarations of all that it names; those alike on both sides are left out.

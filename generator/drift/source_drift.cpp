@@ -236,8 +236,12 @@ class Comparer {
     Drift drift{DriftKind::vanished, "member", type, member, "the member is gone"};
     drift.old_type = old_.types.at(type).members.at(member).shown;
     drift.includes = {old_.type_homes.at(type).second};
-    if (const auto now = new_.types.find(type);
-        now != new_.types.end() && now->second.members.contains(member)) {
+    const auto now = new_.types.find(type);
+    if (now == new_.types.end()) {
+      // One entry for the type says more than one for each of its members.
+      drift = {
+          .entity = "type", .name = type, .detail = "the type is gone", .includes = drift.includes};
+    } else if (now->second.members.contains(member)) {
       drift.kind = DriftKind::type;
       drift.new_type = now->second.members.at(member).shown;
       drift.detail = fmt::format("its type changed from {} to {}", drift.old_type, drift.new_type);
@@ -260,7 +264,7 @@ class Comparer {
   void quote_members(Side& side) {
     std::map<const Unit*, std::vector<Drift*>> by_unit;
     for (auto& [title, drift] : found_) {
-      if (!drift.member.empty() && side.type_homes.contains(drift.name))
+      if ((!drift.member.empty() || drift.entity == "type") && side.type_homes.contains(drift.name))
         by_unit[side.type_homes.at(drift.name).first].push_back(&drift);
     }
     for (const auto& [unit, drifts] : by_unit) {
@@ -282,6 +286,7 @@ class Comparer {
       Drift& drift = found_.at(name);
       drift.kind = DriftKind::moved;
       drift.after = home.declarations;
+      drift.new_header = home.header;
       drift.detail =
           fmt::format("it moved out of reach of the source's includes: include <{}>", home.header);
     }

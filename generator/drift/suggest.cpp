@@ -18,8 +18,9 @@ std::string key(std::string_view name, const Json& value) {
 std::string macro_name(const Drift& drift, std::string_view suffix) {
   std::string name =
       "HAVE_" + (drift.member.empty() ? drift.name : words(drift.name).back() + "_" + drift.member);
+  name += suffix;
   for (char& c : name) c = is_identifier_char(c) ? static_cast<char>(std::toupper(c)) : '_';
-  return name.append(suffix);
+  return name;
 }
 
 // The name's suffix and the keys of a probe for this drift.
@@ -57,6 +58,38 @@ struct Candidate {
   std::array<std::string, 2> answers;
 };
 
+// The probes that might tell the sides apart, the best first.
+std::vector<Candidate> candidates_for(const Drift& drift, Target& target) {
+  std::string suffix;
+  std::string keys;
+  std::tie(suffix, keys) = question(drift);
+  const auto with = [&](const std::string& name_suffix, Strings includes) {
+    std::erase(includes, "linux/module.h");
+    Candidate candidate{&drift, macro_name(drift, name_suffix), keys};
+    if (!includes.empty() && drift.kind != DriftKind::lost_export)
+      candidate.keys += key("includes", includes);
+    if (std::any_of(includes.begin(), includes.end(), is_rdma_header) || is_rdma_header(drift.name))
+      candidate.keys += key("requires", Strings{"HAVE_O2IB"});
+    return candidate;
+  };
+  Strings includes = drift.includes;
+  if (drift.kind == DriftKind::moved) {
+    // Where the new header had it all along, what changed is that the old one led there.
+    return {with("_IN_" + drift.new_header, {drift.new_header}),
+            with("_IN_" + (includes.empty() ? "linux/module.h" : includes[0]), includes)};
+  }
+  if (drift.kind != DriftKind::vanished) {
+    std::erase_if(includes,
+                  [&](const std::string& name) { return !target.toolchain().find_header(name); });
+  }
+  return {with(suffix, includes)};
+}
+
+bool tells_apart(const Candidate& candidate) {
+  const auto& answers = candidate.answers;
+  return !answers[0].empty() && !answers[1].empty() && answers[0] != answers[1];
+}
+
 // One probe whose headers do not stand alone must not cost the others their answers.
 void ask(std::span<Candidate> candidates, Engine& engine, size_t side) {
   std::string pack;
@@ -82,34 +115,28 @@ std::string suggest_probes(const std::vector<Drift>& drifts, const LiveSide& bef
   for (const auto& probe : builtin_probes()) taken.insert(probe.name);
   for (const auto& result : before.report.results) taken.insert(result.name);
   for (const auto& drift : drifts) {
-    auto [suffix, keys] = question(drift);
-    while (!taken.insert(macro_name(drift, suffix)).second) suffix += "_HERE";
-    Strings includes = drift.includes;
-    std::erase_if(includes, [&](const std::string& name) {
-      return name == "linux/module.h" ||
-             (drift.kind != DriftKind::vanished && !after.target.toolchain().find_header(name));
-    });
-    if (!includes.empty() && drift.kind != DriftKind::lost_export)
-      keys += key("includes", includes);
-    if (std::any_of(includes.begin(), includes.end(), is_rdma_header))
-      keys += key("requires", Strings{"HAVE_O2IB"});
-    candidates.push_back({&drift, macro_name(drift, suffix), keys});
+    for (auto& candidate : candidates_for(drift, after.target)) {
+      while (!taken.insert(candidate.name).second) candidate.name += "_HERE";
+      candidates.push_back(candidate);
+    }
   }
   if (candidates.empty()) return "# The source meets no drift, so there is nothing to probe.";
   ask(candidates, before.engine, 0);
   ask(candidates, after.engine, 1);
   Strings tables;
-  for (const auto& [drift, name, keys, answers] : candidates) {
-    if (answers[0].empty() || answers[1].empty() || answers[0] == answers[1]) {
+  for (const auto& drift : drifts) {
+    const auto best = std::find_if(candidates.begin(), candidates.end(), [&](const Candidate& c) {
+      return c.drift == &drift && tells_apart(c);
+    });
+    if (best == candidates.end()) {
       tables.push_back(
-          fmt::format("# No probe was found for {}: {}\n", drift->title(), drift->detail));
+          fmt::format("# No probe was found for {}: {}\n", drift.title(), drift.detail));
       continue;
     }
-    tables.push_back(
-        fmt::format("# old: {}, new: {}\n[{}]\n{}{}", answers[0], answers[1], name,
-                    key("doc", fmt::format("{} on {}: {}", drift->title(),
-                                           after.report.target.release, drift->detail)),
-                    keys));
+    const std::string doc =
+        fmt::format("{} on {}: {}", drift.title(), after.report.target.release, drift.detail);
+    tables.push_back(fmt::format("# old: {}, new: {}\n[{}]\n{}{}", best->answers[0],
+                                 best->answers[1], best->name, key("doc", doc), best->keys));
   }
   return std::string(trim(join(tables, "\n")));
 }

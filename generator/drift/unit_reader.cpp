@@ -69,7 +69,10 @@ std::string UnitReader::forwards_to(const std::string& name) const {
   for (int depth = 0; depth < 8; ++depth) {
     const Declared* macro = text_.find_macro(current);
     if (macro == nullptr) break;
-    const std::string_view callee = sole_callee(parts_of(*macro));
+    const MacroParts parts = parts_of(*macro);
+    const std::string_view callee = sole_callee(parts);
+    // A prototype may outlive its function, behind a macro of that name that calls another.
+    if (callee.empty() && !has(parts.body, current)) return "";
     if (callee.empty() || callee == current) break;
     current = callee;
   }
