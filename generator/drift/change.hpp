@@ -24,9 +24,10 @@ struct Drift {
   std::string old_type;
   std::string new_type;
   int new_arity = 0;
-  std::string new_header;  ///< where it moved to
-  Strings includes;        ///< those of the source's headers that lead to it
-  Strings uses;            ///< "file:line"
+  bool needs_plain_export = false;  ///< the module is not under the GPL
+  std::string new_header;           ///< where it moved to
+  Strings includes;                 ///< those of the source's headers that lead to it
+  Strings uses;                     ///< "file:line"
 
   std::string title() const { return member.empty() ? name : name + "." + member; }
 };

@@ -16,6 +16,16 @@ TypeText type_text(std::optional<Dwarf_Die> type) {
   return {spell_type(type, false), spell_type(type, true)};
 }
 
+// A member whose struct or union has no name is the only way to what that holds: "ex.imm_data".
+void read_members(Dwarf_Die type, const std::string& path, TypeInfo& info) {
+  for (const auto& member : die_members(type)) {
+    const std::string name = path + std::string(die_name(member));
+    const auto inner = die_type(member);
+    info.members.emplace(name, type_text(inner));
+    if (inner && die_name(*inner).empty()) read_members(*inner, name + ".", info);
+  }
+}
+
 // The variable is a pointer to the type in question.
 TypeInfo read_type(Dwarf_Die variable) {
   const Dwarf_Die pointer = die_bare_type(variable).value();
@@ -31,8 +41,7 @@ TypeInfo read_type(Dwarf_Die variable) {
     }
   } else if (bare) {
     if (dwarf_tag(&*type) == DW_TAG_typedef) info.type.shown = spell_type(die_type(*type), false);
-    for (const auto& member : die_members(*bare))
-      info.members.emplace(die_name(member), type_text(die_type(member)));
+    read_members(*bare, "", info);
   }
   return info;
 }
@@ -47,7 +56,34 @@ bool quotes(std::string_view message, const std::string& name) {
   return contains(message, "'" + name + "'") || contains(message, "const " + name + "'");
 }
 
+std::optional<Declared> find_member(const Preprocessed& text, const std::string& type,
+                                    const std::string& path) {
+  const Declared* start = text.find(type);
+  if (start == nullptr) return std::nullopt;
+  Declared owner = *start;
+  for (const auto& step : split(path, '.')) {
+    const auto members = text.members(owner);
+    const auto found = std::find_if(members.begin(), members.end(),
+                                    [&](const Declared& entry) { return entry.name == step; });
+    if (found == members.end()) return std::nullopt;
+    owner = *found;
+  }
+  return owner;
+}
+
+bool misses_member(std::string_view message, const std::string& type, const std::string& path) {
+  if (!quotes(message, last_step(path))) return false;
+  // Older gcc does not name the type of an initializer.
+  if (contains(message, "unknown field")) return true;
+  if (!contains(path, ".")) return quotes(message, type);
+  return contains(message, "anonymous") || contains(message, "unnamed");
+}
+
 }  // namespace
+
+std::string last_step(const std::string& path) {
+  return path.substr(path.rfind('.') + 1);
+}
 
 Side::Side(Target& side_target, Engine& side_engine, const Uses& uses, Strings flags,
            Workshop& shop)
@@ -159,11 +195,8 @@ void Side::find_member_uses(
   const UnitReader reader(unit.text, uses_, target);
   std::set<size_t> renamed;
   for (const auto& [type, member] : members) {
-    const Declared* owner = reader.text().find(type);
-    for (const auto& entry :
-         owner != nullptr ? reader.text().members(*owner) : std::vector<Declared>()) {
-      if (entry.name == member) renamed.insert(entry.name_token);
-    }
+    if (const auto entry = find_member(reader.text(), type, member))
+      renamed.insert(entry->name_token);
   }
   if (renamed.empty()) return;
   Job job{reader.slim(true, renamed), Stage::compile, {"-w", "-O0"}};
@@ -174,11 +207,7 @@ void Side::find_member_uses(
       if (file == nullptr || (!contains(error.line, "member") && !contains(error.line, "field")))
         continue;
       for (const auto& [type, member] : members) {
-        // Older gcc does not name the type of an initializer.
-        if (quotes(error.line, member) &&
-            (quotes(error.line, type) || contains(error.line, "unknown field"))) {
-          found(type, member, {file, line_of(error)});
-        }
+        if (misses_member(error.line, type, member)) found(type, member, {file, line_of(error)});
       }
     }
   };

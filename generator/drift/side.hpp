@@ -42,8 +42,11 @@ struct TypeInfo {
   TypeText type;
   int parameters = -1;
   bool variadic = false;
-  std::map<std::string, TypeText> members;
+  std::map<std::string, TypeText> members;  ///< by name, or by path where a part has no type name
 };
+
+/// The member that a path such as "ex.imm_data" ends in.
+std::string last_step(const std::string& path);
 
 /// The module's source as one target sees it.
 class Side {

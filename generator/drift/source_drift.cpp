@@ -161,8 +161,10 @@ class Comparer {
       return as(DriftKind::type,
                 fmt::format("its type changed from {} to {}", drift.old_type, drift.new_type));
     }
-    if (const std::string loss = lost_export(was, *now); !loss.empty())
+    if (const std::string loss = lost_export(was, *now); !loss.empty()) {
+      drift.needs_plain_export = !is_gpl_.value_or(true);
       return as(DriftKind::lost_export, loss);
+    }
     return std::nullopt;
   }
 
@@ -191,19 +193,25 @@ class Comparer {
     return fmt::format("its export now needs MODULE_IMPORT_NS({})", name_space);
   }
 
+  bool is_kept(const std::string& type, const std::string& member) const {
+    const auto now = new_.types.find(type);
+    return now != new_.types.end() && now->second.members.contains(member) &&
+           now->second.members.at(member).canonical ==
+               old_.types.at(type).members.at(member).canonical;
+  }
+
   // The members that the source spells, of whatever struct, and that are gone or changed.
   std::set<Member> changed_members() const {
     std::set<Member> changed;
     for (const auto& [type, home] : old_.type_homes) {
       const auto was = old_.types.find(type);
-      const auto now = new_.types.find(type);
       if (was == old_.types.end()) continue;
       for (const auto& [member, text] : was->second.members) {
-        if (!uses_.names.contains(member)) continue;
-        if (now == new_.types.end() || !now->second.members.contains(member) ||
-            now->second.members.at(member).canonical != text.canonical) {
-          changed.emplace(type, member);
-        }
+        if (!uses_.names.contains(last_step(member))) continue;
+        // What a changed part holds needs no entry of its own.
+        const size_t dot = member.rfind('.');
+        if (dot != std::string::npos && !is_kept(type, member.substr(0, dot))) continue;
+        if (!is_kept(type, member)) changed.emplace(type, member);
       }
     }
     return changed;
@@ -215,7 +223,7 @@ class Comparer {
       const Unit& after = new_.units.at(file);
       std::set<Member> spelt;
       for (const auto& entry : changed) {
-        const auto& places = uses_.names.at(entry.second);
+        const auto& places = uses_.names.at(last_step(entry.second));
         if (std::any_of(places.begin(), places.end(),
                         [&](const Use& use) { return counts(use, after); }))
           spelt.insert(entry);
@@ -249,7 +257,7 @@ class Comparer {
                after.meanings.at(member).parameters < 0) {
       return;  // A macro of that name leads to where it went.
     }
-    const auto& places = uses_.names.at(member);
+    const auto& places = uses_.names.at(last_step(member));
     const auto here = std::find_if(places.begin(), places.end(), [&](const Use& use) {
       return use.file == at.file && use.line >= at.line && use.line <= at.line + kLongestCall &&
              use.macro.empty();

@@ -33,7 +33,8 @@ std::pair<std::string, std::string> question(const Drift& drift) {
   }
   if (drift.kind == DriftKind::lost_export)
     return {"_EXPORTED",
-            key("exported", drift.after.empty() ? drift.name : drift.after.back().name)};
+            key("exported", drift.after.empty() ? drift.name : drift.after.back().name) +
+                (drift.needs_plain_export ? "gpl = false\n" : "")};
   if (drift.kind == DriftKind::arity) {
     return {fmt::format("_{}ARG{}", drift.new_arity, drift.new_arity == 1 ? "" : "S"),
             key("function", drift.name) + key("args", drift.new_arity)};

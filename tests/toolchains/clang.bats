@@ -2,6 +2,7 @@
 # shellcheck disable=SC2154  # bats sets stderr
 
 load ../cli/lib/common
+load ../cli/lib/drift
 
 # Debian's trees are configured for gcc; these tell Kbuild to choose clang's flags.
 AS_CLANG=(CONFIG_CC_IS_GCC= CONFIG_CC_IS_CLANG=y CONFIG_GCC_VERSION=0 CONFIG_CLANG_VERSION=160006
@@ -49,4 +50,13 @@ EOF
 @test "an older gcc answers the tricky questions alike" {
   kfeat 0 configure --with-linux "$K61" --probes "$CASES/tricky.toml" CC=gcc-11 CONFIG_INIT_STACK_ALL_ZERO=
   assert_table "$CASES/tricky.tsv" 6.1
+}
+
+@test "clang finds the same drift in a source, on either side" {
+  local driver=$CASES/drift/driver
+  kfeat 1 diff "$K61" "$K612" CC=clang-16 "${AS_CLANG[@]}" --probes "$driver/pack.toml" --source "$driver" --json
+  assert_drift "$driver"
+  kfeat 1 diff "$K61" "$K612" --new-make CC=clang-16 "${AS_CLANG[@]/#/--new-make=}" \
+    --probes "$driver/pack.toml" --source "$driver" --json
+  assert_drift "$driver"
 }

@@ -1,0 +1,4 @@
+struct demo_ring {
+	int head;
+	int tail;
+};

@@ -1,0 +1,1 @@
+/* The new side has no such header. */

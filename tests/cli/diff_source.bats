@@ -1,0 +1,61 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154  # bats sets stderr
+
+load lib/common
+load lib/ofed
+load lib/drift
+
+# Two OFEDs for 6.1 whose rdma/demo.h differ in every way, and a module that uses all of it.
+demo() {
+  make_ofed old "$K61"
+  make_ofed new "$K61"
+  cp -r "$CASES"/drift/old/. old/include/rdma
+  cp -r "$CASES"/drift/new/. new/include/rdma
+  cp -r "$CASES/drift/module" .
+  for symbol in demo_unexported demo_same demo_arity demo_retyped demo_wrapped demo_gpl; do
+    ofed_export old "$symbol"
+  done
+  for symbol in demo_same demo_arity demo_retyped demo_wrapped_node demo_moved demo_guarded; do
+    ofed_export new "$symbol"
+  done
+  ofed_export new demo_gpl EXPORT_SYMBOL_GPL
+  sed -i 's/^0x0fed0001/0x0fed0002/' new/Module.symvers
+  DEMO=("$K61" "$K61" --old-o2ib ./old --new-o2ib ./new --probes ./module/pack.toml --source module)
+}
+
+@test "what a driver uses of 6.1 and 6.12 lacks is listed with its line, and nothing else is" {
+  kfeat 1 diff "$K61" "$K612" --probes "$CASES/drift/driver/pack.toml" --source "$CASES/drift/driver" --json
+  assert_drift "$CASES/drift/driver"
+  assert_has "$(jq -r '.source[] | select(.name == "get_user_pages") | .old.changed[]' <<<"$output")" vmas
+}
+
+@test "each kind of drift in an OFED is found, and each harmless change is passed over" {
+  demo
+  kfeat 1 diff "${DEMO[@]}" --json
+  assert_drift module
+  [ "$(jq -c '.source[] | select(.change == "moved") | .old.changed + .new.changed' <<<"$output" | sort -u)" = '[]' ]
+}
+
+@test "--suggest prints a pack in which every probe tells the sides apart" {
+  demo
+  kfeat 1 diff "${DEMO[@]}" --suggest
+  assert_lacks "$output" "No probe was found"
+  assert_has "$output" '[HAVE_DEMO_MOVED_IN_RDMA_DEMO_EXTRA_H]' '[HAVE_DEMO_ARITY_2ARGS]'
+  echo "$output" >suggested.toml
+  kfeat 1 diff "$K61" "$K61" --old-o2ib ./old --new-o2ib ./new --probes ./suggested.toml --json
+  [ "$(jq -r '.probes | keys[]' <<<"$output" | sort)" = "$(sed -n 's/^\[\(.*\)\]$/\1/p' suggested.toml | sort)" ]
+}
+
+@test "a source meets no drift between a kernel and itself" {
+  kfeat 0 diff "$K61" "$K61" --probes "$CASES/drift/driver/pack.toml" --source "$CASES/drift/driver"
+  assert_has "$output" "0 changes in what the source uses"
+}
+
+@test "--source refuses a saved side and a folder with no C, and --suggest needs it" {
+  kfeat 2 diff old.json "$K61" --source .
+  assert_has "$stderr" "needs the headers of both sides"
+  kfeat 2 diff "$K61" "$K61" --probes "$CASES/drift/driver/pack.toml" --source .
+  assert_has "$stderr" "holds no C files"
+  kfeat 2 diff "$K61" "$K612" --suggest
+  assert_has "$stderr" "--suggest needs --source"
+}

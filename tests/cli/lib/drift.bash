@@ -1,0 +1,8 @@
+# For the sources under tests/cases/drift, which say in comments what drifts on each line.
+# shellcheck disable=SC2154  # bats sets output
+
+# assert_drift DIR: the JSON in $output lists just the "/* drift: CHANGE NAME */" comments in DIR.
+assert_drift() {
+  diff <(grep -rno --include='*.[ch]' 'drift: [^*]*' "$1" | sed 's|^[^:]*/||; s/:drift://; s/ $//' | sort) \
+    <(jq -r '.source[] | "\(.uses[] | sub(".*/"; "")) \(.change) \(.name)"' <<<"$output" | sort)
+}
