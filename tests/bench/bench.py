@@ -115,7 +115,18 @@ def peers(bench):
     bench.peers("200 probes", [probe.body for probe in workloads.declarative(bench.linux, 200)])
 
 
-SECTIONS = {function.__name__: function for function in (declarative, large, peers)}
+def drift(bench):
+    """The limits are 2 probe-times for explain and 15 for diff --source."""
+    for name in ("HAVE_RDMA_CREATE_ID_4ARG", "rdma_reject"):
+        argv = bench.kfeat("explain", name, "--with-linux", bench.linux)
+        bench.measure("explain %s, cold" % name, argv, bench.cold)
+    for name, text in workloads.driver(files=20, lines=10000).items():
+        bench.write("driver/" + name, text)
+    argv = bench.kfeat("diff", bench.linux, newest_tree("6.12"), "--source", "driver")
+    bench.measure("diff --source, 10,000 lines in 20 files, cold", argv, bench.cold, codes=(1,))
+
+
+SECTIONS = {function.__name__: function for function in (declarative, large, peers, drift)}
 
 
 def newest_tree(series):

@@ -74,3 +74,43 @@ def declarative(linux, count):
     probes[0] = Probe('function = "rdma_create_id"\nargs = 5',
                       "(void)rdma_create_id(NULL, NULL, NULL, 0, 0);")
     return probes
+
+
+DRIVER_HEADERS = ["linux/module.h", "linux/device.h", "linux/mm.h", "linux/netdevice.h",
+                  "linux/slab.h"] + HEADERS
+DRIVER_FUNCTION = """
+int step_%(name)s(struct rdma_cm_id *id, struct vm_area_struct *vma, struct mutex *lock)
+{
+    struct ib_qp_init_attr attr = { .qp_type = IB_QPT_RC, .cap.max_send_wr = %(number)d };
+    char *name = kzalloc(IFNAMSIZ, GFP_KERNEL);
+    int status;
+
+    if (!name)
+        return -ENOMEM;
+    mutex_lock(lock);
+    status = rdma_create_qp(id, id->qp->pd, &attr);
+    if (status)
+        pr_warn("%%s: error %%d\\n", dev_name(&id->device->dev), status);
+    else
+        status = ib_req_notify_cq(id->qp->send_cq, IB_CQ_NEXT_COMP);
+    %(drifting)s
+    mutex_unlock(lock);
+    kfree(name);
+    return status;
+}
+"""
+DRIFTING = ['strlcpy(name, "demo", IFNAMSIZ);', "vma->vm_flags |= VM_IO;",
+            "class_create(THIS_MODULE, name);", "get_user_pages(0, 1, 0, NULL, NULL);"]
+
+
+def driver(files, lines):
+    """An RDMA driver for 6.1, by file name. Each file uses all of DRIFTING, which 6.12 breaks."""
+    includes = "".join("#include <%s>\n" % name for name in DRIVER_HEADERS)
+    functions = lines // files // DRIVER_FUNCTION.count("\n")
+    return {
+        "part%d.c" % file: includes + "".join(
+            DRIVER_FUNCTION % dict(name="%d_%d" % (file, i), number=i,
+                                   drifting=DRIFTING[i % len(DRIFTING)])
+            for i in range(functions))
+        for file in range(files)
+    }
