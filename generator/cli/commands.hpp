@@ -11,5 +11,8 @@ SubcommandEntry explain_command();
 SubcommandEntry diff_command();
 SubcommandEntry audit_command();
 SubcommandEntry verify_command();
+SubcommandEntry matrix_command();
+SubcommandEntry cell_command();
+SubcommandEntry merge_command();
 
 }  // namespace kfeat

@@ -8,16 +8,6 @@
 namespace kfeat {
 namespace {
 
-Strings unmet_requirements(const Report& report) {
-  Strings unmet;
-  for (const auto& result : report.results) {
-    if (!result.required || result.answer != Answer::no) continue;
-    unmet.push_back(fmt::format("{} is required, but {}", result.name, result.reason));
-    if (!result.diagnostic.empty()) unmet.push_back(result.diagnostic);
-  }
-  return unmet;
-}
-
 class Configure : public Subcommand {
  public:
   void declare(Parser& parser) override {
@@ -44,10 +34,8 @@ class Configure : public Subcommand {
     report.prefix = prefix_;
 
     if (!json_ && !console.quiet) print_answers(report, console);
-    if (const Strings unmet = unmet_requirements(report); !unmet.empty()) {
-      if (json_) console.print(to_json(report).dump());
-      throw finding("{}\nnothing was written", join(unmet, "\n"));
-    }
+    if (json_ && !report.unmet().empty()) console.print(to_json(report).dump());
+    report.check_required();
     if (const auto& ofed = target.stack().ofed) check_clashes(report, *ofed, console);
     const Strings written = write_outputs(folder, make_outputs(report, templates, *shop));
     if (json_) {

@@ -5,10 +5,10 @@ int main(int argc, char** argv) {
   using namespace kfeat;
   Console console;
   try {
-    const Exit status =
-        dispatch({configure_command(), list_command(), targets_command(), explain_command(),
-                  diff_command(), audit_command(), verify_command()},
-                 argc, argv, console);
+    const Exit status = dispatch(
+        {configure_command(), list_command(), targets_command(), explain_command(), diff_command(),
+         audit_command(), verify_command(), matrix_command(), cell_command(), merge_command()},
+        argc, argv, console);
     check_interrupt();
     return static_cast<int>(status);
   } catch (const Interrupted& interrupted) {

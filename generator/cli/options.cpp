@@ -2,6 +2,7 @@
 
 #include "cli/project_file.hpp"
 #include "probe/catalogue.hpp"
+#include "support/archive.hpp"
 #include "support/shell.hpp"
 
 namespace kfeat {
@@ -17,12 +18,12 @@ fs::path default_cache_dir() {
 }  // namespace
 
 void TargetFlags::declare(Parser& parser) {
-  parser.option("--with-linux", linux_trees, "DIR|RELEASE",
+  parser.option("--with-linux", linux_trees, "DIR|RELEASE|PACKAGE...",
                 "The kernel (default: the running one)");
   parser.option("--with-linux-obj", options.linux_objects, "DIR",
                 "Its object tree, if it was built with O=");
   parser.option("--with-o2ib", options.o2ib, "STACK",
-                "auto (default), yes, kernel, no, or an OFED's folder");
+                "auto (default), yes, kernel, no, or an OFED's folder or package");
   parser.flag("--without-o2ib", without_o2ib, "The same as --with-o2ib=no");
   parser.flag("--no-symvers", options.no_symvers, "Skip the probes that need Module.symvers");
   parser.arguments("VARIABLES", assignments,
@@ -31,13 +32,23 @@ void TargetFlags::declare(Parser& parser) {
 
 TargetOptions TargetFlags::resolve() const {
   TargetOptions resolved = options;
-  if (!linux_trees.empty()) resolved.linux_tree = linux_trees.back();
+  // Packages add up, whether each has its own --with-linux or they follow one. Other trees do not.
+  Strings trees = linux_trees;
+  Strings variables;
+  for (const auto& word : assignments)
+    (is_package(word) && !trees.empty() && !is_identifier(word.substr(0, word.find('=')))
+         ? trees
+         : variables)
+        .push_back(word);
+  const bool packages =
+      std::all_of(trees.begin(), trees.end(), [](const auto& t) { return is_package(t); });
+  resolved.linux_tree = packages ? join(trees, ",") : trees.back();
   if (resolved.o2ib.empty()) resolved.o2ib = "auto";
   if (without_o2ib && resolved.o2ib != "auto" && resolved.o2ib != "no") {
     throw bad_input("--without-o2ib contradicts --with-o2ib={}", resolved.o2ib);
   }
   if (without_o2ib) resolved.o2ib = "no";
-  resolved.make = parse_make_variables(assignments);
+  resolved.make = parse_make_variables(variables);
   resolved.make.merge(project_make_variables());
   return resolved;
 }
@@ -54,24 +65,28 @@ Probes ProbeFlags::load() const {
   return load_probes(names());
 }
 
-void RunFlags::declare(Parser& parser) {
+void RunFlags::declare(Parser& parser, const std::string& timed) {
   parser.option("--engine", engine, "fast|kbuild",
                 "kbuild builds each probe alone: slow, and the reference");
   parser.option("-j,--jobs", options.jobs, "N",
                 "Compilers at once (default: make's limit, or one a processor)");
   parser.option("--timeout", options.timeout, "SECONDS",
-                "The most that one compile may take (default: 300)");
+                fmt::format("The most that {} may take (default: {})", timed, options.timeout));
   parser.option("--cache-dir", cache_dir, "DIR", "The cache (default: ~/.cache/kfeat)");
   parser.option("--cache-size", cache_mebibytes, "MIB", "Its size limit (default: 256)");
   parser.flag("--no-cache", no_cache, "Neither read nor write the cache");
 }
 
-std::unique_ptr<Workshop> RunFlags::open(Console& console) const {
+WorkshopOptions RunFlags::resolve() const {
   WorkshopOptions resolved = options;
   if (!no_cache)
     resolved.cache_dir = cache_dir.empty() ? default_cache_dir() : user_path(cache_dir);
   resolved.cache_bytes = static_cast<uintmax_t>(cache_mebibytes) << 20;
-  auto shop = std::make_unique<Workshop>(resolved, console);
+  return resolved;
+}
+
+std::unique_ptr<Workshop> RunFlags::open(Console& console) const {
+  auto shop = std::make_unique<Workshop>(resolve(), console);
   if (console.verbose) {
     shop->runner.on_start = [&console](const Command& command) {
       console.trace("+ " + first_line(shell_join(command.argv)));

@@ -26,7 +26,9 @@ struct ProbeFlags {
 };
 
 struct RunFlags {
-  void declare(Parser& parser);
+  /// `timed` is what --timeout limits.
+  void declare(Parser& parser, const std::string& timed = "one compile");
+  WorkshopOptions resolve() const;
   /// With --verbose, the workshop shows each command that it runs.
   std::unique_ptr<Workshop> open(Console& console) const;
   EngineKind engine_kind() const;

@@ -94,6 +94,7 @@ Exit dispatch(const std::vector<SubcommandEntry>& entries, int argc, char** argv
   for (const auto& entry : entries) {
     CLI::App* sub =
         app.add_subcommand(entry.name, entry.summary)->footer("Examples:\n" + entry.examples);
+    if (entry.summary.empty()) sub->group("");
     Parser parser(*sub);
     entry.command->declare(parser);
     parser.flag("-q,--quiet", console.quiet, "Print errors only");

@@ -47,7 +47,7 @@ class Subcommand {
 
 struct SubcommandEntry {
   std::string name;
-  std::string summary;
+  std::string summary;  ///< empty for a command that only kfeat itself runs
   std::string examples;
   std::shared_ptr<Subcommand> command;
 };

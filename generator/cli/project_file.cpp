@@ -1,7 +1,7 @@
 #include "cli/project_file.hpp"
 
 #include "support/files.hpp"
-#include "target/target.hpp"
+#include "target/make_table.hpp"
 
 namespace kfeat {
 namespace {
@@ -87,19 +87,6 @@ Variables project_make_variables() {
     if (entry.key == "make") return read_make_table(entry);
   }
   return {};
-}
-
-Variables read_make_table(const Toml& table) {
-  Variables variables;
-  for (const auto& entry : table.entries()) {
-    const std::string value = entry.type == Toml::Type::integer ? entry.text : entry.string();
-    try {
-      variables.merge(parse_make_variables({entry.key + "=" + value}));
-    } catch (const Error& error) {
-      throw entry.error(error.what());
-    }
-  }
-  return variables;
 }
 
 std::optional<int> parse_count(std::string_view text) {

@@ -16,8 +16,6 @@ std::map<std::string, Strings> project_defaults(
 /// The file's `make` table.
 Variables project_make_variables();
 
-/// A table of variables for Kbuild.
-Variables read_make_table(const Toml& table);
 /// A count of jobs, seconds or mebibytes.
 std::optional<int> parse_count(std::string_view text);
 

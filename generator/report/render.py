@@ -12,6 +12,7 @@ import sys
 # With -c, the working directory would shadow the modules imported below.
 sys.path[:] = [entry for entry in sys.path if entry]
 
+import html  # noqa: E402
 import json  # noqa: E402
 import os  # noqa: E402
 import re  # noqa: E402
@@ -49,6 +50,16 @@ def make_text(text: Any) -> str:
 def cmake_string(text: Any) -> str:
     """A quoted CMake argument."""
     return '"%s"' % re.sub(r'([\\"$])', r"\\\1", str(text))
+
+
+def xml_text(text: Any) -> str:
+    """Text for an element or a quoted attribute of XML or HTML."""
+    return html.escape(re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", " ", str(text)))
+
+
+def script_json(value: Any) -> str:
+    """JSON that cannot end the script element that holds it."""
+    return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
 
 
 class Loader(jinja2.BaseLoader):
@@ -98,6 +109,8 @@ def main() -> int:
         c_string=c_string,
         make=make_text,
         cmake=cmake_string,
+        xml=xml_text,
+        script_json=script_json,
         shell=lambda text: shlex.quote(str(text)),
     )
     outputs = []

@@ -1,6 +1,6 @@
 #include "report/report.hpp"
 
-#include <fmt/core.h>
+#include "support/error.hpp"
 
 namespace kfeat {
 
@@ -25,6 +25,21 @@ const Result* Report::find(std::string_view name) const {
   const auto found = std::find_if(results.begin(), results.end(),
                                   [&](const Result& result) { return result.name == name; });
   return found == results.end() ? nullptr : &*found;
+}
+
+Strings Report::unmet() const {
+  Strings found;
+  for (const auto& result : results) {
+    if (!result.required || result.answer != Answer::no) continue;
+    found.push_back(fmt::format("{} is required, but {}", result.name, result.reason));
+    if (!result.diagnostic.empty()) found.push_back(result.diagnostic);
+  }
+  return found;
+}
+
+void Report::check_required() const {
+  if (const Strings found = unmet(); !found.empty())
+    throw finding("{}\nnothing was written", join(found, "\n"));
 }
 
 size_t Report::count(Answer answer) const {

@@ -66,6 +66,10 @@ struct Report {
 
   const Result* find(std::string_view name) const;
   size_t count(Answer answer) const;
+  /// A line or two on each required probe that said no.
+  Strings unmet() const;
+  /// Throws a finding if there is any.
+  void check_required() const;
 };
 
 }  // namespace kfeat

@@ -32,6 +32,7 @@ Result result_from_json(const std::string& name, const Json& json, const std::st
                 json["reason"].text(),
                 json["namespaces"].texts(),
                 json["fallback"].text()};
+  result.diagnostic = json["diagnostic"].text();
   const std::string answer = json["answer"].text();
   if (answer != "yes" && answer != "no" && answer != "skipped") {
     throw bad_input("{}: the answer of {} is not yes, no or skipped", file, name);
@@ -113,10 +114,13 @@ Json to_json(const TargetInfo& target) {
                        {"o2ib", o2ib}});
 }
 
-Json to_json(const Report& report) {
+Json to_json(const Report& report, bool with_diagnostics) {
   std::vector<Json::Member> results;
-  for (const auto& result : report.results)
-    results.emplace_back(result.name, to_json(result, report.prefix));
+  results.reserve(report.results.size());
+  for (const auto& result : report.results) {
+    Json& json = results.emplace_back(result.name, to_json(result, report.prefix)).second;
+    if (with_diagnostics && !result.diagnostic.empty()) json.add("diagnostic", result.diagnostic);
+  }
   Json json = Json::object(
       {{"format", kFormat}, {"target", to_json(report.target)}, {"prefix", report.prefix}});
   json.add("results", Json::object(std::move(results)));

@@ -6,7 +6,7 @@
 namespace kfeat {
 
 /// The content of kfeat.json, which is also what templates see.
-Json to_json(const Report& report);
+Json to_json(const Report& report, bool with_diagnostics = false);
 Json to_json(const TargetInfo& target);
 Json to_json(const Result& result, const std::string& prefix);
 Json to_json(const std::vector<Declaration>& declarations);

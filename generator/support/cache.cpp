@@ -48,6 +48,11 @@ Cache::Cache(const fs::path& folder, uintmax_t max_bytes, Console& console)
     : folder_(folder.empty() ? folder : folder / "entries"),
       max_bytes_(max_bytes),
       console_(console) {
+  reopen();
+}
+
+void Cache::reopen() {
+  states_.clear();
   clock_gettime(CLOCK_REALTIME, &opened_);
 }
 

@@ -44,6 +44,9 @@ class Cache {
   ~Cache();
 
   bool enabled() const { return !folder_.empty(); }
+  fs::path root() const { return folder_.parent_path(); }
+  /// Starts the run anew, after kfeat itself has written files that will be inputs.
+  void reopen();
   std::optional<CacheEntry> load(const Strings& key);
   /// Does nothing if an input has changed since this cache was opened.
   void store(const Strings& key, const CacheEntry& entry);

@@ -46,6 +46,11 @@ void Console::notice(const std::string& message) {
   if (!quiet && noticed_.insert(message).second) complain(Colour::yellow, "notice", message);
 }
 
+void Console::status(std::string_view message) {
+  clear_progress();
+  if (!quiet) write_all(STDERR_FILENO, std::string(message) + "\n");
+}
+
 void Console::trace(std::string_view message) {
   if (verbose) write_all(STDERR_FILENO, coloured(colour_err_, Colour::dim, message) + "\n");
 }

@@ -24,6 +24,8 @@ class Console {
   void print(std::string_view line = "");
   /// Shown once however often it is given, and not with --quiet.
   void notice(const std::string& message);
+  /// A line of progress that stays, for a log as for a terminal. Not with --quiet.
+  void status(std::string_view message);
   /// Shown with --verbose only.
   void trace(std::string_view message);
   void error(std::string_view message);

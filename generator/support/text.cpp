@@ -100,6 +100,15 @@ std::string indent(std::string_view text, std::string_view margin) {
   return join(result, "\n");
 }
 
+std::string printable(std::string text, bool keep_lines) {
+  for (char& c : text) {
+    if (std::iscntrl(static_cast<unsigned char>(c)) != 0 &&
+        !(keep_lines && (c == '\n' || c == '\t')))
+      c = ' ';
+  }
+  return text;
+}
+
 std::string count_of(size_t count, std::string_view noun) {
   return std::to_string(count).append(" ").append(noun).append(count == 1 ? "" : "s");
 }

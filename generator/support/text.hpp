@@ -22,6 +22,8 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
 std::string first_line(std::string_view text);
 /// Puts `margin` before every line.
 std::string indent(std::string_view text, std::string_view margin);
+/// With a space for each control character, but for line ends and tabs if `keep_lines`.
+std::string printable(std::string text, bool keep_lines = false);
 /// "1 probe", "2 probes".
 std::string count_of(size_t count, std::string_view noun);
 

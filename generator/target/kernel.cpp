@@ -141,13 +141,16 @@ Variables parse_kconfig(std::string_view text) {
   return config;
 }
 
+std::string release_in_header(std::string_view text) {
+  const auto parts = split(text, '"');
+  return parts.size() >= 3 && contains(parts[0], "UTS_RELEASE") ? std::string(parts[1]) : "";
+}
+
 std::string release_of_tree(const fs::path& objects) {
   for (const char* name : {"include/generated/utsrelease.h", "include/linux/utsrelease.h"}) {
-    const std::string text = try_read(objects / name).value_or("");
-    if (const auto parts = split(text, '"');
-        parts.size() >= 3 && contains(parts[0], "UTS_RELEASE")) {
-      return std::string(parts[1]);
-    }
+    if (std::string release = release_in_header(try_read(objects / name).value_or(""));
+        !release.empty())
+      return release;
   }
   return "";
 }

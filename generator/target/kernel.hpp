@@ -23,6 +23,8 @@ struct Kernel {
 
 /// The assignments in a .config.
 Variables parse_kconfig(std::string_view text);
+/// UTS_RELEASE in the text of a utsrelease.h, or an empty string.
+std::string release_in_header(std::string_view text);
 /// UTS_RELEASE of a prepared object tree; empty for any other folder.
 std::string release_of_tree(const fs::path& objects);
 /// Where installed trees are looked for: `/`, or KFEAT_ROOT.

@@ -2,6 +2,7 @@
 
 #include "support/error.hpp"
 #include "target/kbuild_query.hpp"
+#include "target/packages.hpp"
 
 namespace kfeat {
 namespace {
@@ -22,12 +23,23 @@ bool share_headers(const fs::path& a, const fs::path& b) {
   return same_file(a / "include/linux/module.h", b / "include/linux/module.h");
 }
 
+std::string kernel_folder(const std::string& typed, Workshop& shop) {
+  const Strings packages = packages_in(typed);
+  return packages.empty() ? typed : kernel_from_packages(packages, shop).string();
+}
+
+std::string stack_folder(const std::string& typed, const Kernel& kernel, Workshop& shop) {
+  const Strings packages = packages_in(typed);
+  return packages.empty() ? typed : ofed_from_packages(packages, kernel.release, shop).string();
+}
+
 }  // namespace
 
 Target::Target(const TargetOptions& options, Workshop& shop)
     : shop_(shop),
-      kernel_(open_kernel(options.linux_tree, options.linux_objects, shop.console)),
-      stack_(choose_stack(options.o2ib, kernel_, shop)),
+      kernel_(open_kernel(kernel_folder(options.linux_tree, shop), options.linux_objects,
+                          shop.console)),
+      stack_(choose_stack(stack_folder(options.o2ib, kernel_, shop), kernel_, shop)),
       no_symvers_(options.no_symvers) {
   // Taking the kernel for an OFED would hand modpost its symbols twice.
   fs::path kernel_as_ofed;

@@ -1,0 +1,38 @@
+#include "cli/matrix_output.hpp"
+
+#include "matrix/reports.hpp"
+
+namespace kfeat {
+
+void MatrixOutput::declare(Parser& parser) {
+  parser.option("-o,--output", folder_, "DIR",
+                "Where to write the reports (default: kfeat-matrix)");
+  parser.option("--baseline", baseline_path_, "FILE|DIR",
+                "An earlier matrix.json; an answer that changed fails its cell");
+  parser.flag("--json", json_, "Print matrix.json");
+}
+
+fs::path MatrixOutput::prepare() {
+  if (!baseline_path_.empty()) baseline_ = read_matrix(user_path(baseline_path_));
+  return user_path(folder_.empty() ? "." : folder_);
+}
+
+Exit MatrixOutput::finish(Matrix& matrix, Workshop& shop) const {
+  if (baseline_) {
+    const Strings unknown = apply_baseline(matrix, *baseline_);
+    if (!unknown.empty())
+      shop.console.notice("the baseline lacks these targets: " + printable(join(unknown, ", ")));
+  }
+  const fs::path folder = user_path(folder_.empty() ? "." : folder_);
+  write_matrix_reports(matrix, folder, shop);
+  if (json_) {
+    shop.console.print(to_json(matrix).dump());
+  } else if (!shop.console.quiet) {
+    print_matrix(matrix, shop.console);
+    shop.console.print(fmt::format("wrote matrix.html, matrix.md, matrix.json and junit.xml in {}",
+                                   folder.string()));
+  }
+  return matrix.passed() ? Exit::done : Exit::finding;
+}
+
+}  // namespace kfeat

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "cli/parser.hpp"
+#include "matrix/matrix.hpp"
+#include "support/workshop.hpp"
+
+namespace kfeat {
+
+/// How `matrix` and `merge` both end.
+class MatrixOutput {
+ public:
+  void declare(Parser& parser);
+  /// Reads the baseline, which may be the very file that the run replaces. Gives the output folder.
+  fs::path prepare();
+  Exit finish(Matrix& matrix, Workshop& shop) const;
+
+ private:
+  std::string folder_ = "kfeat-matrix";
+  std::string baseline_path_;
+  std::optional<Matrix> baseline_;
+  bool json_ = false;
+};
+
+}  // namespace kfeat

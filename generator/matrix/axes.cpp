@@ -1,0 +1,137 @@
+#include "matrix/axes.hpp"
+
+#include <fnmatch.h>
+#include <glob.h>
+
+#include <cstring>
+
+#include "support/archive.hpp"
+#include "target/kernel.hpp"
+#include "target/ofed.hpp"
+#include "target/packages.hpp"
+
+namespace kfeat {
+namespace {
+
+Strings matches(const std::string& pattern, const fs::path& base) {
+  std::string folder;
+  for (const char c : base.native())
+    folder += (contains("*?[\\", {&c, 1}) ? "\\" : "") + std::string(1, c);
+  glob_t found{};
+  glob((folder / user_path(pattern)).c_str(), 0, nullptr, &found);
+  Strings paths;
+  for (size_t i = 0; i < found.gl_pathc; ++i)
+    paths.push_back(fs::path(found.gl_pathv[i]).lexically_normal());
+  globfree(&found);
+  std::sort(paths.begin(), paths.end(),
+            [](const auto& a, const auto& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
+  return paths;
+}
+
+// With `releases`, a pattern without a slash may also match installed kernels.
+Strings expand(const Toml& entry, const fs::path& base, bool releases) {
+  Strings values;
+  for (const auto& typed : entry.strings()) {
+    Strings found = is_glob(typed) ? matches(typed, base) : Strings{anchored(typed, base)};
+    for (const auto& tree :
+         found.empty() && releases ? installed_kernels() : std::vector<fs::path>()) {
+      if (fnmatch(typed.c_str(), release_of_tree(tree).c_str(), 0) == 0)
+        found.push_back(release_of_tree(tree));
+    }
+    if (found.empty()) throw entry.error(fmt::format("nothing matches '{}'", typed));
+    for (const auto& value : found) append_new(values, value);
+  }
+  return values;
+}
+
+std::string label_of(const fs::path& path) {
+  const fs::path name = is_package(path) ? path.stem() : path.filename();
+  return name.extension() == ".tar" ? name.stem() : name;
+}
+
+// A damaged package must become a broken cell, not stop the whole matrix.
+template <typename Step>
+auto or_nothing(Step step) -> decltype(step()) {
+  try {
+    return step();
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+// The file beside `deb` that holds this package, of the same version if there is one.
+std::string companion_file(const fs::path& deb, const std::string& package) {
+  const auto version = [](const fs::path& path) {
+    const std::string name = path.filename();
+    return name.substr(name.find('_') + 1, name.rfind('_') - name.find('_'));
+  };
+  const Strings found = matches(package + "_*.deb", deb.parent_path());
+  const auto same = std::find_if(found.begin(), found.end(),
+                                 [&](const auto& other) { return version(other) == version(deb); });
+  return same != found.end() ? *same : found.empty() ? "" : found.back();
+}
+
+}  // namespace
+
+bool is_glob(std::string_view text) {
+  return text.find_first_of("*?[") != std::string_view::npos;
+}
+
+std::string anchored(const std::string& typed, const fs::path& base) {
+  const fs::path path = (base / user_path(typed)).lexically_normal();
+  std::error_code ignored;
+  const bool keyword = has(Strings{"auto", "yes", "no", "kernel"}, typed);
+  return !keyword && (contains(typed, "/") || is_package(path) || fs::exists(path, ignored))
+             ? path.string()
+             : typed;
+}
+
+std::vector<AxisValue> kernels_of(const Toml& entry, const fs::path& base, Workshop& shop) {
+  std::vector<AxisValue> kernels;
+  for (const auto& value : expand(entry, base, true)) {
+    Strings packages = packages_in(value);
+    if (packages.empty()) {
+      const std::string release =
+          or_nothing([&] { return open_kernel(value, "", shop.console).release; });
+      // The source half of a split tree is no kernel of its own.
+      if (is_file(fs::path(value) / "include/linux/module.h") && release_of_tree(value).empty() &&
+          is_glob(join(entry.strings(), ""))) {
+        continue;
+      }
+      kernels.push_back({value, release.empty() ? label_of(value) : release, release});
+      continue;
+    }
+    const bool deb = value.ends_with(".deb");
+    const auto release =
+        or_nothing([&] { return std::optional(release_in_packages(packages, shop)); });
+    if (deb && release == "") continue;  // a companion, which the flavour's package leads to
+    for (const auto& name : deb&& release ? companions_of(value) : Strings()) {
+      if (std::string file = companion_file(value, name); !file.empty())
+        packages.push_back(std::move(file));
+    }
+    kernels.push_back({join(packages, ","),
+                       release.value_or("").empty() ? label_of(value) : *release,
+                       release.value_or("")});
+  }
+  if (kernels.empty()) throw entry.error("none of these holds a kernel's configured headers");
+  return kernels;
+}
+
+std::vector<AxisValue> stacks_of(const Toml& entry, const fs::path& base, Workshop& shop) {
+  std::vector<AxisValue> stacks;
+  for (const auto& value : expand(entry, base, false)) {
+    if (!contains(value, "/")) {
+      stacks.push_back({value, value == "kernel" ? "" : "o2ib-" + value});
+      continue;
+    }
+    const Ofed ofed = or_nothing([&] {
+      return Ofed::open(is_package(value) ? ofed_from_packages({value}, "", shop)
+                                          : fs::path(value));
+    });
+    stacks.push_back(
+        {value, ofed.version.empty() ? label_of(value) : "ofed-" + ofed.version, ofed.kernel});
+  }
+  return stacks;
+}
+
+}  // namespace kfeat

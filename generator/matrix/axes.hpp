@@ -1,0 +1,22 @@
+#pragma once
+
+#include "support/toml.hpp"
+#include "support/workshop.hpp"
+
+// The kernels and the stacks that a matrix file's `linux` and `o2ib` values stand for.
+namespace kfeat {
+
+struct AxisValue {
+  std::string option;   ///< as --with-linux or --with-o2ib takes it
+  std::string label;    ///< for a cell's name
+  std::string release;  ///< the kernel's own, or that which an OFED was built for; empty if unknown
+};
+
+bool is_glob(std::string_view text);
+/// An absolute path for one relative to `base`, or the word itself if it is no path.
+std::string anchored(const std::string& typed, const fs::path& base);
+
+std::vector<AxisValue> kernels_of(const Toml& entry, const fs::path& base, Workshop& shop);
+std::vector<AxisValue> stacks_of(const Toml& entry, const fs::path& base, Workshop& shop);
+
+}  // namespace kfeat

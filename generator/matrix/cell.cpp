@@ -1,0 +1,191 @@
+#include "matrix/cell.hpp"
+
+#include "engine/clashes.hpp"
+#include "matrix/project_copy.hpp"
+#include "module/verify.hpp"
+#include "module/vermagic.hpp"
+#include "probe/catalogue.hpp"
+#include "report/outputs.hpp"
+#include "report/terminal.hpp"
+#include "support/error.hpp"
+#include "support/shell.hpp"
+#include "target/flags.hpp"
+
+namespace kfeat {
+namespace {
+
+Strings assignments(const Variables& variables) {
+  Strings list;
+  for (const auto& [name, value] : variables) list.push_back(fmt::format("{}={}", name, value));
+  return list;
+}
+
+std::string fill_placeholders(std::string_view command, const Variables& values) {
+  std::string filled;
+  for (size_t i = 0; i < command.size(); ++i) {
+    const size_t close =
+        command[i] == '{' && !filled.ends_with('$') ? command.find('}', i) : std::string_view::npos;
+    const auto found = close == std::string_view::npos
+                           ? values.end()
+                           : values.find(std::string(command.substr(i + 1, close - i - 1)));
+    filled += found == values.end() ? std::string(1, command[i]) : found->second;
+    if (found != values.end()) i = close;
+  }
+  return filled;
+}
+
+void build(const CellOrder& order, const TargetInfo& target, const fs::path& folder,
+           const fs::path& copy, Workshop& shop) {
+  const CellSpec& spec = order.spec;
+  copy_project(spec.project, copy,
+               {real_path(folder / "../.."), real_path(folder / ".."),
+                real_path(order.shop.cache_dir), shop.scratch().path()});
+  const fs::path self = real_path("/proc/self/exe");
+  const std::string o2ib = target.stack == "external" ? target.stack_path
+                           : target.stack == "kernel" ? "kernel"
+                                                      : "no";
+  const std::string script =
+      fill_placeholders(spec.build, {{"linux", shell_quote(target.objects)},
+                                     {"o2ib", shell_quote(o2ib)},
+                                     {"release", shell_quote(target.release)},
+                                     {"name", shell_quote(spec.name)},
+                                     {"out", shell_quote(folder.native())},
+                                     {"kfeat", shell_quote(self.native())},
+                                     {"make", shell_join(assignments(target.make))}});
+  // Through MAKEFLAGS, the cell's variables are on the command line of every make that it starts.
+  Variables env = build_environment(current_environment());
+  env.erase("CCACHE_DISABLE");
+  env["MAKEFLAGS"] = fmt::format("-j{} --", shop.runner.jobs());
+  for (const auto& word : assignments(target.make)) {
+    env["MAKEFLAGS"] +=
+        " " + replace_all(replace_all(replace_all(word, "\\", "\\\\"), " ", "\\ "), "$", "$$");
+  }
+  env["PATH"] = self.parent_path().string() + ":" + env["PATH"];
+  if (!order.shop.cache_dir.empty()) env["KFEAT_CACHE_DIR"] = order.shop.cache_dir;
+  shop.console.print("\n$ " + script);
+  const Finished run = shop.runner.run({{"sh", "-c", "exec 2>&1\n" + script},
+                                        copy,
+                                        std::make_shared<Variables>(env),
+                                        "",
+                                        spec.timeout});
+  const std::string output = replace_all(run.out + run.err, copy.string() + "/", "");
+  shop.console.print(trim(output));
+  if (!run.ok()) throw finding("the build {}: {}", run.status(), first_error(output));
+}
+
+void verify_modules(Target& target, const fs::path& copy, const fs::path& folder, Cell& cell,
+                    Workshop& shop) {
+  std::vector<fs::path> modules;
+  Strings symvers;
+  for (const auto& entry : fs::recursive_directory_iterator(copy)) {
+    if (entry.is_symlink() || entry.path().extension() != ".ko") continue;
+    modules.push_back(entry.path());
+    // The build's modules may use each other.
+    for (fs::path dir = entry.path().parent_path(); is_within(dir, copy); dir = dir.parent_path()) {
+      if (is_file(dir / "Module.symvers")) append_new(symvers, dir / "Module.symvers");
+    }
+  }
+  std::sort(modules.begin(), modules.end());
+  if (modules.empty()) return shop.console.print("the build made no module to verify");
+  if (!target.uses_symvers())
+    return shop.console.print("the modules are not verified, since the target has no-symvers");
+  Providers providers(target, symvers, "", shop);
+  Verifier verifier(target, providers, target_vermagic(target, shop));
+  std::list<ModuleFile> files;
+  Strings problems;
+  Strings doubts;
+  for (const auto& path : modules) {
+    const std::string name = path.lexically_relative(copy);
+    cell.modules.push_back(name);
+    fs::create_directories((folder / "modules" / name).parent_path());
+    fs::copy_file(path, folder / "modules" / name);
+    const Verification& found = verifier.verify(files.emplace_back(ModuleFile::read(path, shop)));
+    for (const auto& problem : found.problems)
+      problems.push_back(fmt::format("{} will not load: {}", name, problem.message));
+    for (const auto& doubt : found.doubts)
+      doubts.push_back(fmt::format("cannot tell whether {} loads: {}", name, doubt));
+    if (!found.problems.empty()) problems.push_back("fix: " + found.problems[0].fix);
+    if (found.problems.empty() && found.doubts.empty()) shop.console.print(name + " will load");
+  }
+  if (!problems.empty()) throw finding("{}", join(problems, "\n"));
+  if (!doubts.empty()) throw broken("{}", join(doubts, "\n"));
+}
+
+void run_stages(const CellOrder& order, const fs::path& folder, Cell& cell, Workshop& shop) {
+  cell.stage = "configure";
+  Target target(order.spec.target, shop);
+  Engine engine(target, order.engine, shop);
+  engine.thorough = true;
+  cell.report = engine.run(load_probes(order.spec.probes));
+  cell.report.prefix = order.spec.prefix;
+  print_answers(cell.report, shop.console);
+  cell.report.check_required();
+  if (const auto& ofed = target.stack().ofed) check_clashes(cell.report, *ofed, shop.console);
+  write_outputs(folder, make_outputs(cell.report, {}, shop));
+  if (!order.spec.build.empty()) {
+    cell.stage = "build";
+    const fs::path copy = shop.scratch().path() / "project";
+    build(order, cell.report.target, folder, copy, shop);
+    cell.stage = "verify";
+    verify_modules(target, copy, folder, cell, shop);
+  }
+  cell.stage.clear();
+}
+
+}  // namespace
+
+std::string serialize(const CellOrder& order) {
+  const CellSpec& spec = order.spec;
+  return Json::object({{"name", spec.name},
+                       {"linux", spec.target.linux_tree},
+                       {"linux_obj", spec.target.linux_objects},
+                       {"o2ib", spec.target.o2ib},
+                       {"make", assignments(spec.target.make)},
+                       {"no_symvers", spec.target.no_symvers},
+                       {"probes", spec.probes},
+                       {"prefix", spec.prefix},
+                       {"build", spec.build},
+                       {"project", spec.project.string()},
+                       {"timeout", spec.timeout},
+                       {"jobs", order.shop.jobs},
+                       {"cache_dir", order.shop.cache_dir.string()},
+                       {"cache_bytes", static_cast<size_t>(order.shop.cache_bytes)},
+                       {"kbuild", order.engine == EngineKind::kbuild}})
+      .dump();
+}
+
+CellOrder read_order(const fs::path& folder) {
+  const Json json = Json::parse(read_input(folder / kOrderFile), folder / kOrderFile);
+  const auto number = [&](const char* key) { return parse_integer(json[key].text()).value_or(0); };
+  const TargetOptions target{json["linux"].text(), json["linux_obj"].text(), json["o2ib"].text(),
+                             parse_make_variables(json["make"].texts()),
+                             json["no_symvers"].text() == "true"};
+  const auto timeout = static_cast<int>(number("timeout"));
+  return {{json["name"].text(),
+           target,
+           json["probes"].texts(),
+           json["prefix"].text(),
+           json["build"].text(),
+           json["project"].text(),
+           {},
+           timeout},
+          {static_cast<int>(number("jobs")), timeout, json["cache_dir"].text(),
+           static_cast<uintmax_t>(number("cache_bytes"))},
+          json["kbuild"].text() == "true" ? EngineKind::kbuild : EngineKind::fast};
+}
+
+Cell run_cell(const CellOrder& order, const fs::path& folder, Console& console) {
+  Cell cell{.name = order.spec.name};
+  Workshop shop(order.shop, console);
+  try {
+    run_stages(order, folder, cell, shop);
+  } catch (const std::exception& fault) {
+    const auto* error = dynamic_cast<const Error*>(&fault);
+    cell.status = error != nullptr && error->code() == Exit::finding ? "failed" : "broken";
+    console.error(fault.what());
+    cell.message = replace_all(fault.what(), shop.scratch().path().native(), "$TMPDIR");
+  }
+  return cell;
+}
+
+}  // namespace kfeat

@@ -1,0 +1,167 @@
+#include "matrix/plan.hpp"
+
+#include <fnmatch.h>
+
+#include "matrix/axes.hpp"
+#include "probe/catalogue.hpp"
+#include "support/archive.hpp"
+#include "target/make_table.hpp"
+
+namespace kfeat {
+namespace {
+
+constexpr size_t kMaxCells = 10000;
+
+const Strings& shared_keys() {
+  static const Strings keys = {"probes",   "prefix",  "build",     "make",
+                               "launcher", "timeout", "no-symvers"};
+  return keys;
+}
+
+// Reads the keys that may stand at the top of the file or in a table, where they override the
+// top's.
+void read_settings(const Toml& table, const Strings& further_keys, CellSpec& spec) {
+  Strings known = shared_keys();
+  append(known, further_keys);
+  for (const auto& entry : table.entries()) {
+    entry.expect_key(known);
+    if (entry.key == "prefix" && !is_identifier((spec.prefix = entry.string()) + "X")) {
+      throw entry.error("'prefix' must be able to begin a macro's name");
+    }
+    if (entry.key == "build") spec.build = entry.string();
+    if (entry.key == "no-symvers") spec.target.no_symvers = entry.boolean();
+    if (entry.key == "launcher")
+      spec.launcher = entry.type == Toml::Type::string ? words(entry.text) : entry.strings();
+    if (entry.key == "make") {
+      for (const auto& [name, value] : read_make_table(entry)) spec.target.make[name] = value;
+    }
+    if (entry.key == "timeout") {
+      if (entry.integer() < 1 || entry.integer() > 1000000)
+        throw entry.error("'timeout' must be from 1 to 1000000 seconds");
+      spec.timeout = static_cast<int>(entry.integer());
+    }
+    if (entry.key != "probes") continue;
+    spec.probes.clear();
+    for (const auto& pack : entry.strings()) {
+      spec.probes.push_back(pack.find_first_of("/.~") == std::string::npos
+                                ? pack
+                                : (spec.project / user_path(pack)).lexically_normal().string());
+    }
+    try {
+      load_probes(spec.probes);
+    } catch (const Error& error) {
+      throw entry.error(error.what());
+    }
+  }
+}
+
+class Planner {
+ public:
+  Planner(const CellSpec& defaults, Workshop& shop) : defaults_(defaults), shop_(shop) {}
+
+  void add_table(const Toml& table) {
+    CellSpec spec = defaults_;
+    read_settings(table, {"name", "linux", "linux-obj", "o2ib", "exclude"}, spec);
+    const Toml* linux_entry = table.find("linux");
+    if (linux_entry == nullptr || linux_entry->strings().empty())
+      throw table.error(fmt::format("a [[{}]] needs 'linux'", table.key));
+    if (const Toml* entry = table.find("name")) spec.name = entry->string();
+    if (const Toml* entry = table.find("linux-obj"))
+      spec.target.linux_objects = (spec.project / user_path(entry->string())).string();
+    const Toml* o2ib = table.find("o2ib");
+    const Strings trees = linux_entry->strings();
+    const Strings stacks = o2ib != nullptr ? o2ib->strings() : Strings{"auto"};
+    const bool one_kernel =
+        trees.size() == 1 ||
+        std::all_of(trees.begin(), trees.end(), [](const auto& t) { return is_package(t); });
+    if (table.key == "product" || !one_kernel || stacks.size() != 1 ||
+        is_glob(join(trees, "") + stacks[0])) {
+      return add_product(table, spec);
+    }
+    // Exactly what was written: if its parts do not fit, that is a broken cell.
+    Strings paths;
+    for (const auto& tree : trees) paths.push_back(anchored(tree, spec.project));
+    spec.target.linux_tree = join(paths, ",");
+    spec.target.o2ib = anchored(stacks[0], spec.project);
+    if (spec.name.empty()) {
+      spec.name = user_path(trees[0]).filename().string() +
+                  (o2ib != nullptr ? "+" + user_path(stacks[0]).filename().string() : "");
+    }
+    add(spec, table);
+  }
+
+  std::vector<CellSpec> cells;
+
+ private:
+  void add_product(const Toml& table, const CellSpec& base) {
+    const Toml* o2ib = table.find("o2ib");
+    const Toml* exclude = table.find("exclude");
+    const Strings patterns = exclude != nullptr ? exclude->strings() : Strings();
+    const auto kernels = kernels_of(*table.find("linux"), base.project, shop_);
+    const auto stacks =
+        o2ib != nullptr ? stacks_of(*o2ib, base.project, shop_) : std::vector<AxisValue>{{"auto"}};
+    std::set<std::string> paired;
+    for (const auto& kernel : kernels) {
+      for (const auto& stack : stacks) {
+        if (!stack.release.empty() && stack.release != kernel.release) continue;
+        paired.insert(stack.option);
+        CellSpec spec = base;
+        spec.target.linux_tree = kernel.option;
+        spec.target.o2ib = stack.option;
+        if (base.name.empty() || kernels.size() * stacks.size() > 1) {
+          spec.name = (base.name.empty() ? "" : base.name + "-") + kernel.label +
+                      (stack.label.empty() ? "" : "+" + stack.label);
+        }
+        const auto excludes = [&](const std::string& pattern) {
+          return fnmatch(pattern.c_str(), spec.name.c_str(), 0) == 0;
+        };
+        if (std::none_of(patterns.begin(), patterns.end(), excludes)) add(spec, table);
+      }
+    }
+    for (const auto& stack : stacks) {
+      if (paired.contains(stack.option)) continue;
+      shop_.console.notice(fmt::format("{}: {} was built for {}, which is not among these kernels",
+                                       table.place(), stack.option, stack.release));
+    }
+  }
+
+  void add(const CellSpec& spec, const Toml& table) {
+    if (const auto [first, added] = places_.emplace(spec.name, table.place()); !added) {
+      throw table.error(
+          fmt::format("there is a cell named '{}' already, from {}; give each a 'name' of its own",
+                      spec.name, first->second));
+    }
+    if (cells.size() == kMaxCells)
+      throw table.error(fmt::format("more cells than the limit of {}", kMaxCells));
+    cells.push_back(spec);
+  }
+
+  const CellSpec& defaults_;
+  Workshop& shop_;
+  std::map<std::string, std::string> places_;
+};
+
+}  // namespace
+
+std::vector<CellSpec> read_plan(const fs::path& file, Workshop& shop) {
+  const Toml document = Toml::parse(read_input(file), file);
+  CellSpec defaults{.probes = {"o2ib"}, .project = real_path(fs::absolute(file).parent_path())};
+  read_settings(document, {"target", "product"}, defaults);
+  std::vector<const Toml*> tables;
+  for (const auto& entry : document.entries()) {
+    if (entry.key != "target" && entry.key != "product") continue;
+    if (entry.type != Toml::Type::array)
+      throw entry.error(fmt::format("write [[{0}]], with two brackets", entry.key));
+    for (const auto& table : entry.children) tables.push_back(&table);
+  }
+  std::stable_sort(tables.begin(), tables.end(),
+                   [](const Toml* a, const Toml* b) { return a->line < b->line; });
+  Planner planner(defaults, shop);
+  for (const Toml* table : tables) planner.add_table(*table);
+  if (planner.cells.empty())
+    throw bad_input("{}:1: the matrix has no cells; add a [[target]] or a [[product]]",
+                    file.string());
+  return std::move(planner.cells);
+}
+
+}  // namespace kfeat

@@ -1,0 +1,139 @@
+#include "matrix/run.hpp"
+
+#include "support/error.hpp"
+#include "support/hash.hpp"
+#include "target/flags.hpp"
+
+namespace kfeat {
+namespace {
+
+// Makes the cell's folder, empty. The marker keeps kfeat from emptying a folder that is not its
+// own.
+fs::path fresh_folder(const fs::path& output, const Cell& cell) {
+  const fs::path marker = output / "cells/.kfeat-cells";
+  if (!is_file(marker) && !is_file(output / "matrix.json") &&
+      !list_folder(output / "cells").empty()) {
+    throw bad_input(
+        "{} is there already, and kfeat did not make it\nfix: choose another folder with -o",
+        (output / "cells").string());
+  }
+  fs::path folder = output / cell.folder();
+  std::error_code error;
+  fs::remove_all(folder, error);
+  fs::create_directories(folder, error);
+  if (error) throw bad_input("cannot make {}: {}", folder.string(), error.message());
+  write_file(marker, "");
+  return folder;
+}
+
+void collect(Cell& cell, const Finished& run, const fs::path& folder, const CellSpec& spec,
+             const fs::path& cache) {
+  std::error_code ignored;
+  write_file(folder / "log.txt", run.out + run.err);
+  auto text = try_read(folder / kResultFile);
+  fs::remove(folder / kOrderFile, ignored);
+  fs::remove(folder / kResultFile, ignored);
+  if (!text || !run.trouble.empty()) {
+    cell.status = "broken";
+    cell.stage = "launch";
+    cell.message = fmt::format(
+        "{} {}", spec.launcher.empty() ? "the cell" : "the launcher " + spec.launcher[0],
+        run.status());
+    if (run.trouble.empty()) cell.message += ", and left no result: " + first_error(run.err);
+    return;
+  }
+  // Shards run with other folders and caches, and must still give the same reports.
+  text = replace_all(*text, folder.string() + "/", cell.folder().string() + "/");
+  if (!cache.empty()) text = replace_all(*text, cache.string() + "/", "$KFEAT_CACHE_DIR/");
+  const size_t index = cell.index;
+  cell = cell_from_json(Json::parse(*text, folder / kResultFile), folder / kResultFile);
+  cell.index = index;
+}
+
+}  // namespace
+
+Matrix run_matrix(const std::vector<CellSpec>& plan, const MatrixRun& run, Workshop& shop) {
+  Strings names;
+  Matrix matrix{"", run.shard, run.shards};
+  for (size_t i = 0; i < plan.size(); ++i) {
+    names.push_back(plan[i].name);
+    if (i % run.shards + 1 == run.shard) matrix.cells.push_back({i, plan[i].name});
+  }
+  matrix.plan = digest_parts(names).substr(0, 16);
+
+  CellOrder order{{}, run.shop, run.engine};
+  if (!order.shop.cache_dir.empty()) order.shop.cache_dir = real_path(order.shop.cache_dir);
+  // The cells share the one limit; under make's jobserver each has just the token that it runs on.
+  const bool jobserver = contains(get_env("MAKEFLAGS"), "--jobserver");
+  order.shop.jobs = jobserver
+                        ? 1
+                        : static_cast<int>(std::max<size_t>(
+                              1, shop.runner.jobs() / std::max<size_t>(1, matrix.cells.size())));
+  auto env = std::make_shared<Variables>(current_environment());
+  env->erase("MAKEFLAGS");
+  size_t done = 0;
+  const auto show_progress = [&] {
+    shop.console.progress(
+        fmt::format("{} of {} done", done, count_of(matrix.cells.size(), "cell")));
+  };
+  for (auto& cell : matrix.cells) {
+    const CellSpec& spec = plan[cell.index];
+    const fs::path folder = fresh_folder(real_path(run.output), cell);
+    order.spec = spec;
+    if (spec.timeout == 0) order.spec.timeout = run.shop.timeout;
+    write_file(folder / kOrderFile, serialize(order));
+    Command command{spec.launcher, spec.project, env, "", order.spec.timeout};
+    append(command.argv, {real_path("/proc/self/exe"), "cell", folder});
+    shop.runner.submit(command, [&, folder](const Finished& finished) {
+      collect(cell, finished, folder, spec, order.shop.cache_dir);
+      shop.console.status(fmt::format("[{}/{}] {}: {}", ++done, matrix.cells.size(),
+                                      printable(cell.name), cell.outcome()));
+      show_progress();
+    });
+  }
+  show_progress();
+  shop.runner.wait();
+  return matrix;
+}
+
+Matrix merge_shards(const std::vector<fs::path>& folders, const fs::path& output) {
+  std::map<size_t, std::pair<fs::path, Matrix>> shards;
+  for (const auto& folder : folders) {
+    Matrix shard = read_matrix(folder);
+    if (!shards.empty()) {
+      const auto& [other, first] = shards.begin()->second;
+      if (first.plan != shard.plan || first.shards != shard.shards) {
+        throw bad_input("{} and {} are shards of different matrices, or of different splits of one",
+                        other.string(), folder.string());
+      }
+    }
+    if (shards.contains(shard.shard)) {
+      throw bad_input("shard {}/{} is given twice: {} and {}", shard.shard, shard.shards,
+                      shards.at(shard.shard).first.string(), folder.string());
+    }
+    const size_t number = shard.shard;
+    shards.emplace(number,
+                   std::pair(is_folder(folder) ? folder : fs::absolute(folder).parent_path(),
+                             std::move(shard)));
+  }
+  const Matrix& first = shards.begin()->second.second;
+  for (size_t number = 1; number <= first.shards; ++number) {
+    if (!shards.contains(number)) throw bad_input("shard {}/{} is missing", number, first.shards);
+  }
+  Matrix merged{first.plan};
+  for (auto& [number, entry] : shards) {
+    for (auto& cell : entry.second.cells) {
+      if (const fs::path from = entry.first / cell.folder();
+          is_folder(from) && !same_file(from, output / cell.folder())) {
+        fs::copy(from, fresh_folder(output, cell),
+                 fs::copy_options::recursive | fs::copy_options::skip_symlinks);
+      }
+      merged.cells.push_back(std::move(cell));
+    }
+  }
+  std::sort(merged.cells.begin(), merged.cells.end(),
+            [](const Cell& a, const Cell& b) { return a.index < b.index; });
+  return merged;
+}
+
+}  // namespace kfeat
