@@ -52,6 +52,7 @@ class Diff : public Subcommand {
     old_.declare(parser, "old");
     new_.declare(parser, "new");
     parser.option("--with-o2ib", shared_.o2ib, "STACK", "The RDMA stack of both sides");
+    parser.flag("--without-o2ib", without_o2ib_, "The same as --with-o2ib=no");
     parser.flag("--no-symvers", shared_.no_symvers, "Skip what needs Module.symvers");
     probes_.declare(parser);
     parser.option("--prefix", prefix_, "P", "The prefix with which the source tests the macros");
@@ -100,6 +101,9 @@ class Diff : public Subcommand {
 
  private:
   void check_usage() {
+    if (without_o2ib_ && !has(Strings{"", "auto", "no"}, shared_.o2ib))
+      throw bad_input("--without-o2ib contradicts --with-o2ib={}", shared_.o2ib);
+    if (without_o2ib_) shared_.o2ib = "no";
     if (suggest_ && source_.empty()) throw bad_input("--suggest needs --source");
     if (markdown_ && suggest_) throw bad_input("give --markdown or --suggest, not both");
     if (markdown_) json_ = false;
@@ -134,6 +138,7 @@ class Diff : public Subcommand {
   std::string prefix_;
   std::string source_;
   SourceOptions source_options_;
+  bool without_o2ib_ = false;
   bool suggest_ = false;
   bool json_ = false;
   bool markdown_ = false;

@@ -18,6 +18,7 @@ struct Meaning {
       function;     ///< the function or variable behind the name, through macros that only forward
   std::string via;  ///< the module's #include that leads to it
   std::vector<Declaration> declarations;
+  Use own_place;  ///< where the module declares it, other than as a macro
 };
 
 /// One C file, preprocessed against one side.

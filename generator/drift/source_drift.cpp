@@ -48,6 +48,23 @@ Shape shape_of(const Meaning& meaning, const Side& side) {
   return {found->second.parameters, found->second.variadic, &found->second};
 }
 
+// A macro that is gone, or refuses its arguments, stays in the text unexpanded. At file scope, as
+// in `static DEFINE_SEMAPHORE(lock);`, it then reads as a declaration of the module's own. A true
+// fallback differs in that the old side does not compile its line.
+std::optional<Meaning> new_meaning(const std::string& name, const Unit& before, const Unit& after) {
+  const auto found = after.meanings.find(name);
+  if (found == after.meanings.end()) return std::nullopt;
+  const Meaning& was = before.meanings.at(name);
+  Meaning now = found->second;
+  if (was.kind != Entity::macro || was.own || now.own_place.file == nullptr ||
+      !before.is_live(now.own_place))
+    return now;
+  if (!now.foreign) return std::nullopt;
+  now.own = false;
+  now.declarations.resize(std::min<size_t>(now.declarations.size(), 1));
+  return now;
+}
+
 class Comparer {
  public:
   Comparer(const Uses& uses, Side& before, Side& after) : uses_(uses), old_(before), new_(after) {}
@@ -100,8 +117,8 @@ class Comparer {
 
   void compare_names(const Unit& before, const Unit& after) {
     for (const auto& [name, was] : before.meanings) {
-      const auto found = after.meanings.find(name);
-      const Meaning* now = found == after.meanings.end() ? nullptr : &found->second;
+      const std::optional<Meaning> meaning = new_meaning(name, before, after);
+      const Meaning* now = meaning ? &*meaning : nullptr;
       if (name.starts_with("CONFIG_")) continue;
       for (const auto& use : uses_.names.at(name)) {
         const bool called = use.arguments >= 0;

@@ -94,8 +94,11 @@ std::optional<Meaning> UnitReader::meaning_of(const std::string& name) {
   const Declared& first = declared != nullptr ? *declared : *macro;
   Meaning meaning{first.kind};
   const auto [begin, end] = text_.declared.equal_range(name);
-  for (auto entry = begin; entry != end; ++entry)
-    (is_own(entry->second.position) ? meaning.own : meaning.foreign) = true;
+  for (auto entry = begin; entry != end; ++entry) {
+    const Position position = entry->second.position;
+    (is_own(position) ? meaning.own : meaning.foreign) = true;
+    if (is_own(position)) meaning.own_place = {source_of(position), position.line};
+  }
   if (macro != nullptr && is_own(macro->position)) return Meaning{Entity::macro, true};
   if (macro != nullptr) {
     meaning.foreign = true;

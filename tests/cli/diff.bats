@@ -60,6 +60,6 @@ EOF
 
 @test "each side has its own Kbuild variables" {
   printf '%s\n' '[SIDE]' 'constant = "ONLY_NEW"' >pack.toml
-  kfeat 1 diff "$K61" "$K61" --new-make KCFLAGS=-DONLY_NEW --probes ./pack.toml
+  kfeat 1 diff "$K61" "$K61" --without-o2ib --new-make KCFLAGS=-DONLY_NEW --probes ./pack.toml
   assert_has "$output" "SIDE: no -> yes"
 }

@@ -3,9 +3,12 @@
 #include <linux/mempool.h>
 #include <linux/mm.h>
 #include <linux/module.h>
+#include <linux/semaphore.h>
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 #include <asm/unaligned.h> /* drift: vanished asm/unaligned.h */
+
+static DEFINE_SEMAPHORE(semaphore); /* drift: arity DEFINE_SEMAPHORE */
 
 static const struct file_operations operations = {
 	.owner = THIS_MODULE,

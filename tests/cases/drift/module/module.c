@@ -9,6 +9,9 @@ static int demo_helper(void) /* drift: collides demo_helper */
 	return 0;
 }
 
+static DEMO_DEFINE(counter); /* drift: vanished DEMO_DEFINE */
+int table __demo_data; /* drift: vanished __demo_data */
+
 struct demo_queue queue = {
 	.poll = NULL, /* drift: type struct demo_queue.poll */
 	.flags = 1,

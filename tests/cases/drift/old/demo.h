@@ -2,6 +2,8 @@
 #include <rdma/demo_base.h>
 
 #define DEMO_LIMIT 4
+#define DEMO_DEFINE(name) int name
+#define __demo_data
 #define demo_pair(a, b) ((a) + (b))
 #define demo_sum(a, b) ((a) + (b))
 
@@ -40,4 +42,4 @@ int demo_unexported(void);
 int demo_gpl(void);
 int demo_wrapped(int size);
 int demo_guarded(int count);
-int demo_replaced(void);
+#define demo_replaced() 0
