@@ -87,9 +87,9 @@ class Comparer {
   }
 
  private:
-  void add(Drift drift, const Use& use) {
+  void add(const Drift& drift, const Use& use) {
     places_[drift.title()].emplace(use.file->path, use.line);
-    found_.try_emplace(drift.title(), std::move(drift));
+    found_.try_emplace(drift.title(), drift);
   }
 
   // A name in the body of the module's own macro counts only if that macro is used.
@@ -128,7 +128,7 @@ class Comparer {
              (use.is_member || (!called && !was.own && uses_.is_local(use.file, name))))) {
           continue;
         }
-        if (auto drift = compare(name, was, now, use)) add(std::move(*drift), use);
+        if (auto drift = compare(name, was, now, use)) add(*drift, use);
       }
     }
   }
