@@ -4,6 +4,7 @@
 #include <glob.h>
 
 #include <cstring>
+#include <set>
 
 #include "support/archive.hpp"
 #include "target/kernel.hpp"
@@ -44,11 +45,6 @@ Strings expand(const Toml& entry, const fs::path& base, bool releases) {
   return values;
 }
 
-std::string label_of(const fs::path& path) {
-  const fs::path name = is_package(path) ? path.stem() : path.filename();
-  return name.extension() == ".tar" ? name.stem() : name;
-}
-
 // A damaged package must become a broken cell, not stop the whole matrix.
 template <typename Step>
 auto or_nothing(Step step) -> decltype(step()) {
@@ -71,10 +67,43 @@ std::string companion_file(const fs::path& deb, const std::string& package) {
   return same != found.end() ? *same : found.empty() ? "" : found.back();
 }
 
+// Two trees of one release, or two builds of one OFED for it, are named by the ends of their paths.
+std::vector<AxisValue> told_apart(std::vector<AxisValue> values) {
+  std::map<std::pair<std::string, std::string>, std::vector<AxisValue*>> by_label;
+  for (auto& value : values) by_label[{value.label, value.release}].push_back(&value);
+  for (const auto& [label, alike] : by_label) {
+    if (alike.size() == 1) continue;
+    std::vector<fs::path> paths;
+    for (AxisValue* value : alike) {
+      const Strings packages = packages_in(value->option);
+      paths.emplace_back(packages.empty() ? value->option : packages[0]);
+      value->label = label_of(paths.back());
+    }
+    const auto repeated = [](const std::vector<AxisValue*>& group) {
+      std::set<std::string> labels;
+      for (const AxisValue* value : group) labels.insert(value->label);
+      return labels.size() < group.size();
+    };
+    while (repeated(alike) && paths[0].parent_path().has_filename()) {
+      for (size_t i = 0; i < alike.size(); ++i) {
+        paths[i] = paths[i].parent_path();
+        alike[i]->label = paths[i].filename().string() + "-" + alike[i]->label;
+      }
+    }
+  }
+  return values;
+}
+
 }  // namespace
 
 bool is_glob(std::string_view text) {
   return text.find_first_of("*?[") != std::string_view::npos;
+}
+
+std::string label_of(const fs::path& typed) {
+  const fs::path path = typed.has_filename() ? typed : typed.parent_path();
+  const fs::path name = is_package(path) ? path.stem() : path.filename();
+  return name.extension() == ".tar" ? name.stem() : name;
 }
 
 std::string anchored(const std::string& typed, const fs::path& base) {
@@ -105,7 +134,8 @@ std::vector<AxisValue> kernels_of(const Toml& entry, const fs::path& base, Works
     const auto release =
         or_nothing([&] { return std::optional(release_in_packages(packages, shop)); });
     if (deb && release == "") continue;  // a companion, which the flavour's package leads to
-    for (const auto& name : deb&& release ? companions_of(value) : Strings()) {
+    const Strings companions = or_nothing([&] { return deb ? companions_of(value) : Strings(); });
+    for (const auto& name : companions) {
       if (std::string file = companion_file(value, name); !file.empty())
         packages.push_back(std::move(file));
     }
@@ -114,7 +144,7 @@ std::vector<AxisValue> kernels_of(const Toml& entry, const fs::path& base, Works
                        release.value_or("")});
   }
   if (kernels.empty()) throw entry.error("none of these holds a kernel's configured headers");
-  return kernels;
+  return told_apart(std::move(kernels));
 }
 
 std::vector<AxisValue> stacks_of(const Toml& entry, const fs::path& base, Workshop& shop) {
@@ -131,7 +161,7 @@ std::vector<AxisValue> stacks_of(const Toml& entry, const fs::path& base, Worksh
     stacks.push_back(
         {value, ofed.version.empty() ? label_of(value) : "ofed-" + ofed.version, ofed.kernel});
   }
-  return stacks;
+  return told_apart(std::move(stacks));
 }
 
 }  // namespace kfeat

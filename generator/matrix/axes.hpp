@@ -13,6 +13,8 @@ struct AxisValue {
 };
 
 bool is_glob(std::string_view text);
+/// The last part of a path, without a package's suffix.
+std::string label_of(const fs::path& typed);
 /// An absolute path for one relative to `base`, or the word itself if it is no path.
 std::string anchored(const std::string& typed, const fs::path& base);
 

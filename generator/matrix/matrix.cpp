@@ -90,6 +90,8 @@ Matrix read_matrix(const fs::path& path) {
   if (json["plan"].text().empty() || json["format"].text() != "1")
     throw bad_input("{} is not a matrix.json of format 1", file.string());
   Matrix matrix{json["plan"].text(), number_in(json["shard"], 1), number_in(json["shards"], 1)};
+  if (matrix.shard < 1 || matrix.shard > matrix.shards)
+    throw bad_input("{}: there is no shard {}/{}", file.string(), matrix.shard, matrix.shards);
   for (const auto& cell : json["cells"].items()) matrix.cells.push_back(cell_from_json(cell, file));
   return matrix;
 }

@@ -74,8 +74,9 @@ class Planner {
     const bool one_kernel =
         trees.size() == 1 ||
         std::all_of(trees.begin(), trees.end(), [](const auto& t) { return is_package(t); });
-    if (table.key == "product" || !one_kernel || stacks.size() != 1 ||
-        is_glob(join(trees, "") + stacks[0])) {
+    if (o2ib != nullptr && stacks.empty()) throw o2ib->error("'o2ib' names no stack");
+    if (table.key == "product" || table.find("exclude") != nullptr || !one_kernel ||
+        stacks.size() != 1 || is_glob(join(trees, "") + stacks[0])) {
       return add_product(table, spec);
     }
     // Exactly what was written: if its parts do not fit, that is a broken cell.
@@ -84,8 +85,7 @@ class Planner {
     spec.target.linux_tree = join(paths, ",");
     spec.target.o2ib = anchored(stacks[0], spec.project);
     if (spec.name.empty()) {
-      spec.name = user_path(trees[0]).filename().string() +
-                  (o2ib != nullptr ? "+" + user_path(stacks[0]).filename().string() : "");
+      spec.name = label_of(trees[0]) + (o2ib != nullptr ? "+" + label_of(stacks[0]) : "");
     }
     add(spec, table);
   }
@@ -93,6 +93,19 @@ class Planner {
   std::vector<CellSpec> cells;
 
  private:
+  std::vector<AxisValue> stacks_for(const AxisValue& kernel, std::vector<AxisValue> stacks,
+                                    const Toml& table) {
+    std::erase_if(stacks, [&](const AxisValue& stack) {
+      return !stack.release.empty() && stack.release != kernel.release;
+    });
+    if (!stacks.empty()) return stacks;
+    // A kernel that cannot be read pairs with no OFED, and must still show as a broken cell.
+    if (kernel.release.empty()) return {{"auto"}};
+    shop_.console.notice(
+        fmt::format("{}: none of these OFEDs was built for {}", table.place(), kernel.release));
+    return stacks;
+  }
+
   void add_product(const Toml& table, const CellSpec& base) {
     const Toml* o2ib = table.find("o2ib");
     const Toml* exclude = table.find("exclude");
@@ -101,9 +114,9 @@ class Planner {
     const auto stacks =
         o2ib != nullptr ? stacks_of(*o2ib, base.project, shop_) : std::vector<AxisValue>{{"auto"}};
     std::set<std::string> paired;
+    std::set<std::string> matched;
     for (const auto& kernel : kernels) {
-      for (const auto& stack : stacks) {
-        if (!stack.release.empty() && stack.release != kernel.release) continue;
+      for (const auto& stack : stacks_for(kernel, stacks, table)) {
         paired.insert(stack.option);
         CellSpec spec = base;
         spec.target.linux_tree = kernel.option;
@@ -112,11 +125,17 @@ class Planner {
           spec.name = (base.name.empty() ? "" : base.name + "-") + kernel.label +
                       (stack.label.empty() ? "" : "+" + stack.label);
         }
-        const auto excludes = [&](const std::string& pattern) {
-          return fnmatch(pattern.c_str(), spec.name.c_str(), 0) == 0;
-        };
-        if (std::none_of(patterns.begin(), patterns.end(), excludes)) add(spec, table);
+        Strings excluding = patterns;
+        std::erase_if(excluding, [&](const std::string& pattern) {
+          return fnmatch(pattern.c_str(), spec.name.c_str(), 0) != 0;
+        });
+        matched.insert(excluding.begin(), excluding.end());
+        if (excluding.empty()) add(spec, table);
       }
+    }
+    for (const auto& pattern : patterns) {
+      if (!matched.contains(pattern))
+        shop_.console.notice(fmt::format("{}: '{}' excludes no cell", table.place(), pattern));
     }
     for (const auto& stack : stacks) {
       if (paired.contains(stack.option)) continue;

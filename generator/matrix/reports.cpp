@@ -47,7 +47,7 @@ std::vector<Strings> difference_table(const Grid& grid) {
 std::string markdown_table(const std::vector<Strings>& rows) {
   std::string text;
   for (const auto& row : rows) {
-    for (const auto& field : row) text += "| " + markdown_text(field) + " ";
+    for (const auto& field : row) text += "| " + markdown_text(printable(field)) + " ";
     text += &row == rows.data() ? "|\n|" + join(Strings(row.size(), "---|"), "") + "\n" : "|\n";
   }
   return text;
@@ -60,7 +60,7 @@ std::string to_markdown(const Matrix& matrix, const Grid& grid) {
     text += "\n## Probes that differ, by group\n\n" + markdown_table(difference_table(grid));
   for (const auto& cell : matrix.cells) {
     if (!cell.passed())
-      text += fmt::format("\n## {}: {}\n\n{}", markdown_text(cell.name), cell.outcome(),
+      text += fmt::format("\n## {}: {}\n\n{}", markdown_text(printable(cell.name)), cell.outcome(),
                           markdown_block(printable(cell.details(), true)));
   }
   Strings alike;
@@ -165,7 +165,9 @@ void write_matrix_reports(const Matrix& matrix, const fs::path& output, Workshop
 void print_matrix(const Matrix& matrix, Console& console) {
   const Grid grid(matrix);
   auto targets = target_table(matrix, grid);
-  for (auto& row : targets) row[0] = printable(row[0]);
+  for (auto& row : targets) {
+    for (auto& field : row) field = printable(field);
+  }
   print_table(targets, console);
   if (grid.differing() > 0) {
     console.print();

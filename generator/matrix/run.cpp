@@ -26,6 +26,14 @@ fs::path fresh_folder(const fs::path& output, const Cell& cell) {
   return folder;
 }
 
+// What shards must agree on. Paths are left out, since each may run in a checkout of its own.
+Strings identity(const CellSpec& spec) {
+  Strings parts = {spec.name, spec.prefix, spec.build};
+  for (const auto& pack : spec.probes) parts.push_back(fs::path(pack).filename());
+  for (const auto& [name, value] : spec.target.make) append(parts, {name, value});
+  return parts;
+}
+
 void collect(Cell& cell, const Finished& run, const fs::path& folder, const CellSpec& spec,
              const fs::path& cache) {
   std::error_code ignored;
@@ -56,7 +64,7 @@ Matrix run_matrix(const std::vector<CellSpec>& plan, const MatrixRun& run, Works
   Strings names;
   Matrix matrix{"", run.shard, run.shards};
   for (size_t i = 0; i < plan.size(); ++i) {
-    names.push_back(plan[i].name);
+    append(names, identity(plan[i]));
     if (i % run.shards + 1 == run.shard) matrix.cells.push_back({i, plan[i].name});
   }
   matrix.plan = digest_parts(names).substr(0, 16);

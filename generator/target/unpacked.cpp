@@ -16,6 +16,7 @@ namespace {
 constexpr int64_t kMaxUnpackedMebibytes = 4096;
 constexpr int64_t kKeptBytes = int64_t{8} << 30;
 constexpr const char* kMarker = ".kfeat-unpacked";  // written last; holds the size
+constexpr const char* kFiles = "root";              // beside the marker, so that no entry forges it
 
 void rebase_links(const fs::path& root) {
   std::vector<fs::path> links;
@@ -111,7 +112,7 @@ fs::path unpacked(const Strings& packages, Workshop& shop) {
   Strings key;
   for (const auto& package : packages) key.push_back(digest_file(package));
   std::sort(key.begin(), key.end());
-  key.emplace_back(KFEAT_VERSION);
+  append(key, {KFEAT_VERSION, kFiles});
   std::error_code error;
   fs::path store = shop.cache.enabled() ? real_path(shop.cache.root()) / "packages" : fs::path();
   // Its Makefiles hold its own path, so a cache that was moved must not find it again.
@@ -119,13 +120,13 @@ fs::path unpacked(const Strings& packages, Workshop& shop) {
   const std::string name = digest_parts(key).substr(0, 16);
   if (!store.empty() && is_file(store / name / kMarker)) {
     fs::last_write_time(store / name / kMarker, fs::file_time_type::clock::now(), error);
-    return store / name;
+    return store / name / kFiles;
   }
   if (!store.empty()) fs::create_directories(store, error);
   if (store.empty() || !is_make_safe(store) || access(store.c_str(), W_OK) != 0) {
     shop.console.notice(
         "without a cache that Kbuild can use, the packages are unpacked for this run only");
-    store = shop.scratch().path();
+    store = real_path(shop.scratch().path());
   }
   fs::path root = store / name;
   const Fd lock(open((root.string() + ".lock").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
@@ -136,7 +137,8 @@ fs::path unpacked(const Strings& packages, Workshop& shop) {
   if (!is_file(root / kMarker)) {
     try {
       fs::remove_all(root);
-      AtomicFile(root / kMarker, std::to_string(unpack_all(packages, root, shop.console))).commit();
+      const int64_t size = unpack_all(packages, root / kFiles, shop.console);
+      AtomicFile(root / kMarker, std::to_string(size)).commit();
     } catch (...) {
       fs::remove_all(root, error);
       throw;
@@ -144,7 +146,7 @@ fs::path unpacked(const Strings& packages, Workshop& shop) {
     prune(store);
   }
   shop.cache.reopen();
-  return root;
+  return root / kFiles;
 }
 
 }  // namespace kfeat
