@@ -29,7 +29,7 @@ class Configure : public Subcommand {
     const Probes probes = probes_.load();
     const fs::path folder = user_path(output_.empty() ? "." : output_);
     const auto templates = parse_templates(templates_, folder);
-    Target target(target_.resolve(), *shop);
+    Target target(target_.resolve_for(probes), *shop);
     Report report = Engine(target, kind, *shop).run(probes);
     report.prefix = prefix_;
 

@@ -108,7 +108,10 @@ class Explain : public Subcommand {
   Exit run(Console& console) override {
     const auto shop = run_.open(console);
     const Probes probes = probes_.load();
-    Target target(target_.resolve(), *shop);
+    // A C name is looked up in the kernel.
+    const bool given = std::any_of(probes.begin(), probes.end(),
+                                   [&](const Probe& probe) { return probe.name == name_; });
+    Target target(given ? target_.resolve_for(probes) : target_.resolve(), *shop);
     Engine engine(target, run_.engine_kind(), *shop);
     const Explanation found = explain(name_, probes, target, engine);
     json_ ? console.print(to_json(found).dump()) : print(found, console);

@@ -26,6 +26,10 @@ void TargetFlags::declare(Parser& parser) {
                 "auto (default), yes, kernel, no, or an OFED's folder or package");
   parser.flag("--without-o2ib", without_o2ib, "The same as --with-o2ib=no");
   parser.flag("--no-symvers", options.no_symvers, "Skip the probes that need Module.symvers");
+  parser.option("--modules-root", options.modules_root, "DIR",
+                "Where the target's modules are installed");
+  parser.option("--sysroot", options.sysroot, "DIR",
+                "The root of user space's headers and libraries");
   parser.arguments("VARIABLES", assignments,
                    "VAR=value for Kbuild: CC, LLVM, ARCH, CROSS_COMPILE, KCFLAGS, ...");
 }
@@ -50,6 +54,13 @@ TargetOptions TargetFlags::resolve() const {
   if (without_o2ib) resolved.o2ib = "no";
   resolved.make = parse_make_variables(variables);
   resolved.make.merge(project_make_variables());
+  return resolved;
+}
+
+TargetOptions TargetFlags::resolve_for(const Probes& probes) const {
+  TargetOptions resolved = resolve();
+  resolved.user_space_only = !needs_kernel(probes) && resolved.linux_tree.empty() &&
+                             (resolved.o2ib == "auto" || resolved.o2ib == "no");
   return resolved;
 }
 

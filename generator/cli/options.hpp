@@ -9,6 +9,8 @@ namespace kfeat {
 struct TargetFlags {
   void declare(Parser& parser);
   TargetOptions resolve() const;
+  /// As `resolve`, and with no kernel if neither these probes nor the flags are about one.
+  TargetOptions resolve_for(const Probes& probes) const;
 
   Strings linux_trees;
   TargetOptions options;

@@ -20,6 +20,8 @@ const std::map<std::string, Key>& keys() {
       {"with-o2ib", {Shape::text, {"without-o2ib"}}},
       {"without-o2ib", {Shape::flag, {"with-o2ib"}}},
       {"no-symvers", {Shape::flag}},
+      {"modules-root", {Shape::text}},
+      {"sysroot", {Shape::text}},
       {"make", {Shape::table}},
       {"probes", {Shape::list}},
       {"output", {Shape::text}},

@@ -71,8 +71,6 @@ class Verify : public Subcommand {
   void declare(Parser& parser) override {
     parser.argument("MODULE", module_, "A .ko, which may be compressed");
     target_.declare(parser);
-    parser.option("--modules-root", root_, "DIR",
-                  "Check against the modules that modprobe would pick there");
     parser.option("--symvers", symvers_, "FILE",
                   "The Module.symvers of other modules that it uses; may be repeated");
     parser.flag("--json", json_, "Print the verdict as JSON");
@@ -85,7 +83,7 @@ class Verify : public Subcommand {
     Target target(target_.resolve(), *shop);
     if (!target.uses_symvers())
       throw broken("cannot tell whether a module loads without Module.symvers");
-    Providers providers(target, symvers_, root_, *shop);
+    Providers providers(target, symvers_, target.options().modules_root, *shop);
     const std::string vermagic = target_vermagic(target, *shop);
     Verifier verifier(target, providers, vermagic);
     const Verification& found = verifier.verify(module);
@@ -104,7 +102,6 @@ class Verify : public Subcommand {
   std::string module_;
   TargetFlags target_;
   RunFlags run_;
-  std::string root_;
   Strings symvers_;
   bool json_ = false;
 };

@@ -38,7 +38,9 @@ void walk(const Probe& probe, const Probes& all, int depth, std::vector<Link>& c
 // A snippet that compiles just when the answer is yes. The engine needs none for a macro, and
 // reads a function's parameters from its type; a person is better served by a call.
 Query showcase(const Probe& probe, const Result& result) {
-  if (probe.kind == Kind::header) return includes_query({"linux/module.h", probe.subject});
+  if (probe.kind == Kind::header)
+    return includes_query(probe.user ? Strings{probe.subject}
+                                     : Strings{"linux/module.h", probe.subject});
   Query query = main_query(probe);
   query.needs.clear();
   if (query.ask == Ask::program) return query;
@@ -76,7 +78,7 @@ void add_export(Explanation& found, const std::string& symbol, bool gpl, Target&
 
 void add_evidence(Explanation& found, const Probe& probe, Target& target, Engine& engine) {
   const Result& result = *found.result;
-  if (probe.kind == Kind::all || probe.kind == Kind::any) return;
+  if (probe.kind == Kind::all || probe.kind == Kind::any || probe.kind == Kind::modalias) return;
   if (probe.kind == Kind::kconfig) {
     found.command = shell_join(
         {"grep", "-E", "^" + probe.subject + "=[ym]$", target.kernel().objects / ".config"});
@@ -94,16 +96,17 @@ void add_evidence(Explanation& found, const Probe& probe, Target& target, Engine
   const Query query = showcase(probe, result);
   found.snippet = std::string(trim(include_lines(query.includes) + query.text));
   if (result.answer == Answer::skipped || (probe.kind == Kind::gate && target.stack().off)) return;
-  found.command = engine.facts().compiler().repeat_command(query);
+  const Toolchain& toolchain = engine.facts(probe).compiler().toolchain();
+  found.command = engine.facts(probe).compiler().repeat_command(query);
   if (probe.kind == Kind::header) {
-    found.header = target.toolchain().find_header(probe.subject).value_or("");
-    add_shadows(found, found.header, target.toolchain());
+    found.header = toolchain.find_header(probe.subject).value_or("");
+    add_shadows(found, found.header, toolchain);
   }
   if (result.answer == Answer::yes) return;
   found.diagnostic = result.diagnostic;
   if (!found.diagnostic.starts_with("probe.c") &&
       (query.ask != Ask::program || found.diagnostic.empty())) {
-    engine.settle([&] { found.diagnostic = engine.facts().need(query).diagnostic; });
+    engine.settle([&] { found.diagnostic = engine.facts(probe).need(query).diagnostic; });
   }
 }
 
@@ -188,9 +191,10 @@ Explanation explain(const std::string& name, const Probes& probes, Target& targe
   } else {
     explain_name(found, probes, target, engine);
   }
-  for (const auto& declaration : found.declarations)
-    add_shadows(found, declaration.file, target.toolchain());
-  engine.facts().save();
+  for (const auto& declaration : found.declarations) {
+    if (declaration.origin != "system") add_shadows(found, declaration.file, target.toolchain());
+  }
+  engine.save();
   found.target = engine.describe_target();
   return found;
 }

@@ -2,6 +2,7 @@
 
 #include "engine/declarations.hpp"
 #include "engine/snippets.hpp"
+#include "engine/user_link.hpp"
 #include "support/error.hpp"
 
 namespace kfeat {
@@ -35,19 +36,48 @@ Result combine(const Probe& probe, const std::map<std::string, Result>& answers)
 
 }  // namespace
 
+Engine::Bench::Bench(const Toolchain& toolchain, bool user, Engine& engine)
+    : compiler(toolchain,
+               !user && engine.kind_ == EngineKind::kbuild ? &engine.target_.kbuild() : nullptr,
+               engine.shop_),
+      facts(compiler, engine.kind_ == EngineKind::fast, engine.shop_),
+      judge(engine.target_, user, facts, engine.shop_.console) {}
+
 Engine::Engine(Target& target, EngineKind kind, Workshop& shop)
-    : target_(target),
-      shop_(shop),
-      compiler_(target.toolchain(), kind == EngineKind::kbuild ? &target.kbuild() : nullptr, shop),
-      facts_(compiler_, kind == EngineKind::fast, shop),
-      judge_(target, facts_, shop.console) {}
+    : target_(target), shop_(shop), kind_(kind) {
+  if (target.has_kernel()) kernel_bench();
+}
+
+Engine::Bench& Engine::kernel_bench() {
+  return benches_.try_emplace(&target_.toolchain(), target_.toolchain(), false, *this)
+      .first->second;
+}
+
+UserSpace& Engine::user_space() {
+  return user_space_
+             ? *user_space_
+             : user_space_.emplace(target_.options().make, target_.options().sysroot, shop_);
+}
+
+Engine::Bench& Engine::bench_for(const Probe& probe) {
+  if (!probe.user) return kernel_bench();
+  Strings cflags = user_space().flags_of(probe.user->pkg_config).cflags;
+  append(cflags, probe.user->cflags);
+  const Toolchain& toolchain = user_space().toolchain(cflags);
+  return benches_.try_emplace(&toolchain, toolchain, true, *this).first->second;
+}
+
+void Engine::save() {
+  for (auto& entry : benches_) entry.second.facts.save();
+}
 
 void Engine::settle(const std::function<void()>& step) {
   while (true) {
     try {
       return step();
     } catch (const Pending&) {
-      facts_.run_round();
+      for (auto& entry : benches_) entry.second.facts.plan_round();
+      shop_.runner.wait();
     }
   }
 }
@@ -55,10 +85,10 @@ void Engine::settle(const std::function<void()>& step) {
 Result Engine::decide(const Probe& probe, const Answers& answers) {
   const auto waiting = [&](const Condition& c) { return !answers.contains(c.name); };
   // While the gate compiles, another core can preprocess the headers of what waits for it alone.
-  if (!gate_open_ && is_declarative(probe.kind) &&
+  if (!gate_open_ && is_declarative(probe.kind) && !probe.user &&
       probe.requirements == std::vector<Condition>{{"HAVE_O2IB"}} &&
       waiting(probe.requirements[0]) && probe.own_includes.empty()) {
-    facts_.expect(includes_of(probe));
+    facts().expect(includes_of(probe));
   }
   for (const auto& requirement : probe.requirements) {
     if (evaluate(requirement, answers) == Answer::yes) continue;
@@ -67,21 +97,66 @@ Result Engine::decide(const Probe& probe, const Answers& answers) {
   }
   if (probe.kind == Kind::all || probe.kind == Kind::any) return combine(probe, answers);
   if (probe.kind == Kind::gate) return decide_gate(probe);
-  if (auto result = judge_.answer_from_includes(probe)) return std::move(*result);
+  if (probe.kind == Kind::modalias) return find_driver(probe);
+  const std::string missing =
+      probe.user ? user_space().flags_of(probe.user->pkg_config).missing : "";
+  if (missing.empty()) return ask_compiler(probe);
+  const std::string& package = probe.user->package;
+  return {.reason = fmt::format("pkg-config does not find {}; install {}", missing,
+                                package.empty() ? "its development package" : package)};
+}
+
+Result Engine::ask_compiler(const Probe& probe) {
+  Bench& bench = bench_for(probe);
+  if (auto result = bench.judge.answer_from_includes(probe)) return std::move(*result);
   const std::vector<Query> queries = declaration_queries(probe, thorough);
-  for (const auto& query : queries) facts_.want(query);
-  Result result = judge_.answer(probe);
-  for (const auto& query : queries) append(result.declarations, declarations(query));
+  for (const auto& query : queries) bench.facts.want(query);
+  Result result = bench.judge.answer(probe);
+  if (probe.user && probe.link && result.answer == Answer::yes) result = link(probe);
+  const auto& ofed = target_.stack().ofed;
+  for (const auto& query : queries)
+    append(result.declarations, declarations_of(bench.facts.need(query), ofed ? ofed->path : ""));
+  for (auto& declaration : result.declarations) {
+    if (probe.user) declaration.origin = "system";
+  }
   return result;
 }
 
+Result Engine::link(const Probe& probe) {
+  const auto [entry, added] = links_.try_emplace(probe.name);
+  std::optional<Result>& result = entry->second;
+  if (added) {
+    Strings libs = probe.user->libs;
+    append(libs, user_space().flags_of(probe.user->pkg_config).libs);
+    submit_link(main_query(probe), bench_for(probe).compiler.toolchain(),
+                user_space().link_flags(libs), shop_,
+                [&result, package = probe.user->package](Result linked) {
+                  if (linked.answer == Answer::skipped && !package.empty())
+                    linked.reason += "; install " + package;
+                  result = std::move(linked);
+                });
+  }
+  if (!result) throw Pending();
+  return *result;
+}
+
+Result Engine::find_driver(const Probe& probe) {
+  const std::string& root = target_.options().modules_root;
+  if (!modules_)
+    modules_.emplace(root.empty() ? system_root() : user_path(root), target_.kernel().release);
+  Result result{.answer = Answer::yes};
+  for (const auto& entry : modules_->lookup(probe.subject)) append_new(result.modules, entry.first);
+  if (!result.modules.empty()) return result;
+  return {.answer = Answer::no, .reason = "no module of the target has this alias"};
+}
+
 std::vector<Declaration> Engine::declarations(const Query& query) {
-  return declarations_of(facts_.need(query),
+  return declarations_of(facts().need(query),
                          target_.stack().ofed ? target_.stack().ofed->path : "");
 }
 
 Result Engine::decide_gate(const Probe& probe) {
-  Result result = judge_.answer(probe);
+  Result result = kernel_bench().judge.answer(probe);
   const Stack& stack = target_.stack();
   gate_open_ = result.answer == Answer::yes;
   if (*gate_open_ || stack.off) return result;
@@ -121,18 +196,22 @@ Report Engine::run(const Probes& probes) {
         pending = true;
       }
     };
-    attempt([&] { judge_.check_canaries(); });
+    if (target_.has_kernel()) attempt([&] { kernel_bench().judge.check_canaries(); });
     if (try_gate && !gate_open_) attempt([&] { decide_gate(gate); });
     for (const auto& probe : probes) {
       if (!answers.contains(probe.name))
         attempt([&] { answers.emplace(probe.name, decide(probe, answers)); });
     }
+    // A user-space toolchain is known only once a probe has needed it.
+    for (auto& entry : benches_) attempt([&] { entry.second.judge.check_canaries(); });
     if (!pending) return;
-    shop_.console.progress(fmt::format("probing {}: {} of {} answered", target_.kernel().release,
-                                       answers.size(), probes.size()));
+    shop_.console.progress(
+        fmt::format("probing {}: {} of {} answered",
+                    target_.has_kernel() ? target_.kernel().release : "user space", answers.size(),
+                    probes.size()));
     throw Pending();
   });
-  facts_.save();
+  save();
 
   Report report{describe_target()};
   for (const auto& probe : probes) {
@@ -147,10 +226,14 @@ Report Engine::run(const Probes& probes) {
 }
 
 TargetInfo Engine::describe_target() {
+  const std::string user_compiler = user_space_ ? user_space_->banner() : "";
+  if (!target_.has_kernel())
+    return {.make = target_.options().make, .user_compiler = user_compiler};
   const Kernel& kernel = target_.kernel();
   const Toolchain& toolchain = target_.toolchain();
   TargetInfo info{kernel.release, kernel.arch(),    toolchain.source_tree,
                   kernel.objects, toolchain.banner, target_.kbuild().variables()};
+  info.user_compiler = user_compiler;
   info.release_header = is_file(kernel.objects / "include/generated/utsrelease.h")
                             ? "generated/utsrelease.h"
                             : "linux/utsrelease.h";

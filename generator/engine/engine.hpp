@@ -1,6 +1,8 @@
 #pragma once
 
 #include "engine/judge.hpp"
+#include "module/kmod.hpp"
+#include "target/user_space.hpp"
 
 namespace kfeat {
 
@@ -14,7 +16,12 @@ class Engine {
   /// `probes` must be in dependency order. Throws `broken` if any of them has no answer, and a
   /// finding if --with-o2ib demands a stack and none works.
   Report run(const Probes& probes);
-  Facts& facts() { return facts_; }
+  /// The kernel's facts.
+  Facts& facts() { return kernel_bench().facts; }
+  /// Those of the toolchain that this probe is compiled with.
+  Facts& facts(const Probe& probe) { return bench_for(probe).facts; }
+  /// Puts all facts in the cache.
+  void save();
   /// Calls `step` until it no longer throws `Pending`.
   void settle(const std::function<void()>& step);
 
@@ -29,14 +36,31 @@ class Engine {
  private:
   using Answers = std::map<std::string, Result>;
 
+  /// One toolchain, and what is known of it.
+  struct Bench {
+    Bench(const Toolchain& toolchain, bool user, Engine& engine);
+    Compiler compiler;
+    Facts facts;
+    Judge judge;
+  };
+
+  Bench& kernel_bench();
+  Bench& bench_for(const Probe& probe);
+  UserSpace& user_space();
+  Result ask_compiler(const Probe& probe);
+  Result link(const Probe& probe);
+  Result find_driver(const Probe& probe);
   Result decide(const Probe& probe, const Answers& answers);
   Result decide_gate(const Probe& probe);
 
   Target& target_;
   Workshop& shop_;
-  Compiler compiler_;
-  Facts facts_;
-  Judge judge_;
+  EngineKind kind_;
+  std::optional<UserSpace> user_space_;
+  std::map<const Toolchain*, Bench> benches_;
+  /// By probe. The libraries that a link read are not known, so these are never cached.
+  std::map<std::string, std::optional<Result>> links_;
+  std::optional<ModuleIndex> modules_;
   std::optional<bool> gate_open_;
 };
 

@@ -95,6 +95,11 @@ std::optional<Fact> Facts::known_without_compiling(const Query& query) {
 }
 
 void Facts::run_round() {
+  plan_round();
+  shop_.runner.wait();
+}
+
+void Facts::plan_round() {
   const auto wanted = std::exchange(wanted_, {});
   std::vector<Query> programs;
   const size_t busy = static_cast<size_t>(std::count_if(
@@ -115,7 +120,6 @@ void Facts::run_round() {
   for (const auto& includes : std::exchange(expected_, {})) {
     if (!surveys_.contains(includes)) start_survey(includes);
   }
-  shop_.runner.wait();
 }
 
 void Facts::plan_scope(const Strings& includes, const std::vector<Query>& queries, size_t cores) {

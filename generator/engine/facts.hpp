@@ -26,6 +26,8 @@ class Facts {
   void expect(const Strings& includes);
   /// Runs the compiler on what is wanted. Some of it may stay unknown until a later round.
   void run_round();
+  /// Only queues that round's jobs, so that they run beside those of other toolchains.
+  void plan_round();
   void save() { store_.save(); }
   Compiler& compiler() { return compiler_; }
 

@@ -84,16 +84,16 @@ Result Judge::answer(const Probe& probe) {
 // Why the header counts as absent; empty if it is there.
 std::string Judge::absence_of(const std::string& header) {
   if (!facts_.need({Ask::header, {}, header}).holds) return fmt::format("there is no <{}>", header);
-  if (!target_.hides_header(header)) return "";
+  if (!hides(header)) return "";
   return fmt::format("only the kernel has <{}>; the OFED in use does not", header);
 }
 
 std::optional<Result> Judge::answer_from_includes(const Probe& probe) {
-  if ((probe.kind == Kind::exported || probe.link) && !target_.uses_symvers()) {
+  if ((probe.kind == Kind::exported || probe.link) && !user_ && !target_.uses_symvers()) {
     return skipped("it needs Module.symvers, and --no-symvers was given");
   }
   const Strings includes = includes_of(probe);
-  if (target_.stack().off) {
+  if (!user_ && target_.stack().off) {
     Strings named = includes;
     append(named, named_includes(probe.prelude + "\n" + probe.code));
     if (probe.kind == Kind::header) named.push_back(probe.subject);
@@ -106,11 +106,13 @@ std::optional<Result> Judge::answer_from_includes(const Probe& probe) {
   for (const auto& name : includes) {
     const std::string absence = absence_of(name);
     if (absence.empty()) continue;
-    if (name == "linux/module.h") {
+    if (!user_ && name == "linux/module.h") {
       throw broken("{} has no <linux/module.h>\nfix: install the other half of its headers",
                    target_.kernel().objects.string());
     }
     if (!has(probe.file_includes, name)) return no(absence);
+    if (user_ && !probe.user->package.empty())
+      return skipped(fmt::format("{}; install {}", absence, probe.user->package));
     throw broken(
         "{}: {} cannot be asked: {}, which its file includes for every probe\n"
         "fix: if the header may be absent, name it in the probe's own 'includes'",
@@ -134,10 +136,10 @@ void Judge::prove_includes(const Probe& probe, const Strings& includes) {
 
 void Judge::report_kernel_headers(const Strings& includes) {
   const auto& ofed = target_.stack().ofed;
-  if (!ofed || std::none_of(includes.begin(), includes.end(), is_rdma_header)) return;
+  if (user_ || !ofed || std::none_of(includes.begin(), includes.end(), is_rdma_header)) return;
   for (const auto& file : facts_.need({Ask::rdma_files, includes}).names) {
     const std::string name = file.substr(file.rfind("/rdma/") + 1);
-    if (is_within(file, ofed->path) || !target_.hides_header(name)) continue;
+    if (is_within(file, ofed->path) || !hides(name)) continue;
     console_.notice(
         fmt::format("the OFED's headers pull in <{}>, which only the kernel has: {}", name, file));
   }
@@ -221,7 +223,7 @@ Result Judge::program(const Probe& probe) {
   const Query query = main_query(probe);
   const Fact& fact = facts_.need(query);
   for (const auto& name : fact.opened) {
-    if (target_.hides_header(name)) return no(absence_of(name));
+    if (hides(name)) return no(absence_of(name));
   }
   if (!fact.holds) {
     Strings includes = query.includes;

@@ -11,8 +11,9 @@ namespace kfeat {
 /// it. Its calls throw `Pending` for a fact not yet known, and `broken` where no answer can be had.
 class Judge {
  public:
-  Judge(Target& target, Facts& facts, Console& console)
-      : target_(target), facts_(facts), console_(console) {}
+  /// The judge of `user` space knows nothing of the target's kernel and RDMA stack.
+  Judge(Target& target, bool user, Facts& facts, Console& console)
+      : target_(target), user_(user), facts_(facts), console_(console) {}
 
   /// The answer where the probe cannot be asked, or one of its own includes is absent.
   std::optional<Result> answer_from_includes(const Probe& probe);
@@ -22,6 +23,7 @@ class Judge {
   void check_canaries();
 
  private:
+  bool hides(const std::string& header) const { return !user_ && target_.hides_header(header); }
   std::string absence_of(const std::string& header);
   void prove_includes(const Probe& probe, const Strings& includes);
   void report_kernel_headers(const Strings& includes);
@@ -33,6 +35,7 @@ class Judge {
   Result gate(const Probe& probe);
 
   Target& target_;
+  bool user_;
   Facts& facts_;
   Console& console_;
 };

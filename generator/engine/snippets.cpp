@@ -80,7 +80,7 @@ Strings declared_includes(const Probe& probe) {
   const bool whole_file =
       probe.kind == Kind::source && probe.file_includes.empty() && probe.own_includes.empty();
   if (whole_file) return {};
-  Strings includes = {"linux/module.h"};
+  Strings includes = probe.user ? Strings() : Strings{"linux/module.h"};
   for (const auto& name : probe.file_includes) append_new(includes, name);
   for (const auto& name : probe.own_includes) append_new(includes, name);
   if (probe.kind == Kind::gate) append(includes, gate_headers());
@@ -96,7 +96,7 @@ Query program_query(const Probe& probe) {
         fmt::format("{}int kfeat_probe(void);\nint kfeat_probe(void)\n{{\n{}\nreturn 0;\n}}",
                     query.text.empty() ? "" : "\n", probe.code);
   }
-  if (probe.link) query.harvest = Harvest::symbols;
+  if (probe.link && !probe.user) query.harvest = Harvest::symbols;
   if (contains(query.text, "include")) query.folder = probe.folder;
   return query;
 }

@@ -57,7 +57,7 @@ ModuleIndex::ModuleIndex(const fs::path& root, const std::string& release)
     folder_ = real_path(root / below / release);
     break;
   }
-  for (const char* index : {"modules.dep.bin", "modules.symbols.bin"}) {
+  for (const char* index : {"modules.dep.bin", "modules.symbols.bin", "modules.alias.bin"}) {
     if (is_file(folder_ / index) && fs::file_size(folder_ / index) > 0) continue;
     throw broken(
         "cannot tell which modules modprobe would pick for {0}: {1} has no {2}\n"
@@ -67,15 +67,16 @@ ModuleIndex::ModuleIndex(const fs::path& root, const std::string& release)
   context_ = make_context(folder_);
 }
 
-std::vector<fs::path> ModuleIndex::lookup(const std::string& alias) const {
+std::vector<std::pair<std::string, fs::path>> ModuleIndex::lookup(const std::string& alias) const {
   kmod_list* list = nullptr;
   if (kmod_module_new_from_lookup(context_.get(), alias.c_str(), &list) < 0) {
     throw broken("libkmod cannot look up {} in {}\nfix: run depmod again", alias, folder_.string());
   }
-  std::vector<fs::path> files;
+  std::vector<std::pair<std::string, fs::path>> files;
   consume(list, kmod_module_unref_list, [&](kmod_list* entry) {
     const Module module(kmod_module_get_module(entry), kmod_module_unref);
-    if (const char* path = kmod_module_get_path(module.get())) files.emplace_back(path);
+    const char* path = kmod_module_get_path(module.get());
+    files.emplace_back(kmod_module_get_name(module.get()), path != nullptr ? path : "");
   });
   return files;
 }

@@ -26,8 +26,9 @@ class ModuleIndex {
   ModuleIndex(const fs::path& root, const std::string& release);
 
   const fs::path& folder() const { return folder_; }
-  /// The files that modprobe would load for an alias, such as `symbol:rdma_listen`.
-  std::vector<fs::path> lookup(const std::string& alias) const;
+  /// The modules that modprobe would load for an alias, such as `symbol:rdma_listen`: each name
+  /// with its file, which a built-in one lacks.
+  std::vector<std::pair<std::string, fs::path>> lookup(const std::string& alias) const;
 
  private:
   fs::path folder_;

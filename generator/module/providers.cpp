@@ -46,11 +46,13 @@ Provider Providers::find_installed(const std::string& symbol) {
                 fmt::format("no module in {} exports it{}", index_->folder().string(),
                             listed != nullptr ? "; install " + module_name(listed->module) : "")};
   }
-  if (!is_file(paths[0])) {
-    return {.absence = fmt::format("depmod's index names {}, which is gone", paths[0].string())};
+  if (!is_file(paths[0].second)) {
+    return {.absence =
+                fmt::format("depmod's index names {}, which is gone", paths[0].second.string())};
   }
-  if (!files_.contains(paths[0])) files_.emplace(paths[0], ModuleFile::read(paths[0], shop_));
-  const ModuleFile& file = files_.at(paths[0]);
+  if (!files_.contains(paths[0].second))
+    files_.emplace(paths[0].second, ModuleFile::read(paths[0].second, shop_));
+  const ModuleFile& file = files_.at(paths[0].second);
   const auto found = file.exports.find(symbol);
   if (found == file.exports.end()) {
     throw broken(

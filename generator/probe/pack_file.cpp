@@ -29,12 +29,14 @@ const std::vector<Form>& forms() {
       {"all", Kind::all, {}},
       {"any", Kind::any, {}},
       {"gate", Kind::gate, {}},
+      {"modalias", Kind::modalias, {}},
   };
   return list;
 }
 
 const Strings& common_keys() {
-  static const Strings keys = {"doc", "includes", "requires", "required", "fallback", "space"};
+  static const Strings keys = {"doc",   "includes",   "requires", "required", "fallback",
+                               "space", "pkg-config", "cflags",   "libs",     "package"};
   return keys;
 }
 
@@ -65,6 +67,7 @@ class TableReader {
     read_question(form, *find(form.key), folder);
     read_companions(form);
     read_common_keys();
+    read_space(form);
     return probe_;
   }
 
@@ -122,6 +125,12 @@ class TableReader {
         probe_.operands = conditions(entry);
         if (probe_.operands.empty()) throw entry.error(fmt::format("'{}' is empty", entry.key));
         break;
+      case Kind::modalias:
+        probe_.subject = trim(entry.string());
+        if (!contains(probe_.subject, ":"))
+          throw entry.error(
+              "'modalias' must be a device's alias, such as pci:v000015B3d00001017sv*");
+        break;
       case Kind::gate:
         if (entry.string() != "o2ib") throw entry.error("the only gate is \"o2ib\"");
         break;
@@ -175,9 +184,6 @@ class TableReader {
     if (const Toml* entry = find("doc")) probe_.doc = trim(entry->string());
     if (const Toml* entry = find("required")) probe_.required = entry->boolean();
     if (const Toml* entry = find("fallback")) probe_.fallback = trim(entry->string());
-    if (const Toml* entry = find("space"); entry != nullptr && entry->string() != "kernel") {
-      throw entry->error("'space' must be \"kernel\"");
-    }
     if (const Toml* entry = defaults_.find("includes")) probe_.file_includes = header_names(*entry);
     if (const Toml* entry = table_.find("includes")) probe_.own_includes = header_names(*entry);
     if (const Toml* entry = defaults_.find("requires")) {
@@ -187,6 +193,37 @@ class TableReader {
     }
     if (const Toml* entry = table_.find("requires"))
       append(probe_.requirements, conditions(*entry));
+  }
+
+  void read_space(const Form& form) {
+    const Toml* space = find("space");
+    if (space != nullptr && space->string() != "kernel" && space->string() != "user") {
+      throw space->error(R"('space' must be "kernel" or "user")");
+    }
+    const bool user = space != nullptr && space->text == "user";
+    if (user && has(Strings{"exported", "kconfig", "gate"}, form.key)) {
+      throw table_.error(fmt::format("'{}' is a question about a kernel, and {} is in user space",
+                                     form.key, table_.key));
+    }
+    // The file's lists and the probe's own add up.
+    const auto list = [&](const char* key) {
+      Strings all;
+      for (const Toml* entry : {defaults_.find(key), table_.find(key)}) {
+        if (entry == nullptr) continue;
+        if (!user && (space == nullptr || entry == table_.find(key)))
+          throw entry->error(fmt::format("'{}' needs space = \"user\"", key));
+        append(all, entry->type == Toml::Type::string && entry->key != "package"
+                        ? words(entry->text)
+                        : entry->strings());
+      }
+      return all;
+    };
+    const Strings packages = list("package");
+    Libraries libraries{list("pkg-config"), list("cflags"), list("libs"),
+                        packages.empty() ? "" : packages.back()};
+    // Which module drives a device is the kernel's to say, in whatever file it is asked.
+    if (user && form.kind != Kind::modalias) probe_.user = std::move(libraries);
+    if (user && form.kind == Kind::modalias) probe_.file_includes.clear();
   }
 
   const Toml& table_;

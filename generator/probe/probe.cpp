@@ -26,11 +26,17 @@ std::string excerpt(std::string_view code) {
 
 }  // namespace
 
+bool needs_kernel(const Probes& probes) {
+  return std::any_of(probes.begin(), probes.end(), [](const Probe& probe) {
+    return !probe.user && probe.kind != Kind::all && probe.kind != Kind::any;
+  });
+}
+
 std::string_view kind_name(Kind kind) {
   constexpr std::array kNames = {"header",   "function", "args",      "signature", "arity",
                                  "type",     "member",   "signature", "constant",  "value",
                                  "exported", "kconfig",  "code",      "source",    "all",
-                                 "any",      "gate"};
+                                 "any",      "gate",     "modalias"};
   return kNames.at(static_cast<size_t>(kind));
 }
 
@@ -70,6 +76,8 @@ std::string describe(const Question& q) {
       return fmt::format("do all of these hold: {}?", list_of(q.operands));
     case Kind::any:
       return fmt::format("does any of these hold: {}?", list_of(q.operands));
+    case Kind::modalias:
+      return fmt::format("which module drives {}?", q.subject);
     case Kind::gate:
       return "can the chosen RDMA stack be built against?";
   }

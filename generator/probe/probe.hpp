@@ -22,6 +22,7 @@ enum class Kind {
   all,
   any,
   gate,
+  modalias,
 };
 
 /// A reference to another probe: `NAME` or `!NAME`.
@@ -30,6 +31,15 @@ struct Condition {
   bool negated = false;
   std::string spelling() const { return (negated ? "!" : "") + name; }
   bool operator==(const Condition&) const = default;
+};
+
+/// What a user-space probe is built with.
+struct Libraries {
+  Strings pkg_config;
+  Strings cflags;
+  Strings libs;
+  std::string package;  ///< what to install if they are missing
+  bool operator==(const Libraries&) const = default;
 };
 
 /// Everything about a probe that bears on its answer or on the header.
@@ -49,6 +59,7 @@ struct Question {
   std::vector<Condition> requirements;
   bool required = false;
   std::string fallback;
+  std::optional<Libraries> user;  ///< set if it is asked of user-space headers
   bool operator==(const Question&) const = default;
 };
 
@@ -65,6 +76,8 @@ using Probes = std::vector<Probe>;
 inline bool is_declarative(Kind kind) {
   return kind >= Kind::function && kind <= Kind::value;
 }
+/// Whether any of them is about a kernel.
+bool needs_kernel(const Probes& probes);
 /// The key that asks this kind of question, such as "function".
 std::string_view kind_name(Kind kind);
 /// The question in plain words, on one line.

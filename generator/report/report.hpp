@@ -16,7 +16,7 @@ struct Declaration {
   std::string file;
   int line = 0;
   std::string text;
-  std::string origin;  ///< "kernel" or "OFED"
+  std::string origin;  ///< "kernel", "OFED" or "system"
 };
 
 struct Result {
@@ -31,6 +31,7 @@ struct Result {
   bool required = false;
   /// The compiler's own words, where it was asked. They differ by engine, so kfeat.json lacks them.
   std::string diagnostic;
+  Strings modules;                        ///< those that drive the device asked about
   std::vector<Declaration> declarations;  ///< of what the probe asks about
 
   /// "yes", "no", "skipped", or the number.
@@ -54,6 +55,7 @@ struct TargetInfo {
   std::string symvers;             ///< the OFED's
   std::string release_header;      ///< where UTS_RELEASE is defined
   bool quoted_namespaces = false;  ///< MODULE_IMPORT_NS takes a string, as since Linux 6.13
+  std::string user_compiler;       ///< if any probe was asked of user space
 
   /// The RDMA stack in a few words.
   std::string describe_stack() const;

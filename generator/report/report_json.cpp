@@ -18,6 +18,7 @@ TargetInfo target_from_json(const Json& json) {
   target.include_flags = o2ib["include_flags"].texts();
   target.compat_flags = o2ib["compat_flags"].texts();
   target.symvers = o2ib["symvers"].text();
+  target.user_compiler = json["user_compiler"].text();
   target.release_header = json["release_header"].text();
   target.quoted_namespaces = json["quoted_namespaces"].text() == "true";
   return target;
@@ -32,6 +33,7 @@ Result result_from_json(const std::string& name, const Json& json, const std::st
                 json["reason"].text(),
                 json["namespaces"].texts(),
                 json["fallback"].text()};
+  result.modules = json["modules"].texts();
   result.diagnostic = json["diagnostic"].text();
   const std::string answer = json["answer"].text();
   if (answer != "yes" && answer != "no" && answer != "skipped") {
@@ -89,6 +91,7 @@ Json to_json(const Result& result, const std::string& prefix) {
   if (!result.doc.empty()) json.add("doc", result.doc);
   if (!result.reason.empty()) json.add("reason", result.reason);
   if (!result.namespaces.empty()) json.add("namespaces", result.namespaces);
+  if (!result.modules.empty()) json.add("modules", result.modules);
   if (!result.fallback.empty()) json.add("fallback", result.fallback);
   if (!result.declarations.empty()) json.add("declarations", to_json(result.declarations));
   return json;
@@ -108,6 +111,7 @@ Json to_json(const TargetInfo& target) {
                        {"linux", target.source},
                        {"linux_obj", target.objects},
                        {"compiler", target.compiler},
+                       {"user_compiler", Json::text_or_null(target.user_compiler)},
                        {"make", make},
                        {"release_header", target.release_header},
                        {"quoted_namespaces", target.quoted_namespaces},

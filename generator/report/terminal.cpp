@@ -10,6 +10,8 @@ Colour colour_of(Answer answer) {
 }
 
 void print_target(const TargetInfo& target, Console& console) {
+  if (!target.user_compiler.empty()) console.print("user space  " + target.user_compiler);
+  if (target.release.empty()) return;
   console.print(fmt::format("kernel      {} in {}", console.paint(Colour::bold, target.release),
                             target.objects));
   console.print(fmt::format("RDMA stack  {}", target.describe_stack()));
@@ -25,6 +27,7 @@ void print_answers(const Report& report, Console& console) {
     out.push_back(fmt::format("checking {}{} {} {}", report.prefix, result.name,
                               std::string(width - result.name.size() + 3, '.'),
                               console.paint(colour_of(result.answer), result.shown())));
+    if (!result.modules.empty()) out.back() += " (" + join(result.modules, ", ") + ")";
     if (!console.verbose) continue;
     for (const auto* detail : {&result.reason, &result.diagnostic}) {
       if (!detail->empty()) out.push_back(console.paint(Colour::dim, "    " + *detail));

@@ -35,12 +35,11 @@ std::string stack_folder(const std::string& typed, const Kernel& kernel, Worksho
 
 }  // namespace
 
-Target::Target(const TargetOptions& options, Workshop& shop)
-    : shop_(shop),
-      kernel_(open_kernel(kernel_folder(options.linux_tree, shop), options.linux_objects,
-                          shop.console)),
-      stack_(choose_stack(stack_folder(options.o2ib, kernel_, shop), kernel_, shop)),
-      no_symvers_(options.no_symvers) {
+Target::Target(const TargetOptions& options, Workshop& shop) : shop_(shop), options_(options) {
+  if (!has_kernel()) return;
+  kernel_ =
+      open_kernel(kernel_folder(options.linux_tree, shop), options.linux_objects, shop.console);
+  stack_ = choose_stack(stack_folder(options.o2ib, kernel_, shop), kernel_, shop);
   // Taking the kernel for an OFED would hand modpost its symbols twice.
   fs::path kernel_as_ofed;
   if (stack_.ofed && is_kernel_tree(stack_.ofed->path)) {

@@ -14,6 +14,9 @@ struct TargetOptions {
   std::string o2ib = "auto";
   Variables make;
   bool no_symvers = false;
+  std::string modules_root;
+  std::string sysroot;
+  bool user_space_only = false;  ///< open no kernel
 };
 
 struct ExportLookup {
@@ -27,10 +30,12 @@ class Target {
  public:
   Target(const TargetOptions& options, Workshop& shop);
 
+  const TargetOptions& options() const { return options_; }
+  bool has_kernel() const { return !options_.user_space_only; }
   const Kernel& kernel() const { return kernel_; }
   const Stack& stack() const { return stack_; }
   const Kbuild& kbuild() const { return kbuild_; }
-  bool uses_symvers() const { return !no_symvers_; }
+  bool uses_symvers() const { return !options_.no_symvers; }
   /// Asks Kbuild on first use.
   const Toolchain& toolchain();
 
@@ -47,10 +52,10 @@ class Target {
   void refuse_foreign_kernel(const fs::path& tree);
 
   Workshop& shop_;
+  TargetOptions options_;
   Kernel kernel_;
   Stack stack_;
   Kbuild kbuild_;
-  bool no_symvers_;
   std::optional<Toolchain> toolchain_;
   std::optional<Symvers> kernel_symvers_;
   std::optional<Symvers> ofed_symvers_;
