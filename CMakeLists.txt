@@ -43,6 +43,8 @@ add_executable(kfeat ${cli_sources})
 target_include_directories(kfeat SYSTEM PRIVATE "${CLI11_INCLUDE_DIR}")
 target_link_libraries(kfeat PRIVATE kfeat_core)
 
+include(cmake/install.cmake)
+
 if(KFEAT_TESTS)
   add_subdirectory(tests/unit)
 endif()
