@@ -18,9 +18,11 @@ function filter() {
     row.hidden = !probeWords.every((word) => texts[i].includes(word)) ||
       (byId("differing").checked && !row.classList.contains("differs"));
   });
-  hiddenColumns.textContent = groupTexts.map((text, i) =>
+  const rules = groupTexts.map((text, i) =>
     targetWords.length === 0 || targetWords.some((word) => text.includes(word))
       ? "" : `#grid tr > :nth-child(${i + 2}) { display: none; }`).join("");
+  // A new style sheet, even an equal one, restyles every cell.
+  if (hiddenColumns.textContent !== rules) hiddenColumns.textContent = rules;
   byId("shown").textContent = `${rows.filter((row) => !row.hidden).length} of ${rows.length} probes shown`;
 }
 

@@ -1,0 +1,40 @@
+#!/usr/bin/env bats
+# matrix.html in headless Chromium. KFEAT_SCREENSHOTS names a folder that keeps pictures of it.
+
+load ../cli/lib/common
+load ../cli/lib/matrix
+
+# browse STEP...: drive.py on out/matrix.html; $lines has a line for each show.
+browse() {
+  run --separate-stderr /usr/bin/python3 "$BATS_TEST_DIRNAME/drive.py" out/matrix.html "$@"
+  printf '%s\n' "$output" "${stderr:-}"
+  [ "$status" -eq 0 ]
+}
+
+@test "the page filters, and opens a cell to its declaration and diagnostic" {
+  matrix_pack
+  local name='</script><img src=x>'
+  { target old "$K61"; target "$name" "$K61"; target new "$K612"; target gone ./gone; } >m.toml
+  kfeat 1 matrix m.toml -o out
+  browse 'show=tbody tr > *' 'show=thead th' 'show=#problems summary' \
+    "shot=${KFEAT_SCREENSHOTS:-.}/small.png" \
+    type=nothing 'show=tbody th' type=new 'show=tbody td' type= 'click=#differing' 'show=tbody th' \
+    'click=tbody td' 'show=#evidence > *' "shot=${KFEAT_SCREENSHOTS:-.}/cell.png"
+  [ "${lines[0]}" = 'HAVE_MODULE_MEMORY no yes HAVE_LIST yes yes HAVE_NOTHING no no' ]
+  [ "${lines[1]}" = "probe A (2 alike) old $name B new" ]
+  assert_has "${lines[2]}" 'gone: broken'
+  [ "${lines[3]}" = HAVE_NOTHING ]
+  [ "${lines[4]}" = 'yes yes no' ]
+  [ "${lines[5]}" = HAVE_MODULE_MEMORY ]
+  assert_has "${lines[6]}" "$name" include/linux/module.h 'struct module {' 'no member named'
+}
+
+@test "the page holds 100 targets by 500 probes" {
+  python3 "$BATS_TEST_DIRNAME/large.py" >large.json
+  kfeat 0 merge large.json -o out
+  browse 'show=#shown' "shot=${KFEAT_SCREENSHOTS:-.}/large.png" 'type=_495 -299.' 'show=tbody tr > *' \
+    'click=tbody tr:not([hidden]) td:last-child' 'show=#evidence pre'
+  [ "${lines[0]}" = '500 of 500 probes shown' ]
+  [ "${lines[1]}" = 'HAVE_IB_FEATURE_495 yes' ]
+  [ "${lines[2]}" = 'int feature_495(int on_99);' ]
+}
