@@ -126,7 +126,34 @@ def drift(bench):
     bench.measure("diff --source, 10,000 lines in 20 files, cold", argv, bench.cold, codes=(1,))
 
 
-SECTIONS = {function.__name__: function for function in (declarative, large, peers, drift)}
+def matrix(bench):
+    """Ten times the cells may cost eleven times the time, and no memory beyond their results."""
+    walls = []
+    for count in (4, 40):
+        table = '[[target]]\nname = "t%d"\nlinux = "%s"\n'
+        plan = bench.write("matrix.toml", "".join(table % (i, bench.linux) for i in range(count)))
+        argv = bench.kfeat("matrix", plan, "-o", "matrix")
+        peak = peak_kib(argv, bench.work)  # this run also fills the cache
+        walls.append(bench.measure("matrix, %d cells, warm" % count, argv))
+        size = os.path.getsize(bench.path("matrix", "matrix.json"))
+        print("  the parent's peak memory: %d KiB; matrix.json: %d KiB" % (peak, size // 1024))
+    print("  ten times the cells: %.1f times the time" % (walls[1] / walls[0]))
+
+
+def peak_kib(argv, cwd):
+    """The peak memory of this process alone: getrusage() would give that of its largest child."""
+    peak = 0
+    process = subprocess.Popen(argv, cwd=cwd, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    while process.poll() is None:
+        with open("/proc/%d/status" % process.pid) as status:
+            found = re.search(r"VmHWM:\s*(\d+)", status.read())
+        peak = int(found.group(1)) if found else peak
+        time.sleep(0.002)
+    return peak
+
+
+SECTIONS = {function.__name__: function
+            for function in (declarative, large, peers, drift, matrix)}
 
 
 def newest_tree(series):
