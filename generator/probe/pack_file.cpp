@@ -57,12 +57,12 @@ class TableReader {
  public:
   TableReader(const Toml& table, const Toml& defaults) : table_(table), defaults_(defaults) {}
 
-  Probe read(const fs::path& folder) {
+  Probe read(const fs::path& folder, const fs::path& real_folder) {
     check_macro_name(table_.key, table_.place());
     for (const auto& entry : table_.entries()) entry.expect_key(known_keys());
     probe_.name = table_.key;
     probe_.place = table_.place();
-    probe_.folder = folder.empty() ? folder : real_path(folder);
+    probe_.folder = real_folder;
     const Form& form = find_form();
     read_question(form, *find(form.key), folder);
     read_companions(form);
@@ -245,9 +245,10 @@ Probes parse_pack_file(std::string_view content, const std::string& file, const 
     entry.expect_key(known_keys());
     defaults.children.push_back(entry);
   }
+  const fs::path real_folder = folder.empty() ? folder : real_path(folder);
   Probes probes;
   for (const auto& entry : document.entries()) {
-    if (entry.is_table()) probes.push_back(TableReader(entry, defaults).read(folder));
+    if (entry.is_table()) probes.push_back(TableReader(entry, defaults).read(folder, real_folder));
   }
   return probes;
 }

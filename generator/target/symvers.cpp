@@ -1,5 +1,6 @@
 #include "target/symvers.hpp"
 
+#include <array>
 #include <charconv>
 
 #include "support/error.hpp"
@@ -8,17 +9,18 @@ namespace kfeat {
 namespace {
 
 std::optional<Export> parse_line(std::string_view line, std::string_view& symbol) {
-  std::vector<std::string_view> fields;
-  while (!(line = trim(line)).empty()) {
-    const auto* end =
-        std::find_if(line.begin(), line.end(), [](unsigned char c) { return c <= ' '; });
-    fields.emplace_back(line.begin(), std::max(end, line.begin() + 1));
-    line.remove_prefix(fields.back().size());
+  // No allocation here: every warm run reads some 27,000 of these lines.
+  std::array<std::string_view, 6> fields;
+  size_t count = 0;
+  for (size_t at = 0; at < line.size() && count < fields.size(); ++at) {
+    const size_t start = at;
+    while (at < line.size() && static_cast<unsigned char>(line[at]) > ' ') ++at;
+    if (at > start) fields[count++] = line.substr(start, at - start);
   }
-  if (fields.size() < 4 || fields.size() > 5 || !fields[0].starts_with("0x")) return std::nullopt;
+  if (count < 4 || count > 5 || !fields[0].starts_with("0x")) return std::nullopt;
   // CRC SYMBOL [NAMESPACE] MODULE EXPORT_* in early 5.4; CRC SYMBOL MODULE EXPORT_* [NAMESPACE]
   // else.
-  const size_t kind = fields[3].starts_with("EXPORT_") ? 3 : fields.size() - 1;
+  const size_t kind = fields[3].starts_with("EXPORT_") ? 3 : count - 1;
   if (!fields[kind].starts_with("EXPORT_") && fields[kind] != "(unknown)") return std::nullopt;
   Export entry;
   uint64_t crc = 0;
@@ -27,7 +29,7 @@ std::optional<Export> parse_line(std::string_view line, std::string_view& symbol
   entry.crc = static_cast<uint32_t>(crc);
   entry.module = fields[kind - 1];
   entry.gpl_only = fields[kind].ends_with("_GPL");
-  if (fields.size() == 5) entry.name_space = fields[kind == 3 ? 4 : 2];
+  if (count == 5) entry.name_space = fields[kind == 3 ? 4 : 2];
   symbol = fields[1];
   return entry;
 }
