@@ -111,6 +111,17 @@ def large(bench):
     bench.cold_and_warm("2,000 declarative probes", pack)
 
 
+def catalogue(bench):
+    bench.cold_and_warm("the o2ib, net and lustre packs", "o2ib", "net", "lustre")
+
+
+def free_form(bench):
+    bodies = [probe.body for probe in workloads.declarative(bench.linux, 100)]
+    probes = [workloads.Probe("code = %r" % body, body) for body in bodies]
+    pack = bench.write("code.toml", workloads.pack(probes))
+    bench.measure("kfeat, 100 code probes, cold", bench.configure(pack), bench.cold, repeat=1)
+
+
 def peers(bench):
     bench.peers("200 probes", [probe.body for probe in workloads.declarative(bench.linux, 200)])
 
@@ -153,7 +164,7 @@ def peak_kib(argv, cwd):
 
 
 SECTIONS = {function.__name__: function
-            for function in (declarative, large, peers, drift, matrix)}
+            for function in (declarative, large, catalogue, free_form, peers, drift, matrix)}
 
 
 def newest_tree(series):
