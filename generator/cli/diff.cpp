@@ -4,6 +4,7 @@
 #include "drift/diff_output.hpp"
 #include "drift/suggest.hpp"
 #include "report/report_json.hpp"
+#include "support/archive.hpp"
 
 namespace kfeat {
 namespace {
@@ -17,7 +18,9 @@ struct DiffSide {
                   "For the " + side + " side's Kbuild; may be repeated");
   }
 
-  bool is_saved() const { return name.ends_with(".json"); }
+  bool is_saved() const {
+    return name.ends_with(".json") || (is_file(user_path(name)) && !is_package(name));
+  }
 
   void open(const TargetOptions& shared, const Probes& probes, EngineKind kind, Workshop& shop) {
     if (is_saved()) {

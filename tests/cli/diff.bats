@@ -43,7 +43,8 @@ EOF
   kfeat 1 diff old/kfeat.json new/kfeat.json
   assert_has "$output" "4 of 5 probes differ" "**vmas"
   jq 'del(.results.KFREE)' old/kfeat.json >fewer.json
-  kfeat 0 diff fewer.json old/kfeat.json
+  mv fewer.json baseline
+  kfeat 0 diff baseline old/kfeat.json
   assert_has "$stderr" "only the new side has them: KFREE"
   echo '{' >bad.json
   kfeat 2 diff bad.json old/kfeat.json
