@@ -25,7 +25,8 @@ void read_settings(const Toml& table, const Strings& further_keys, CellSpec& spe
   append(known, further_keys);
   for (const auto& entry : table.entries()) {
     entry.expect_key(known);
-    if (entry.key == "prefix" && !is_identifier((spec.prefix = entry.string()) + "X")) {
+    if (entry.key == "prefix") spec.prefix = entry.string();
+    if (!is_identifier(spec.prefix + "X")) {
       throw entry.error("'prefix' must be able to begin a macro's name");
     }
     if (entry.key == "build") spec.build = entry.string();

@@ -44,7 +44,8 @@ class Copier {
     } else if (is_folder(path)) {
       copy_folder(path, to);
     } else if (is_file(path)) {
-      if ((bytes_ += fs::file_size(path)) > kMaxBytes) {
+      bytes_ += fs::file_size(path);
+      if (bytes_ > kMaxBytes) {
         throw bad_input(
             "{} holds more than the {} GiB that a cell may copy\nfix: move the matrix file nearer "
             "to the driver",

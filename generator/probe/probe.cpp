@@ -18,7 +18,8 @@ std::string excerpt(std::string_view code) {
   Strings shown;
   size_t size = 0;
   for (const auto& word : words(code)) {
-    if ((size += word.size() + 1) > kWidth) return join(shown, " ") + " ...";
+    size += word.size() + 1;
+    if (size > kWidth) return join(shown, " ") + " ...";
     shown.push_back(word);
   }
   return join(shown, " ");

@@ -121,8 +121,8 @@ void unpack(const fs::path& package, const fs::path& root, int64_t& budget) {
       archive_entry_set_hardlink(entry, place_below(root, link, package).c_str());
     archive_entry_set_perm(
         entry, type == AE_IFDIR || (archive_entry_perm(entry) & 0100) != 0 ? 0755 : 0644);
-    if ((budget -= kEntryCost + std::clamp<int64_t>(archive_entry_size(entry), 0, INT64_MAX / 2)) <
-        0) {
+    budget -= kEntryCost + std::clamp<int64_t>(archive_entry_size(entry), 0, INT64_MAX / 2);
+    if (budget < 0) {
       throw bad_input("{} is too large: it unpacks to more than the limit, at {}", package.string(),
                       name);
     }

@@ -32,7 +32,7 @@ Json Json::wrap(Value value) {
 Json Json::object(std::vector<Member> members) {
   Json json = wrap(Value::object());
   json.value_->get_ref<Value::object_t&>().reserve(members.size());
-  for (auto& [name, value] : members) json.add(std::move(name), std::move(value));
+  for (Member& member : members) json.add(std::move(member.first), std::move(member.second));
   return json;
 }
 
