@@ -82,6 +82,14 @@ bool is_unplaced_fault(std::string_view line) {
           !contains(line, "Deleting"));
 }
 
+// "In function 'kfeat_check_7':" gives the file name that labels that check; others give nothing.
+std::string label_of_check(std::string_view line) {
+  constexpr std::string_view kStem = "In function 'kfeat_check_";
+  const size_t at = line.find(kStem);
+  if (at == std::string_view::npos) return "";
+  return "kfeat-probe-" + std::string(split(line.substr(at + kStem.size()), '\'')[0]) + ".c";
+}
+
 void read_line(const std::string& line, Diagnostics& found) {
   constexpr std::array<std::string_view, 9> kKinds = {": error: ",
                                                       ": fatal error: ",
@@ -121,6 +129,7 @@ void read_line(const std::string& line, Diagnostics& found) {
 Diagnostics parse_diagnostics(std::string_view output) {
   Diagnostics found;
   Strings includers = {""};
+  std::string check;
   for (const auto line : lines(output)) {
     const size_t depth = line.find_first_not_of('.');
     if (depth == std::string_view::npos || line[0] == ' ') continue;
@@ -129,7 +138,16 @@ Diagnostics parse_diagnostics(std::string_view output) {
       found.opened.emplace_back(line.substr(depth + 1), includers.back());
       includers.push_back(found.opened.back().first);
     } else {
-      read_line(without_escapes(line), found);
+      const std::string text = without_escapes(line);
+      if (text.ends_with(':') &&
+          (contains(text, ": In function ") || contains(text, ": At top level")))
+        check = label_of_check(text);
+      const size_t known = found.errors.size();
+      read_line(text, found);
+      // gcc places an error in an object-like macro at its definition, but names the function.
+      if (found.errors.size() > known && !check.empty() &&
+          !found.errors.back().file.starts_with("kfeat-"))
+        found.errors.back().file = check;
     }
   }
   return found;

@@ -12,8 +12,8 @@ struct Verdict {
 };
 
 /// A yes is proved only by a compile with no error at all, since compilers report some errors once
-/// a file. A no is proved by an error in the query's own lines, provided that every error has an
-/// owner; if one has not, the file is halved.
+/// a file. A no is proved by an error in the query's own lines, provided that the includes and the
+/// frame between the queries have none; if they have, the file is halved.
 std::vector<Verdict> judge_batch(const std::vector<Query>& batch, const Compiled& compiled);
 
 /// The fact of a query that failed with this error.

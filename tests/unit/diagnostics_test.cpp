@@ -118,10 +118,19 @@ TEST(Batch, AnErrorProvesItsOwnersNoAndNobodysYes) {
 }
 
 TEST(Batch, AnErrorWithNoOwnerHalvesTheFileAndProvesNothing) {
-  for (const std::string file : {"/k/a.h", "kfeat-frame.c", "kfeat-probe-3.c"}) {
-    EXPECT_EQ(outcomes(3, "kfeat-probe-0.c:2:1: error: x\n" + file + ":1:1: error: y\n"),
-              (Strings{"2", "2", "2"}));
+  const std::string owned = "kfeat-probe-0.c:2:1: error: x\n";
+  for (const std::string& output :
+       {"/k/a.h:1:1: error: y\n" + owned, owned + "kfeat-frame.c:1:1: error: y\n",
+        owned + "kfeat-probe-9.c:1:1: error: y\n"}) {
+    EXPECT_EQ(outcomes(3, output), (Strings{"2", "2", "2"}));
   }
+}
+
+TEST(Batch, AnErrorInAMacrosDefinitionBelongsToTheCheckThatGccNames) {
+  EXPECT_EQ(outcomes(3,
+                     "/k/a.h: In function 'kfeat_check_1':\n/k/a.h:1:1: error: x\n"
+                     "/k/a.h: At top level:\n/k/a.h:1:1: error: y\n"),
+            (Strings{"again", "no", "again"}));
 }
 
 TEST(Batch, AnErrorAtFileScopeHasItsOwnerAskedAlone) {
