@@ -91,3 +91,28 @@ END
   [ -z "$(ls -A tmp)" ]
   [ "$(snapshot out)" = "$BEFORE" ]
 }
+
+@test "a compiler that hangs, or prints without end, is stopped and is a fault" {
+  echo 'VICTIM.code = "int marked_victim;"' >victim.toml
+  wrapper cc <<END
+for source; do :; done
+if grep -qs marked_victim -- "\$source"; then . "$PWD/misbehave"; fi
+END
+  echo 'exec sleep 1000' >misbehave
+  broken --probes victim.toml CC="$PWD/cc" --timeout 15
+  assert_has "$stderr" 'timed out' --timeout
+  echo 'exec yes "probe.c:1:1: error: again" >&2' >misbehave
+  broken --probes victim.toml CC="$PWD/cc"
+  assert_has "$stderr" 'printed more than'
+}
+
+@test "when one output cannot be written, none is replaced" {
+  printf '{{ "x" * 3000000 }}' >large.j2
+  configure 0 --probes small.toml --prefix P_ --template large.j2:large -o elsewhere
+  (
+    ulimit -f 2000
+    configure 3 --probes small.toml --prefix P_ --template large.j2:large -o out
+    assert_has "$stderr" 'cannot write' large
+  )
+  [ "$(snapshot out)" = "$BEFORE" ]
+}
