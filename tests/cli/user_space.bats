@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # User-space probes, on the C library and on a library made here; and modalias.
-# shellcheck disable=SC2154  # bats sets stderr
+# shellcheck disable=SC2030,SC2031,SC2154  # each test has its own environment; bats sets stderr
 
 load lib/common
 

@@ -62,6 +62,7 @@ assert_lacks() {
 }
 
 # answers [REPORT]: a NAME=ANSWER line for each probe, with the number in place of a yes that has one.
+# shellcheck disable=SC2120  # the argument is optional
 answers() {
   jq -r '.results | to_entries[]
     | "\(.key)=\(if .value | has("value") then .value.literal else .value.answer end)"' "${1:-kfeat.json}"
