@@ -39,11 +39,14 @@ TargetOptions TargetFlags::resolve() const {
   // Packages add up, whether each has its own --with-linux or they follow one. Other trees do not.
   Strings trees = linux_trees;
   Strings variables;
-  for (const auto& word : assignments)
-    (is_package(word) && !trees.empty() && !is_identifier(word.substr(0, word.find('=')))
-         ? trees
-         : variables)
-        .push_back(word);
+  for (const auto& word : assignments) {
+    const bool assigns = is_identifier(word.substr(0, word.find('=')));
+    if (is_package(word) && !trees.empty() && !assigns) {
+      trees.push_back(word);
+    } else {
+      variables.push_back(word);
+    }
+  }
   const bool packages =
       std::all_of(trees.begin(), trees.end(), [](const auto& t) { return is_package(t); });
   resolved.linux_tree = packages ? join(trees, ",") : trees.back();
