@@ -28,7 +28,7 @@ class Configure : public Subcommand {
     const auto shop = run_.open(console);
     const Probes probes = probes_.load();
     const fs::path folder = user_path(output_.empty() ? "." : output_);
-    const auto templates = parse_templates(templates_, folder);
+    OutputMaker outputs(parse_templates(templates_, folder), *shop);
     Target target(target_.resolve_for(probes), *shop);
     Report report = Engine(target, kind, *shop).run(probes);
     report.prefix = prefix_;
@@ -37,7 +37,7 @@ class Configure : public Subcommand {
     if (json_ && !report.unmet().empty()) console.print(to_json(report).dump());
     report.check_required();
     if (const auto& ofed = target.stack().ofed) check_clashes(report, *ofed, console);
-    const Strings written = write_outputs(folder, make_outputs(report, templates, *shop));
+    const Strings written = write_outputs(folder, outputs.make(report));
     if (json_) {
       console.print(to_json(report).dump());
     } else if (!console.quiet) {

@@ -42,6 +42,8 @@ Query showcase(const Probe& probe, const Result& result) {
     return includes_query(probe.user ? Strings{probe.subject}
                                      : Strings{"linux/module.h", probe.subject});
   Query query = main_query(probe);
+  query.text = statements_of(query);
+  query.condition.clear();
   query.needs.clear();
   if (query.ask == Ask::program) return query;
   query.harvest = Harvest::nothing;
@@ -136,7 +138,7 @@ void explain_probe(Explanation& found, const Probe& probe, const Probes& probes,
     for (const auto& probe : *list) known.push_back(probe.name);
   }
   if (target.uses_symvers() && is_file(target.kernel().objects / "Module.symvers")) {
-    for (const auto& entry : target.kernel_symvers().all()) known.emplace_back(entry.first);
+    append(known, target.kernel_symvers().symbols());
   }
   engine.facts().compiler().submit(
       {include_lines(includes), Stage::preprocess, {"-dD"}}, [&](const Compiled& compiled) {

@@ -34,11 +34,9 @@ TypeInfo read_type(Dwarf_Die variable) {
   TypeInfo info{type_text(type)};
   if (bare && dwarf_tag(&*bare) == DW_TAG_subroutine_type) {
     info.type = type_text(bare);
-    info.parameters = 0;
-    for (Dwarf_Die child : die_children(*bare)) {
-      if (dwarf_tag(&child) == DW_TAG_formal_parameter) ++info.parameters;
-      info.variadic = dwarf_tag(&child) == DW_TAG_unspecified_parameters;
-    }
+    const Arity arity = die_arity(*bare);
+    info.parameters = arity.parameters;
+    info.variadic = arity.variadic;
   } else if (bare) {
     if (dwarf_tag(&*type) == DW_TAG_typedef) info.type.shown = spell_type(die_type(*type), false);
     read_members(*bare, "", info);

@@ -83,8 +83,7 @@ std::string UnitReader::forwards_to(const std::string& name) const {
 }
 
 std::vector<Declaration> UnitReader::look_up(const std::string& name, const std::string& member) {
-  return declarations_of(to_fact(quoter_.look_up(name, member)),
-                         target_.stack().ofed ? target_.stack().ofed->path : "");
+  return declarations_of(to_fact(quoter_.look_up(name, member)), target_.stack());
 }
 
 std::optional<Meaning> UnitReader::meaning_of(const std::string& name) {
@@ -102,11 +101,10 @@ std::optional<Meaning> UnitReader::meaning_of(const std::string& name) {
   if (macro != nullptr && is_own(macro->position)) return Meaning{Entity::macro, true};
   if (macro != nullptr) {
     meaning.foreign = true;
-    if (const auto parameters = parts_of(*macro).parameters) {
-      meaning.variadic = has(*parameters, "...");
-      meaning.parameters =
-          static_cast<int>(std::count(parameters->begin(), parameters->end(), ",")) +
-          (parameters->empty() || meaning.variadic ? 0 : 1);
+    if (macro->definition.starts_with('(')) {
+      const Arity arity = macro_arity(macro->definition);
+      meaning.parameters = arity.parameters;
+      meaning.variadic = arity.variadic;
     }
   }
   if (!meaning.foreign) return meaning;

@@ -8,14 +8,16 @@ namespace kfeat {
 namespace {
 
 int count_arguments(const Tokens& tokens, size_t open) {
-  const size_t close = closing_bracket(tokens, open);
-  int count = close > open + 1 ? 1 : 0;
-  for (size_t i = open + 1; i < close; ++i) {
-    if (is_opener(tokens[i])) i = closing_bracket(tokens, i);
-    if (i < close && tokens[i] == ",") ++count;
-    if (i < close && tokens[i] == "__VA_ARGS__") return -1;
-  }
-  return count;
+  const auto arguments = call_arguments(tokens, open);
+  const bool passed_on =
+      std::any_of(arguments.begin(), arguments.end(), [](const Tokens& argument) {
+        for (size_t i = 0; i < argument.size(); ++i) {
+          if (is_opener(argument[i])) i = closing_bracket(argument, i);
+          if (i < argument.size() && argument[i] == "__VA_ARGS__") return true;
+        }
+        return false;
+      });
+  return passed_on ? -1 : static_cast<int>(arguments.size());
 }
 
 // Whether the name at `at` follows a type: `int name`, `u32 name` or `struct x *name`.
@@ -65,7 +67,7 @@ void Uses::read(const SourceFile& file) {
       continue;
     }
     const std::string_view before = i > 0 ? tokens[i - 1] : "";
-    if (before == "struct" || before == "union" || before == "enum") {
+    if (is_tag_keyword(before)) {
       names[fmt::format("{} {}", before, token.text)].push_back(use);
       continue;
     }

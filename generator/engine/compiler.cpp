@@ -101,6 +101,7 @@ Command Compiler::kbuild_command(const Job& job, const fs::path& folder,
 }
 
 void Compiler::submit(const Job& job, Callback done, std::function<void()> on_fault) {
+  shop_.going_cold();
   const fs::path folder = shop_.scratch().make_folder();
   constexpr std::array kSuffixes = {".i", ".o", ".h.gch"};
   const fs::path output =

@@ -19,7 +19,7 @@ Strings subjects_in(std::string_view text) {
     if (!is_identifier(tokens[i]) || is_c_keyword(tokens[i]) || tokens[i] == "NULL") continue;
     const bool capitals =
         std::none_of(tokens[i].begin(), tokens[i].end(), [](char c) { return c >= 'a'; });
-    if (i > 0 && has(Tokens{"struct", "union", "enum"}, tokens[i - 1])) {
+    if (i > 0 && is_tag_keyword(tokens[i - 1])) {
       append_new(names, fmt::format("{} {}", tokens[i - 1], tokens[i]));
     } else if (capitals || tokens.size() == 1 || (i + 1 < tokens.size() && tokens[i + 1] == "(")) {
       append_new(names, std::string(tokens[i]));
@@ -77,10 +77,8 @@ std::vector<Declaration> Quoter::look_up(const std::string& name, const std::str
           alias != nullptr && !alias->definition.starts_with('(')) {
         return {quote(*alias)};
       }
-      const auto members = unit_.members(owner);
-      const auto found = std::find_if(members.begin(), members.end(),
-                                      [&](const Declared& m) { return m.name == step; });
-      if (found == members.end()) {
+      const auto found = unit_.member(owner, step);
+      if (!found) {
         Declaration head = quote(owner);
         head.text = fmt::format("{} /* ... no {} */", first_line(head.text), step);
         return {head};
@@ -131,12 +129,13 @@ Fact to_fact(const std::vector<Declaration>& declarations) {
   return fact;
 }
 
-std::vector<Declaration> declarations_of(const Fact& fact, const fs::path& ofed) {
+std::vector<Declaration> declarations_of(const Fact& fact, const Stack& stack) {
   std::vector<Declaration> declarations;
   for (const auto& record : fact.names) {
-    const Strings f = unpack_record(record, 4);
-    declarations.push_back({f[0], f[1], static_cast<int>(parse_integer(f[2]).value_or(0)), f[3],
-                            is_within(f[1], ofed) ? "OFED" : "kernel"});
+    const auto f = record_fields(record, 4);
+    declarations.push_back({std::string(f[0]), std::string(f[1]),
+                            static_cast<int>(parse_integer(f[2]).value_or(0)), std::string(f[3]),
+                            stack.ofed && is_within(f[1], stack.ofed->path) ? "OFED" : "kernel"});
   }
   return declarations;
 }

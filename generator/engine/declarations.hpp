@@ -4,6 +4,7 @@
 #include "engine/query.hpp"
 #include "probe/probe.hpp"
 #include "report/report.hpp"
+#include "target/stack.hpp"
 #include "target/toolchain.hpp"
 
 // Declarations as their headers have them, for people to read. No answer depends on them.
@@ -34,7 +35,6 @@ Query declaration_query(const Strings& includes, const std::string& name,
 /// the kinds whose headers would be preprocessed for this alone.
 std::vector<Query> declaration_queries(const Probe& probe, bool thorough);
 Fact to_fact(const std::vector<Declaration>& declarations);
-/// `ofed` is the OFED's folder, or empty.
-std::vector<Declaration> declarations_of(const Fact& fact, const fs::path& ofed);
+std::vector<Declaration> declarations_of(const Fact& fact, const Stack& stack);
 
 }  // namespace kfeat

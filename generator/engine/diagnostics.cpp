@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "engine/source.hpp"
+
 namespace kfeat {
 namespace {
 
@@ -82,12 +84,12 @@ bool is_unplaced_fault(std::string_view line) {
           !contains(line, "Deleting"));
 }
 
-// "In function 'kfeat_check_7':" gives the file name that labels that check; others give nothing.
+// "In function 'NAME':" gives the file name that labels the check of that name, if it is one.
 std::string label_of_check(std::string_view line) {
-  constexpr std::string_view kStem = "In function 'kfeat_check_";
-  const size_t at = line.find(kStem);
+  constexpr std::string_view kLead = "In function '";
+  const size_t at = line.find(kLead);
   if (at == std::string_view::npos) return "";
-  return "kfeat-probe-" + std::string(split(line.substr(at + kStem.size()), '\'')[0]) + ".c";
+  return label_of_function(split(line.substr(at + kLead.size()), '\'')[0]);
 }
 
 void read_line(const std::string& line, Diagnostics& found) {
@@ -145,8 +147,7 @@ Diagnostics parse_diagnostics(std::string_view output) {
       const size_t known = found.errors.size();
       read_line(text, found);
       // gcc places an error in an object-like macro at its definition, but names the function.
-      if (found.errors.size() > known && !check.empty() &&
-          !found.errors.back().file.starts_with("kfeat-"))
+      if (found.errors.size() > known && !check.empty() && !is_label(found.errors.back().file))
         found.errors.back().file = check;
     }
   }

@@ -9,7 +9,7 @@ namespace kfeat {
 namespace {
 
 // The condition's own answer, in which the negation of "skipped" is "skipped".
-Answer evaluate(const Condition& condition, const std::map<std::string, Result>& answers) {
+Answer evaluate(const Condition& condition, const Answers& answers) {
   const auto found = answers.find(condition.name);
   if (found == answers.end()) throw Pending();
   const Answer answer = found->second.answer;
@@ -17,11 +17,11 @@ Answer evaluate(const Condition& condition, const std::map<std::string, Result>&
   return answer == Answer::yes ? Answer::no : Answer::yes;
 }
 
-std::string state_of(const Condition& condition, const std::map<std::string, Result>& answers) {
+std::string state_of(const Condition& condition, const Answers& answers) {
   return fmt::format("{} is {}", condition.name, answer_name(answers.at(condition.name).answer));
 }
 
-Result combine(const Probe& probe, const std::map<std::string, Result>& answers) {
+Result combine(const Probe& probe, const Answers& answers) {
   const Answer decisive = probe.kind == Kind::all ? Answer::no : Answer::yes;
   std::map<Answer, Strings> states;
   for (const auto& operand : probe.operands) {
@@ -113,9 +113,8 @@ Result Engine::ask_compiler(const Probe& probe) {
   for (const auto& query : queries) bench.facts.want(query);
   Result result = bench.judge.answer(probe);
   if (probe.user && probe.link && result.answer == Answer::yes) result = link(probe);
-  const auto& ofed = target_.stack().ofed;
   for (const auto& query : queries)
-    append(result.declarations, declarations_of(bench.facts.need(query), ofed ? ofed->path : ""));
+    append(result.declarations, declarations_of(bench.facts.need(query), target_.stack()));
   for (auto& declaration : result.declarations) {
     if (probe.user) declaration.origin = "system";
   }
@@ -151,8 +150,7 @@ Result Engine::find_driver(const Probe& probe) {
 }
 
 std::vector<Declaration> Engine::declarations(const Query& query) {
-  return declarations_of(facts().need(query),
-                         target_.stack().ofed ? target_.stack().ofed->path : "");
+  return declarations_of(facts().need(query), target_.stack());
 }
 
 Result Engine::decide_gate(const Probe& probe) {
@@ -214,6 +212,7 @@ Report Engine::run(const Probes& probes) {
   save();
 
   Report report{describe_target()};
+  report.results.reserve(probes.size());
   for (const auto& probe : probes) {
     Result& result = report.results.emplace_back(std::move(answers.at(probe.name)));
     result.name = probe.name;

@@ -8,6 +8,8 @@ namespace kfeat {
 
 enum class EngineKind { fast, kbuild };
 
+using Answers = std::unordered_map<std::string, Result>;
+
 /// Answers probes on one target.
 class Engine {
  public:
@@ -34,8 +36,6 @@ class Engine {
   bool thorough = false;
 
  private:
-  using Answers = std::map<std::string, Result>;
-
   /// One toolchain, and what is known of it.
   struct Bench {
     Bench(const Toolchain& toolchain, bool user, Engine& engine);

@@ -35,10 +35,11 @@ FactStore::Scope& FactStore::scope(const Strings& includes) {
   Scope& scope = found->second;
   if (!added || cache_ == nullptr) return scope;
   if (auto entry = cache_->load(key(includes))) {
-    const Strings fields = unpack_record(entry->value);
+    const auto fields = record_fields(entry->value);
     if (fields.size() > 2 * kMaxFacts) return scope;
+    scope.facts.reserve(fields.size());
     for (size_t i = 0; i + 1 < fields.size(); i += 2)
-      scope.facts[fields[i]] = deserialize_fact(fields[i + 1]);
+      scope.facts.emplace(fields[i], deserialize_fact(fields[i + 1]));
     scope.inputs = std::move(entry->inputs);
   }
   return scope;
@@ -57,7 +58,12 @@ const Fact& FactStore::add(const Query& query, Fact fact) {
 }
 
 void FactStore::add_files(const Strings& includes, const Strings& files) {
-  if (cache_ != nullptr) scope(includes).new_files.insert(files.begin(), files.end());
+  if (cache_ == nullptr) return;
+  // Examined now, while compilers run on other cores, they cost nothing at the end.
+  Scope& owner = scope(includes);
+  for (const auto& file : files) {
+    if (owner.new_files.insert(file).second) inputs_of_file(file);
+  }
 }
 
 void FactStore::add_lookups(const Strings& includes, const Strings& names, const fs::path& folder) {
@@ -91,6 +97,7 @@ const Inputs& FactStore::inputs_of_file(const std::string& file) {
   for (const auto& name : hidden_lookups(try_read(file).value_or(""))) {
     watch_lookup(inputs, name, fs::path(file).parent_path());
   }
+  cache_->fingerprint(inputs);
   return inputs;
 }
 

@@ -25,7 +25,7 @@ class FactStore {
 
  private:
   struct Scope {
-    std::map<std::string, Fact> facts;
+    std::unordered_map<std::string, Fact> facts;
     Inputs inputs;
     std::set<std::string> new_files;
     bool changed = false;

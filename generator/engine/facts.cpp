@@ -1,6 +1,7 @@
 #include "engine/facts.hpp"
 
 #include "engine/declarations.hpp"
+#include "engine/forecast.hpp"
 #include "engine/snippets.hpp"
 #include "engine/source.hpp"
 #include "engine/verdicts.hpp"
@@ -111,6 +112,7 @@ void Facts::plan_round() {
     plan_scope(includes, queries,
                std::max<size_t>(1, shop_.runner.jobs() / std::max<size_t>(1, busy)));
   }
+  next_index_.reset();
   const auto start_alone = [this](const Query& program) { start_batch({program}, true); };
   if (share_) {
     precompiler_.prepare(programs, start_alone);
@@ -118,7 +120,7 @@ void Facts::plan_round() {
     std::for_each(programs.begin(), programs.end(), start_alone);
   }
   for (const auto& includes : std::exchange(expected_, {})) {
-    if (!surveys_.contains(includes)) start_survey(includes);
+    if (!surveys_.contains(includes)) start_survey(includes, true);
   }
 }
 
@@ -128,34 +130,63 @@ void Facts::plan_scope(const Strings& includes, const std::vector<Query>& querie
     return surveyed ? query.ask == Ask::macro
                     : reads_survey(query) || (share_ && !query.needs.empty());
   });
-  if (to_survey) start_survey(includes);
+  if (to_survey) start_survey(includes, cores > 1);
   // The survey will spare some checks and add others, and one file should hold them all.
   if (to_survey && share_ && !surveyed) return;
 
-  if (surveyed) look_up_declarations(includes, queries);
-
+  std::map<Ask, std::vector<Query>> by_kind;
+  for (const auto& query : queries) by_kind[query.ask].push_back(query);
+  // The index is large, so it lives only while one round is planned.
+  const auto unit = by_kind[Ask::declaration].empty() ? nullptr : take_index(includes);
   const Query bare = includes_query(includes);
   if (batch_limits_.contains({includes, bare.key()}) && store_.find(bare) == nullptr) {
     // An error had no owner. If the headers are at fault, halving the file would never end it.
-    return start_batch({bare}, false);
+    start_batch({bare}, false);
+  } else {
+    if (unit && share_) add_likely_callees(by_kind[Ask::check], by_kind[Ask::expansion], *unit);
+    plan_checks(std::move(by_kind[Ask::check]), cores, unit.get());
+    plan_batches(by_kind[Ask::expansion], 1);
+    for (const auto& query : by_kind[Ask::header]) start_header_lookup(query);
   }
-  std::map<Ask, std::vector<Query>> by_kind;
-  for (const auto& query : queries) by_kind[query.ask].push_back(query);
-  plan_batches(by_kind[Ask::check], cores);
-  plan_batches(by_kind[Ask::expansion], 1);
-  for (const auto& query : by_kind[Ask::header]) start_header_lookup(query);
+  if (!unit) return;
+  shop_.runner.start_jobs();
+  Quoter quoter(*unit, compiler_.toolchain());
+  for (const auto& query : by_kind[Ask::declaration])
+    store_.add(query, to_fact(quoter.look_up(query.text, query.subject)));
 }
 
-// The index is large, so it lives only while one round's queries are looked up.
-void Facts::look_up_declarations(const Strings& includes, const std::vector<Query>& queries) {
-  std::optional<Preprocessed> unit;
-  std::optional<Quoter> quoter;
-  for (const auto& query : queries) {
-    if (query.ask != Ask::declaration) continue;
-    if (!unit)
-      quoter.emplace(unit.emplace(read_file(surveys_.at(includes).text)), compiler_.toolchain());
-    store_.add(query, to_fact(quoter->look_up(query.text, query.subject)));
+std::unique_ptr<Preprocessed> Facts::take_index(const Strings& includes) {
+  if (next_index_ && next_indexed_ == includes) return std::move(next_index_);
+  return std::make_unique<Preprocessed>(read_file(surveys_.at(includes).text));
+}
+
+// The judge will ask about the functions that an expansion calls, which would take a further parse.
+void Facts::add_likely_callees(std::vector<Query>& checks, const std::vector<Query>& expansions,
+                               const Preprocessed& unit) {
+  std::set<std::string> asked;
+  for (const auto& check : checks) {
+    if (check.harvest == Harvest::parameters) asked.insert(check.subject);
   }
+  for (const auto& expansion : expansions) {
+    for (const auto& name : likely_callees(expansion.subject, unit)) {
+      Query query = parameters_query(expansion.includes, name);
+      if (asked.insert(name).second && store_.find(query) == nullptr)
+        checks.push_back(std::move(query));
+    }
+  }
+}
+
+// A yes needs a file without errors. With a core to spare, the checks that look like failing get a
+// file of their own, and the others then need no second parse.
+void Facts::plan_checks(std::vector<Query> checks, size_t cores, const Preprocessed* unit) {
+  std::vector<Query> likely;
+  std::vector<Query> unlikely;
+  for (auto& check : checks) {
+    const bool apart = unit != nullptr && cores > 1 && !likely_to_compile(check, *unit);
+    (apart ? unlikely : likely).push_back(std::move(check));
+  }
+  plan_batches(likely, unlikely.empty() ? cores : cores - 1);
+  plan_batches(unlikely, 1);
 }
 
 void Facts::plan_batches(const std::vector<Query>& queries, size_t cores) {
@@ -164,7 +195,7 @@ void Facts::plan_batches(const std::vector<Query>& queries, size_t cores) {
   for (const auto& query : queries) {
     const auto limit = batch_limits_.find({query.includes, query.key()});
     // __COUNTER__ counts its uses by every query before it.
-    const bool alone = !share_ || contains(query.text, "__COUNTER__");
+    const bool alone = !share_ || contains(statements_of(query), "__COUNTER__");
     by_limit[alone                          ? 1
              : limit != batch_limits_.end() ? limit->second
                                             : (queries.size() + files - 1) / files]
@@ -179,20 +210,23 @@ void Facts::plan_batches(const std::vector<Query>& queries, size_t cores) {
   }
 }
 
-void Facts::start_survey(const Strings& includes) {
+void Facts::start_survey(const Strings& includes, bool index_now) {
   SurveyState& state = surveys_[includes];
   if (std::exchange(state.running, true)) return;
   const bool settling = state.survey.has_value();
   const Job job{include_lines(includes), Stage::preprocess, {settling ? "-dM" : "-dD"}};
-  compiler_.submit(job, [this, &state, includes](const Compiled& compiled) {
+  compiler_.submit(job, [this, &state, includes, index_now](const Compiled& compiled) {
     state.running = false;
     state.failure = first_failure(compiled);
     if (state.failure) return state.survey.reset();
     store_.add_files(includes, compiled.dependencies);
-    const std::string text = read_file(compiled.output);
+    std::string text = read_file(compiled.output);
     if (state.survey) return state.survey->settle_macros(text);
     state.survey.emplace(text);
     state.text = compiled.output;
+    if (!index_now || next_index_) return;
+    next_index_ = std::make_unique<Preprocessed>(std::move(text));
+    next_indexed_ = includes;
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include "engine/fact_store.hpp"
 #include "engine/precompiler.hpp"
+#include "engine/preprocessed.hpp"
 #include "engine/survey.hpp"
 
 namespace kfeat {
@@ -41,9 +42,12 @@ class Facts {
 
   std::optional<Fact> known_without_compiling(const Query& query);
   void plan_scope(const Strings& includes, const std::vector<Query>& queries, size_t cores);
-  void look_up_declarations(const Strings& includes, const std::vector<Query>& queries);
+  std::unique_ptr<Preprocessed> take_index(const Strings& includes);
+  void add_likely_callees(std::vector<Query>& checks, const std::vector<Query>& expansions,
+                          const Preprocessed& unit);
+  void plan_checks(std::vector<Query> checks, size_t cores, const Preprocessed* unit);
   void plan_batches(const std::vector<Query>& queries, size_t cores);
-  void start_survey(const Strings& includes);
+  void start_survey(const Strings& includes, bool index_now);
   void start_header_lookup(const Query& query);
   void start_batch(const std::vector<Query>& batch, bool allow_precompiled);
   void finish_batch(const std::vector<Query>& batch, const Compiled& compiled,
@@ -58,6 +62,9 @@ class Facts {
   std::map<std::string, Fact> headers_;  ///< looked up afresh on every run, so never stored
   std::set<Strings> expected_;
   std::map<Strings, SurveyState> surveys_;
+  /// The index of one survey, made for the next round while other jobs were still running.
+  std::unique_ptr<Preprocessed> next_index_;
+  Strings next_indexed_;
   /// The largest file that a query may share, once one that it shared could not be read.
   std::map<std::pair<Strings, std::string>, size_t> batch_limits_;
 };

@@ -30,10 +30,9 @@ void read_parameters(Dwarf_Die variable, Fact& fact) {
   const auto pointer = die_bare_type(variable);
   const auto function = pointer ? die_bare_type(*pointer) : std::nullopt;
   if (!function) throw lacks("a function's type");
-  for (Dwarf_Die child : die_children(*function)) {
-    if (dwarf_tag(&child) == DW_TAG_formal_parameter) ++fact.parameters;
-    if (dwarf_tag(&child) == DW_TAG_unspecified_parameters) fact.variadic = true;
-  }
+  const Arity arity = die_arity(*function);
+  fact.parameters = arity.parameters;
+  fact.variadic = arity.variadic;
 }
 
 // The declared type, in C; empty for one that has no name.
@@ -75,6 +74,8 @@ std::vector<Fact> harvest(const std::vector<Query>& queries, const fs::path& out
   std::map<std::string_view, Dwarf_Die> variables;
   for (size_t i = 0; i < queries.size(); ++i) {
     if (queries[i].harvest == Harvest::value) facts[i].text = read_value(object, i);
+    if (queries.size() > 1 && !queries[i].condition.empty() && read_value(object, i) == "0")
+      facts[i] = {.diagnostic = "the compiler finds that the types differ"};
     if (queries[i].harvest == Harvest::symbols) {
       for (const auto& symbol : object.symbols()) {
         if (symbol.undefined && !symbol.weak) facts[i].names.emplace_back(symbol.name);

@@ -102,6 +102,7 @@ std::optional<Result> Judge::answer_from_includes(const Probe& probe) {
       return skipped(fmt::format("it names <{}>, and --with-o2ib=no was given", *found));
     }
   }
+  if (present_.contains(includes)) return std::nullopt;
   for (const auto& name : includes) facts_.want({Ask::header, {}, name});
   for (const auto& name : includes) {
     const std::string absence = absence_of(name);
@@ -118,14 +119,19 @@ std::optional<Result> Judge::answer_from_includes(const Probe& probe) {
         "fix: if the header may be absent, name it in the probe's own 'includes'",
         probe.place, probe.name, absence);
   }
+  present_.insert(includes);
   return std::nullopt;
 }
 
 // No "no" is believed until the includes are seen to compile without the snippet.
 void Judge::prove_includes(const Probe& probe, const Strings& includes) {
+  if (proved_.contains(includes)) return;
   const Query query = includes_query(includes);
   const Fact& fact = facts_.need(query);
-  if (fact.holds) return;
+  if (fact.holds) {
+    proved_.insert(includes);
+    return;
+  }
   throw broken(
       "{} cannot be asked: its headers do not compile: {}\nheaders: {}\ncommand: {}\n"
       "fix: repair or reinstall the headers; if one needs another before it, add that to "

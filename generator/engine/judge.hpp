@@ -38,6 +38,8 @@ class Judge {
   bool user_;
   Facts& facts_;
   Console& console_;
+  std::set<Strings> present_;  ///< lists of includes that are all there
+  std::set<Strings> proved_;   ///< and those that compile
 };
 
 }  // namespace kfeat

@@ -14,19 +14,9 @@ bool is_declarator_or_member(const Tokens& tokens, size_t at) {
           !has(Tokens{"return", "else", "do", "sizeof", "__extension__"}, before));
 }
 
-Call read_call(const Tokens& tokens, size_t name, size_t close) {
-  Call call{std::string(tokens[name])};
-  size_t start = name + 2;
-  for (size_t i = start; close > name + 2 && i <= close; ++i) {
-    if (is_opener(tokens[i])) {
-      i = closing_bracket(tokens, i);
-    } else if (i == close || tokens[i] == ",") {
-      ++call.arguments;
-      call.has_gap = call.has_gap || i == start;
-      start = i + 1;
-    }
-  }
-  return call;
+Call read_call(const Tokens& tokens, size_t name) {
+  const auto arguments = call_arguments(tokens, name + 1);
+  return {std::string(tokens[name]), static_cast<int>(arguments.size()), has(arguments, Tokens())};
 }
 
 }  // namespace
@@ -43,8 +33,7 @@ std::vector<Call> calls_in(std::string_view expansion, bool without_arguments) {
       continue;
     }
     const std::string_view whole(tokens[i].begin(), tokens[close].end());
-    if (without_arguments || contains(whole, kPlaceholder))
-      calls.push_back(read_call(tokens, i, close));
+    if (without_arguments || contains(whole, kPlaceholder)) calls.push_back(read_call(tokens, i));
   }
   return calls;
 }

@@ -5,10 +5,6 @@
 namespace kfeat {
 namespace {
 
-bool is_tag_keyword(std::string_view token) {
-  return token == "struct" || token == "union" || token == "enum";
-}
-
 bool is_attribute(std::string_view token) {
   return token.starts_with("__attribute") || token == "asm" || token == "__asm__" ||
          token == "__asm" || token == "_Alignas";
@@ -214,6 +210,13 @@ std::vector<Declared> Preprocessed::members(const Declared& owner) const {
     start = at + 1;
   }
   return found;
+}
+
+std::optional<Declared> Preprocessed::member(const Declared& owner, std::string_view name) const {
+  for (const auto& found : members(owner)) {
+    if (found.name == name) return found;
+  }
+  return std::nullopt;
 }
 
 std::string Preprocessed::spell(Span span) const {

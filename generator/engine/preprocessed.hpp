@@ -47,6 +47,7 @@ class Preprocessed {
   const Declared* find_macro(std::string_view name) const;
   /// The members of a struct or union, of a typedef of one, or of a member that is one.
   std::vector<Declared> members(const Declared& owner) const;
+  std::optional<Declared> member(const Declared& owner, std::string_view name) const;
   /// The tokens as C, on one line.
   std::string spell(Span span) const;
 

@@ -6,8 +6,11 @@
 namespace kfeat {
 
 std::string Query::key() const {
-  return digest_parts({std::to_string(static_cast<int>(ask)), text,
-                       std::to_string(static_cast<int>(harvest)), subject, folder});
+  std::string key = {static_cast<char>('0' + static_cast<int>(ask)),
+                     static_cast<char>('0' + static_cast<int>(harvest))};
+  for (const std::string* part : {&text, &subject, &folder.native(), &condition})
+    append_field(key, *part);
+  return digest(key);
 }
 
 std::string serialize(const Fact& fact) {
@@ -18,11 +21,11 @@ std::string serialize(const Fact& fact) {
 }
 
 Fact deserialize_fact(std::string_view text) {
-  const Strings f = unpack_record(text, 8);
+  const auto f = record_fields(text, 8);
   return {!f[0].empty(),
-          f[1],
+          std::string(f[1]),
           !f[2].empty(),
-          f[3],
+          std::string(f[3]),
           static_cast<int>(parse_integer(f[4]).value_or(0)),
           !f[5].empty(),
           unpack_record(f[6]),

@@ -18,21 +18,34 @@ enum class Ask {
 /// What is read from the object when the compile succeeds.
 enum class Harvest { nothing, value, parameters, bit_field, symbols };
 
+enum class Role { unknown, function, type, constant, integer };
+
+/// What a check takes the headers to declare. Only the forecast reads it.
+struct Premise {
+  Role role = Role::unknown;
+  std::string name;  ///< for an integer, the whole expression
+  std::string member;
+};
+
 struct Query {
   Ask ask = Ask::check;
   Strings includes;
   std::string text;
   Harvest harvest = Harvest::nothing;
-  std::string subject;  ///< the expression, function or member to harvest
+  std::string subject;  ///< the expression, function or member to harvest; the macro to expand
   Strings needs;        ///< names without which the check cannot pass
   fs::path folder;      ///< where `#include "..."` looks
+  /// A comparison of types that must be true as well. In a shared file it is read from the object,
+  /// so that a false one does not fail the compile.
+  std::string condition;
+  Premise premise;
 
   /// Identifies the query among those with the same includes.
   std::string key() const;
   bool needs_dwarf() const {
     return harvest == Harvest::parameters || harvest == Harvest::bit_field;
   }
-  bool is_includes_check() const { return ask == Ask::check && text.empty(); }
+  bool is_includes_check() const { return ask == Ask::check && text.empty() && condition.empty(); }
 };
 
 /// A query's result.

@@ -2,16 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "engine/source.hpp"
 #include "support/c_tokens.hpp"
 #include "target/ofed.hpp"
 
 namespace kfeat {
 namespace {
-
-// An array type of negative size, since the oldest compilers lack _Static_assert.
-std::string must_hold(std::string_view name, std::string_view condition) {
-  return fmt::format("typedef char kfeat_{}[{} ? 1 : -1];", name, condition);
-}
 
 // Only a function has the type of what it "points to"; a variable or a typedef fails this.
 std::string is_function(const std::string& name) {
@@ -101,26 +97,49 @@ Query program_query(const Probe& probe) {
   return query;
 }
 
+std::string member_of(const Probe& p) {
+  return fmt::format("(({} *)0)->{}", p.subject, p.member);
+}
+
+std::string type_comparison(const Probe& p) {
+  if (p.kind == Kind::function_signature) {
+    return fmt::format("__builtin_types_compatible_p(__typeof__({}), __typeof__({}))", p.subject,
+                       p.signature);
+  }
+  // Pointers are compared so that the member's own qualifiers count.
+  return fmt::format("__builtin_types_compatible_p(__typeof__({}) *, __typeof__({}) *)",
+                     member_of(p), p.signature);
+}
+
+Role role_of(Kind kind) {
+  switch (kind) {
+    case Kind::type:
+    case Kind::member:
+    case Kind::member_signature:
+      return Role::type;
+    case Kind::constant:
+      return Role::constant;
+    case Kind::value:
+      return Role::integer;
+    case Kind::gate:
+      return Role::unknown;
+    default:
+      return Role::function;
+  }
+}
+
 std::string statements(const Probe& p) {
-  const std::string member = fmt::format("(({} *)0)->{}", p.subject, p.member);
   switch (p.kind) {
     case Kind::function_signature:
-      return is_function(p.subject) + "\n" +
-             must_hold("has_this_type",
-                       fmt::format("__builtin_types_compatible_p(__typeof__({}), __typeof__({}))",
-                                   p.subject, p.signature));
+      return is_function(p.subject) + "\n";
     case Kind::type:
       return fmt::format(
           "typedef {} kfeat_type;\n(void)sizeof(kfeat_type);\n{}", p.subject,
           must_hold("is_not_void", "!__builtin_types_compatible_p(kfeat_type, void)"));
     case Kind::member:
-      return fmt::format("(void){};", member);
+      return fmt::format("(void){};", member_of(p));
     case Kind::member_signature:
-      // Pointers are compared so that the member's own qualifiers count.
-      return must_hold(
-          "has_this_type",
-          fmt::format("__builtin_types_compatible_p(__typeof__({}) *, __typeof__({}) *)", member,
-                      p.signature));
+      return "";
     case Kind::constant:
       return is_constant(p.subject);
     case Kind::value:
@@ -147,6 +166,8 @@ Query main_query(const Probe& probe) {
     return parameters_query(declared_includes(probe), probe.subject);
   }
   Query query{Ask::check, declared_includes(probe), statements(probe)};
+  query.premise = {role_of(probe.kind), probe.subject, probe.member};
+  if (!probe.signature.empty()) query.condition = type_comparison(probe);
   if (probe.kind == Kind::value) {
     query.harvest = Harvest::value;
     query.subject = probe.subject;
@@ -163,7 +184,10 @@ Query includes_query(const Strings& includes) {
 }
 
 Query parameters_query(const Strings& includes, const std::string& name) {
-  return {Ask::check, includes, is_function(name), Harvest::parameters, name, plain_names(name)};
+  Query query{Ask::check,          includes, is_function(name),
+              Harvest::parameters, name,     plain_names(name)};
+  query.premise = {Role::function, name};
+  return query;
 }
 
 Query bit_field_query(const Probe& probe) {
@@ -181,7 +205,8 @@ Query same_type_query(const Strings& includes, const std::string& a, const std::
 Query expansion_query(const Strings& includes, const std::string& name, int arguments) {
   Strings placeholders;
   for (int i = 0; i < arguments; ++i) placeholders.push_back(fmt::format("{}{}_", kPlaceholder, i));
-  return {Ask::expansion, includes, fmt::format("{}({})", name, join(placeholders, ", "))};
+  return {Ask::expansion, includes, fmt::format("{}({})", name, join(placeholders, ", ")),
+          Harvest::nothing, name};
 }
 
 Strings named_includes(std::string_view text) {

@@ -7,6 +7,7 @@ namespace {
 
 constexpr std::string_view kProbeLabel = "kfeat-probe-";
 constexpr std::string_view kHarvestLabel = "kfeat-harvest-";
+constexpr std::string_view kCheckFunction = "kfeat_check_";
 constexpr std::string_view kFrameLine = "#line 1 \"kfeat-frame.c\"\n";
 
 std::string label(std::string_view stem, size_t index) {
@@ -51,17 +52,29 @@ std::string harvest_lines(const Query& query, size_t index) {
   return "";
 }
 
-// Each check has a function of its own, which is never emitted. The enumerators between them are
-// all used at the end: if error recovery swallows one, or a macro leaves a brace open around it,
-// that is an error in the frame, and no error in the file is trusted.
+// The function is emitted only if it holds a result.
+std::string check_function(const Query& query, size_t index, bool shared) {
+  if (!shared || query.condition.empty()) {
+    return fmt::format("static inline void {}{}(void) {{\n{}\n}}\n", kCheckFunction, index,
+                       statements_of(query));
+  }
+  return fmt::format(
+      "static __attribute__((__used__)) void {}{}(void) {{\n{}"
+      "static const unsigned long long kfeat_value[2] "
+      "__attribute__((__used__, __section__(\"{}\"))) = {{ {} }};\n}}\n",
+      kCheckFunction, index, query.text, value_section(index), query.condition);
+}
+
+// Each check has a function of its own. The enumerators between them are all used at the end: if
+// error recovery swallows one, or a macro leaves a brace open around it, that is an error in the
+// frame, and no error in the file is trusted.
 std::string checks(const std::vector<Query>& queries) {
   std::string text;
   std::string harvests;
   std::string roll_call;
   for (size_t i = 0; i < queries.size(); ++i) {
-    if (queries[i].text.empty()) continue;
-    text += fmt::format("{}static inline void kfeat_check_{}(void) {{\n{}\n}}\n",
-                        label(kProbeLabel, i), i, queries[i].text);
+    if (queries[i].is_includes_check()) continue;
+    text += label(kProbeLabel, i) + check_function(queries[i], i, queries.size() > 1);
     harvests += harvest_lines(queries[i], i);
     if (queries.size() == 1) continue;
     text += fmt::format("{}enum {{ kfeat_end_{} }};\n", kFrameLine, i);
@@ -77,6 +90,16 @@ std::string include_lines(const Strings& includes) {
   std::string text;
   for (const auto& name : includes) text += fmt::format("#include <{}>\n", name);
   return text;
+}
+
+std::string statements_of(const Query& query) {
+  if (query.condition.empty()) return query.text;
+  return query.text + must_hold("has_this_type", query.condition);
+}
+
+// An array type of negative size, since the oldest compilers lack _Static_assert.
+std::string must_hold(std::string_view name, std::string_view condition) {
+  return fmt::format("typedef char kfeat_{}[{} ? 1 : -1];", name, condition);
 }
 
 std::string build_source(const std::vector<Query>& queries, const Toolchain& toolchain,
@@ -106,6 +129,15 @@ std::optional<Owner> owner_of(std::string_view file) {
     }
   }
   return std::nullopt;
+}
+
+bool is_label(std::string_view file) {
+  return file.starts_with("kfeat-");
+}
+
+std::string label_of_function(std::string_view function) {
+  if (!function.starts_with(kCheckFunction)) return "";
+  return fmt::format("{}{}.c", kProbeLabel, function.substr(kCheckFunction.size()));
 }
 
 std::string value_section(size_t index) {

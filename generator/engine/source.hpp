@@ -8,6 +8,10 @@
 namespace kfeat {
 
 std::string include_lines(const Strings& includes);
+/// The query's text, with its condition as an assertion.
+std::string statements_of(const Query& query);
+/// C that compiles just if the constant `condition` is true. `name` shows in the error.
+std::string must_hold(std::string_view name, std::string_view condition);
 
 /// The file for queries of one kind with the same includes, less the first `precompiled` of these.
 /// With `fatal`, the warnings that decide are errors, as a person repeating the compile expects.
@@ -21,6 +25,10 @@ struct Owner {
 
 /// The query in whose lines a diagnostic's file name lies.
 std::optional<Owner> owner_of(std::string_view file);
+/// Whether a diagnostic's file name stands for lines that kfeat wrote.
+bool is_label(std::string_view file);
+/// The file name that labels the check in this function; empty for any other function.
+std::string label_of_function(std::string_view function);
 
 /// The names under which the query at `index` leaves its result.
 std::string value_section(size_t index);

@@ -65,13 +65,8 @@ std::optional<Fact> Survey::function_like_macro(std::string_view name) const {
     if (found == macros_.end()) break;
     name = found->second;
     if (!name.starts_with('(')) continue;
-    const Tokens parameters = c_tokens(name.substr(1));
-    Fact fact{.holds = true, .variadic = has(parameters, "...")};
-    if (!parameters.empty()) {
-      fact.parameters = static_cast<int>(std::count(parameters.begin(), parameters.end(), ",")) +
-                        (fact.variadic ? 0 : 1);
-    }
-    return fact;
+    const auto [parameters, variadic] = macro_arity(name);
+    return Fact{.holds = true, .parameters = parameters, .variadic = variadic};
   }
   return Fact{};
 }

@@ -29,7 +29,7 @@ std::vector<Verdict> judge_batch(const std::vector<Query>& batch, const Compiled
     const auto owner = owner_of(error.file);
     // After an error in a check, one in a header comes from some query's macro. Whose it is shows
     // in the next round, and it takes nothing from the errors that have owners.
-    if (!owner && past_includes && !error.file.starts_with("kfeat-")) continue;
+    if (!owner && past_includes && !is_label(error.file)) continue;
     past_includes = true;
     if (!owner || owner->index >= batch.size()) {
       return std::vector<Verdict>(batch.size(), {std::nullopt, (batch.size() + 1) / 2});

@@ -113,6 +113,7 @@ void verify_modules(Target& target, const fs::path& copy, const fs::path& folder
 
 void run_stages(const CellOrder& order, const fs::path& folder, Cell& cell, Workshop& shop) {
   cell.stage = "configure";
+  OutputMaker outputs({}, shop);
   Target target(order.spec.target, shop);
   Engine engine(target, order.engine, shop);
   engine.thorough = true;
@@ -121,7 +122,7 @@ void run_stages(const CellOrder& order, const fs::path& folder, Cell& cell, Work
   print_answers(cell.report, shop.console);
   cell.report.check_required();
   if (const auto& ofed = target.stack().ofed) check_clashes(cell.report, *ofed, shop.console);
-  write_outputs(folder, make_outputs(cell.report, {}, shop));
+  write_outputs(folder, outputs.make(cell.report));
   if (!order.spec.build.empty()) {
     cell.stage = "build";
     const fs::path copy = shop.scratch().path() / "project";

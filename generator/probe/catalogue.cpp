@@ -2,6 +2,8 @@
 
 #include <map>
 #include <set>
+#include <unordered_map>
+#include <unordered_set>
 
 #include "probe/pack_file.hpp"
 #include "support/error.hpp"
@@ -69,8 +71,8 @@ Probes read_pack(const std::string& pack) {
 // Sorts probes depth first, so that each follows what it refers to.
 class Sorter {
  public:
-  explicit Sorter(const Probes& given) {
-    for (const auto& probe : given) {
+  explicit Sorter(Probes& given) {
+    for (auto& probe : given) {
       const Probe& first = *by_name_.emplace(probe.name, &probe).first->second;
       if (static_cast<const Question&>(first) != probe) {
         throw bad_input("{}: {} is already defined differently, at {}", probe.place, probe.name,
@@ -79,7 +81,7 @@ class Sorter {
     }
   }
 
-  void visit(const Probe& probe) {
+  void visit(Probe& probe) {
     if (done_.contains(probe.name)) return;
     if (has(chain_, probe.name)) {
       chain_.erase(chain_.begin(), std::find(chain_.begin(), chain_.end(), probe.name));
@@ -96,25 +98,35 @@ class Sorter {
     }
     chain_.pop_back();
     done_.insert(probe.name);
-    sorted.push_back(probe);
+    order.push_back(&probe);
   }
 
-  Probes sorted;
+  std::vector<Probe*> order;
 
  private:
-  const Probe& find(const std::string& name, const Probe& user) {
-    if (!by_name_.contains(name)) {
-      for (const auto& probe : builtin_probes()) by_name_.emplace(probe.name, &probe);
+  // Reads only the built-in files in which `word` occurs.
+  void borrow(std::string_view word) {
+    for (const auto& [path, content] : resources()) {
+      if (!path.starts_with("probes/") || !contains(content, word)) continue;
+      const auto [file, added] = builtin_files_.try_emplace(path);
+      if (added) file->second = parse_pack_file(content, std::string(path), "");
+      for (auto& probe : file->second) by_name_.emplace(probe.name, &probe);
     }
+  }
+
+  Probe& find(const std::string& name, const Probe& user) {
+    if (!by_name_.contains(name)) borrow("[" + name + "]");
+    if (!by_name_.contains(name)) borrow("");
     if (const auto found = by_name_.find(name); found != by_name_.end()) return *found->second;
     Strings names;
-    for (const auto& entry : by_name_) names.push_back(entry.first);
+    for (const auto& entry : by_name_) names.emplace_back(entry.first);
     throw bad_input("{}: {} refers to {}, which no pack defines{}", user.place, user.name, name,
                     did_you_mean(name, names));
   }
 
-  std::map<std::string, const Probe*> by_name_;
-  std::set<std::string> done_;
+  std::map<std::string_view, Probes> builtin_files_;
+  std::unordered_map<std::string_view, Probe*> by_name_;
+  std::unordered_set<std::string_view> done_;
   Strings chain_;
 };
 
@@ -142,13 +154,16 @@ Probes load_probes(const Strings& packs) {
       throw bad_input("{}: more probes than the limit of {}", given[kMaxProbes].place, kMaxProbes);
     }
   }
-  return order_probes(given);
+  return order_probes(std::move(given));
 }
 
-Probes order_probes(const Probes& given) {
+Probes order_probes(Probes given) {
   Sorter sorter(given);
-  for (const auto& probe : given) sorter.visit(probe);
-  return std::move(sorter.sorted);
+  for (auto& probe : given) sorter.visit(probe);
+  Probes sorted;
+  sorted.reserve(sorter.order.size());
+  for (Probe* probe : sorter.order) sorted.push_back(std::move(*probe));
+  return sorted;
 }
 
 }  // namespace kfeat

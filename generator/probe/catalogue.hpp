@@ -12,6 +12,6 @@ const Probes& builtin_probes();
 /// they refer to. Each comes after those that it depends on, and otherwise in the packs' order.
 Probes load_probes(const Strings& packs);
 /// As `load_probes`, from probes at hand.
-Probes order_probes(const Probes& given);
+Probes order_probes(Probes given);
 
 }  // namespace kfeat

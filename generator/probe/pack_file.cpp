@@ -57,18 +57,19 @@ class TableReader {
  public:
   TableReader(const Toml& table, const Toml& defaults) : table_(table), defaults_(defaults) {}
 
-  Probe read(const fs::path& folder, const fs::path& real_folder) {
+  Probe read(const fs::path& folder, const fs::path& real_folder, const Strings& file_includes) {
     check_macro_name(table_.key, table_.place());
     for (const auto& entry : table_.entries()) entry.expect_key(known_keys());
     probe_.name = table_.key;
     probe_.place = table_.place();
-    probe_.folder = real_folder;
+    probe_.file_includes = file_includes;
     const Form& form = find_form();
+    if (form.kind == Kind::code) probe_.folder = real_folder;
     read_question(form, *find(form.key), folder);
     read_companions(form);
     read_common_keys();
     read_space(form);
-    return probe_;
+    return std::move(probe_);
   }
 
  private:
@@ -184,7 +185,6 @@ class TableReader {
     if (const Toml* entry = find("doc")) probe_.doc = trim(entry->string());
     if (const Toml* entry = find("required")) probe_.required = entry->boolean();
     if (const Toml* entry = find("fallback")) probe_.fallback = trim(entry->string());
-    if (const Toml* entry = defaults_.find("includes")) probe_.file_includes = header_names(*entry);
     if (const Toml* entry = table_.find("includes")) probe_.own_includes = header_names(*entry);
     if (const Toml* entry = defaults_.find("requires")) {
       probe_.requirements = conditions(*entry);
@@ -246,9 +246,13 @@ Probes parse_pack_file(std::string_view content, const std::string& file, const 
     defaults.children.push_back(entry);
   }
   const fs::path real_folder = folder.empty() ? folder : real_path(folder);
+  const Toml* listed = defaults.find("includes");
+  const Strings includes = listed == nullptr ? Strings() : header_names(*listed);
   Probes probes;
+  probes.reserve(document.entries().size());
   for (const auto& entry : document.entries()) {
-    if (entry.is_table()) probes.push_back(TableReader(entry, defaults).read(folder, real_folder));
+    if (entry.is_table())
+      probes.push_back(TableReader(entry, defaults).read(folder, real_folder, includes));
   }
   return probes;
 }

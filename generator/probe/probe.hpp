@@ -67,7 +67,7 @@ struct Probe : Question {
   std::string name;
   std::string doc;
   std::string place;  ///< "file:line"
-  fs::path folder;    ///< where its `#include "..."` looks; empty for a built-in probe
+  fs::path folder;    ///< where its `#include "..."` looks; only for a user's free-form probe
 };
 
 using Probes = std::vector<Probe>;

@@ -58,7 +58,7 @@ std::string kconfig_name(const Toml& entry) {
 std::string type_name(const Toml& entry) {
   const Strings parts = words(entry.string());
   const bool named = !parts.empty() && std::all_of(parts.begin(), parts.end(), is_identifier);
-  const bool tagged = named && has(Strings{"struct", "union", "enum"}, parts[0]);
+  const bool tagged = named && is_tag_keyword(parts[0]);
   const bool valid = tagged ? parts.size() == 2
                             : named && (parts.size() == 1 ||
                                         std::all_of(parts.begin(), parts.end(), is_c_keyword));

@@ -3,9 +3,9 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
-#include "report/render.hpp"
 #include "report/report_json.hpp"
 #include "support/error.hpp"
+#include "support/record.hpp"
 #include "support/signals.hpp"
 
 namespace kfeat {
@@ -17,6 +17,24 @@ void make_folder(const fs::path& folder) {
   if (!is_folder(folder)) {
     throw bad_input("cannot make the output folder {}: {}", folder.string(), error.message());
   }
+}
+
+// The built-in templates that the user's do not replace, and then the user's.
+std::vector<UserTemplate> with_builtin(const std::vector<UserTemplate>& templates) {
+  std::vector<UserTemplate> all;
+  for (const std::string name : {"kfeat_config.h", "kfeat.mk", "kfeat.cmake", "kfeat.sh"}) {
+    const auto replaces = [&](const UserTemplate& entry) { return entry.output == name; };
+    if (std::none_of(templates.begin(), templates.end(), replaces))
+      all.push_back({"kfeat/" + name + ".j2", name});
+  }
+  append(all, templates);
+  return all;
+}
+
+Strings sources_of(const std::vector<UserTemplate>& templates) {
+  Strings sources;
+  for (const auto& entry : templates) sources.push_back(entry.source);
+  return sources;
 }
 
 }  // namespace
@@ -50,24 +68,23 @@ std::vector<UserTemplate> parse_templates(const Strings& specs, const fs::path& 
   return templates;
 }
 
-std::vector<OutputFile> make_outputs(const Report& report,
-                                     const std::vector<UserTemplate>& templates, Workshop& shop) {
+OutputMaker::OutputMaker(const std::vector<UserTemplate>& templates, Workshop& shop)
+    : templates_(with_builtin(templates)), renderer_(sources_of(templates_), shop), shop_(shop) {
+  shop.when_cold = [this] { renderer_.start_early(); };
+}
+
+std::vector<OutputFile> OutputMaker::make(const Report& report) {
+  const Strings key = {"outputs", pack_record(renderer_.templates()), json_digest(report)};
+  Strings texts = shop_.cache.remember(key, [&](Inputs& inputs) {
+    std::string json = to_json(report).dump() + "\n";
+    Strings rendered = renderer_.run(json, inputs);
+    rendered.push_back(std::move(json));
+    return rendered;
+  });
   std::vector<OutputFile> files;
-  Strings sources;
-  for (const std::string name : {"kfeat_config.h", "kfeat.mk", "kfeat.cmake", "kfeat.sh"}) {
-    const auto replaces = [&](const UserTemplate& entry) { return entry.output == name; };
-    if (std::any_of(templates.begin(), templates.end(), replaces)) continue;
-    files.push_back({name, ""});
-    sources.push_back("kfeat/" + name + ".j2");
-  }
-  for (const auto& entry : templates) {
-    files.push_back({entry.output, ""});
-    sources.push_back(entry.source);
-  }
-  const Json data = to_json(report);
-  Strings texts = render(sources, data, shop);
-  for (size_t i = 0; i < files.size(); ++i) files[i].content = std::move(texts.at(i));
-  files.push_back({"kfeat.json", data.dump() + "\n"});
+  for (const auto& entry : templates_)
+    files.push_back({entry.output, std::move(texts.at(files.size()))});
+  files.push_back({"kfeat.json", std::move(texts.at(files.size()))});
   return files;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "report/render.hpp"
 #include "report/report.hpp"
-#include "support/workshop.hpp"
 
 namespace kfeat {
 
@@ -17,9 +17,24 @@ struct UserTemplate {
 
 /// Parses each `FILE:OUT`, in which OUT is relative to the output `folder`.
 std::vector<UserTemplate> parse_templates(const Strings& specs, const fs::path& folder);
-/// Every file that `configure` writes for this report.
-std::vector<OutputFile> make_outputs(const Report& report,
-                                     const std::vector<UserTemplate>& templates, Workshop& shop);
+
+/// Makes the files that `configure` writes. While it lives, a run that goes cold starts Python
+/// early, since it will have something new to render.
+class OutputMaker {
+ public:
+  OutputMaker(const std::vector<UserTemplate>& templates, Workshop& shop);
+  OutputMaker(const OutputMaker&) = delete;
+  OutputMaker& operator=(const OutputMaker&) = delete;
+  ~OutputMaker() { shop_.when_cold = nullptr; }
+
+  std::vector<OutputFile> make(const Report& report);
+
+ private:
+  std::vector<UserTemplate> templates_;
+  Renderer renderer_;
+  Workshop& shop_;
+};
+
 /// Writes the files whose content differs: all of them, or on a fault none. Gives their paths.
 Strings write_outputs(const fs::path& folder, const std::vector<OutputFile>& files);
 

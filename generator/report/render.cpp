@@ -23,13 +23,42 @@ std::vector<fs::path> pythons() {
   return found;
 }
 
-Json run_renderer(const Json& request, Workshop& shop) {
+}  // namespace
+
+Command Renderer::command(const fs::path& python) {
+  if (folder_.empty()) {
+    Json builtin = Json::object();
+    for (const auto& [path, content] : resources()) {
+      if (path.starts_with("templates/")) builtin.add(fs::path(path).filename(), content);
+    }
+    folder_ = shop_.scratch().make_folder();
+    write_file(folder_ / "request.json",
+               Json::object({{"builtin", builtin}, {"templates", templates_}}).dump(-1));
+  }
+  return {.argv = {python, "-c", std::string(resource("generator/report/render.py")), folder_}};
+}
+
+void Renderer::start_early() {
+  if (started_ || !shop_.runner.has_spare_core()) return;
+  const auto found = pythons();
+  if (found.empty()) return;
+  shop_.runner.hold(command(found[0]));
+  started_ = true;
+}
+
+Strings Renderer::run(std::string_view data, Inputs& inputs) {
+  shop_.console.progress("rendering the outputs");
   Strings tried;
   for (const auto& python : pythons()) {
-    const std::string script(resource("generator/report/render.py"));
+    const Command renderer = command(python);
+    write_file(folder_ / "data.json", data);
     const Finished run =
-        shop.runner.run({.argv = {python, "-c", script}, .input = request.dump(-1)});
-    if (run.ok() && run.out.starts_with('{')) return Json::parse(run.out, python);
+        std::exchange(started_, false) ? shop_.runner.release() : shop_.runner.run(renderer);
+    if (run.ok() && run.out.starts_with('{')) {
+      const Json reply = Json::parse(run.out, python);
+      for (const auto& path : reply["consulted"].texts()) inputs.optional_content(path);
+      return reply["outputs"].texts();
+    }
     if (run.code == kBadTemplate) throw bad_input("{}", trim(run.err));
     const auto complaint = lines(run.err);
     tried.push_back(run.code == kNoJinja ? fmt::format("{} has no jinja2\n", python.string())
@@ -44,24 +73,11 @@ Json run_renderer(const Json& request, Workshop& shop) {
       tried.empty() ? "no python3 was found" : "no Python here has it", join(tried, ""));
 }
 
-}  // namespace
-
 Strings render(const Strings& templates, const Json& data, Workshop& shop) {
-  const Strings key = {"render", pack_record(templates), data.dump(-1)};
-  if (const auto entry = shop.cache.load(key)) return unpack_record(entry->value, templates.size());
-
-  shop.console.progress("rendering the outputs");
-  Json builtin = Json::object();
-  for (const auto& [path, content] : resources()) {
-    if (path.starts_with("templates/")) builtin.add(fs::path(path).filename(), content);
-  }
-  const Json reply = run_renderer(
-      Json::object({{"data", data}, {"builtin", builtin}, {"templates", templates}}), shop);
-  Strings outputs = reply["outputs"].texts();
-  CacheEntry entry{{}, pack_record(outputs)};
-  for (const auto& path : reply["consulted"].texts()) entry.inputs.optional_content(path);
-  shop.cache.store(key, entry);
-  return outputs;
+  const std::string text = data.dump(-1);
+  return shop.cache.remember({"render", pack_record(templates), text}, [&](Inputs& inputs) {
+    return Renderer(templates, shop).run(text, inputs);
+  });
 }
 
 }  // namespace kfeat

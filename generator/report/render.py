@@ -1,7 +1,8 @@
 """Renders kfeat's templates with jinja2.
 
-Reads one JSON request on standard input:
-    {"data": {...}, "builtin": {NAME: TEXT}, "templates": [NAME or /PATH]}
+Its argument is a folder. It loads what request.json there names:
+    {"builtin": {NAME: TEXT}, "templates": [NAME or /PATH]}
+waits for the end of standard input, renders the data in data.json,
 and writes the reply as JSON:
     {"outputs": [TEXT], "consulted": [PATH]}
 Exits 90 if jinja2 is missing, and 91 with a message if a template is at fault.
@@ -93,8 +94,13 @@ def place_of(error: Exception, template: str, consulted: List[str]) -> str:
     return template + ":1"
 
 
+def read_json(name: str) -> Any:
+    with open(os.path.join(sys.argv[1], name), encoding="utf-8") as file:
+        return json.load(file)
+
+
 def main() -> int:
-    request = json.loads(sys.stdin.buffer.read().decode())
+    request = read_json("request.json")
     loader = Loader(request["builtin"])
     environment = jinja2.Environment(
         loader=loader,
@@ -113,11 +119,15 @@ def main() -> int:
         script_json=script_json,
         shell=lambda text: shlex.quote(str(text)),
     )
+    ready = {name: environment.get_template(name)
+             for name in request["templates"] if not os.path.isabs(name)}
+    sys.stdin.buffer.read()
+    data = read_json("data.json")
     outputs = []
     for template in request["templates"]:
         loader.folder = os.path.dirname(template) if os.path.isabs(template) else ""
         try:
-            outputs.append(environment.get_template(template).render(request["data"]))
+            outputs.append((ready.get(template) or environment.get_template(template)).render(data))
         except Exception as error:  # a template is code, and may raise anything
             message = getattr(error, "message", None) or str(error)
             sys.stderr.write("%s: %s\n" % (place_of(error, template, loader.consulted), message))

@@ -1,6 +1,8 @@
 #include "report/report_json.hpp"
 
 #include "support/error.hpp"
+#include "support/hash.hpp"
+#include "support/record.hpp"
 
 namespace kfeat {
 namespace {
@@ -129,6 +131,20 @@ Json to_json(const Report& report, bool with_diagnostics) {
       {{"format", kFormat}, {"target", to_json(report.target)}, {"prefix", report.prefix}});
   json.add("results", Json::object(std::move(results)));
   return json;
+}
+
+std::string json_digest(const Report& report) {
+  Digest digest;
+  digest.add({to_json(report.target).dump(-1), report.prefix});
+  // Bound by position, so that a new field does not compile until it is dealt with here.
+  for (const auto& [name, doc, question, answer, value, reason, namespaces, fallback, required,
+                    diagnostic, modules, declarations] : report.results) {
+    digest.add({name, doc, question, answer_name(answer), value, reason, pack_record(namespaces),
+                fallback, pack_record(modules), std::to_string(declarations.size())});
+    for (const auto& [declared, file, line, text, origin] : declarations)
+      digest.add({declared, file, std::to_string(line), text, origin});
+  }
+  return digest.hex();
 }
 
 }  // namespace kfeat

@@ -90,6 +90,32 @@ bool is_balanced(const Tokens& tokens) {
   return expected.empty();
 }
 
+std::vector<Tokens> call_arguments(const Tokens& tokens, size_t open) {
+  const size_t close = closing_bracket(tokens, open);
+  std::vector<Tokens> arguments(close > open + 1 ? 1 : 0);
+  int depth = 0;
+  for (size_t i = open + 1; i < close; ++i) {
+    if (is_opener(tokens[i])) ++depth;
+    if (is_closer(tokens[i])) --depth;
+    if (depth == 0 && tokens[i] == ",") {
+      arguments.emplace_back();
+    } else {
+      arguments.back().push_back(tokens[i]);
+    }
+  }
+  return arguments;
+}
+
+Arity macro_arity(std::string_view definition) {
+  const auto parameters = call_arguments(c_tokens(definition.substr(0, definition.find(')'))), 0);
+  const bool variadic = !parameters.empty() && has(parameters.back(), "...");
+  return {static_cast<int>(parameters.size()) - (variadic ? 1 : 0), variadic};
+}
+
+bool is_tag_keyword(std::string_view token) {
+  return token == "struct" || token == "union" || token == "enum";
+}
+
 bool is_c_keyword(std::string_view token) {
   static const auto keywords = [] {
     const Strings list = words(

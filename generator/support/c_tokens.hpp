@@ -20,6 +20,12 @@ class CLexer {
 
 using Tokens = std::vector<std::string_view>;
 
+/// The named parameters of a function or a macro.
+struct Arity {
+  int parameters = 0;
+  bool variadic = false;
+};
+
 Tokens c_tokens(std::string_view text);
 bool is_opener(std::string_view token);
 bool is_closer(std::string_view token);
@@ -27,6 +33,12 @@ bool is_closer(std::string_view token);
 size_t closing_bracket(const Tokens& tokens, size_t open);
 /// Whether every bracket is closed by one of its own kind.
 bool is_balanced(const Tokens& tokens);
+/// The arguments of the call whose bracket is at `open`, each as its tokens.
+std::vector<Tokens> call_arguments(const Tokens& tokens, size_t open);
+/// Of a function-like macro, from what follows its name: `(a, b, ...) body`.
+Arity macro_arity(std::string_view definition);
+/// `struct`, `union` or `enum`.
+bool is_tag_keyword(std::string_view token);
 /// Keywords of C and GNU C, up to C23.
 bool is_c_keyword(std::string_view token);
 

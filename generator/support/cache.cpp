@@ -8,6 +8,7 @@
 #include "support/environment.hpp"
 #include "support/error.hpp"
 #include "support/hash.hpp"
+#include "support/record.hpp"
 
 namespace kfeat {
 namespace {
@@ -77,13 +78,13 @@ Cache::~Cache() {
 }
 
 std::string Cache::fingerprint(const Inputs& inputs) {
-  Strings states;
+  Digest all;
   for (const auto& input : inputs.names) {
     const auto [known, added] = states_.try_emplace(input);
     if (added) known->second = state_of(input);
-    states.push_back(known->second);
+    all.add({known->second});
   }
-  return digest_parts(states);
+  return all.hex();
 }
 
 fs::path Cache::path_of(const Strings& key) {
@@ -114,7 +115,7 @@ std::optional<CacheEntry> Cache::load(const Strings& key) {
 bool Cache::changed_during_run(const std::string& input) const {
   if (input[0] != 'c' && input[0] != 'p') return false;
   struct stat status {};
-  if (stat(input.c_str() + 1, &status) != 0) return input[0] == 'c';
+  if (stat(input.c_str() + 1, &status) != 0) return input[0] == 'c' || !states_.at(input).empty();
   return !S_ISDIR(status.st_mode) && std::tie(status.st_ctim.tv_sec, status.st_ctim.tv_nsec) >=
                                          std::tie(opened_.tv_sec, opened_.tv_nsec);
 }
@@ -138,6 +139,15 @@ void Cache::store(const Strings& key, const CacheEntry& entry) {
                                 folder_.parent_path().string(),
                                 message.substr(message.rfind(": ") + 2)));
   }
+}
+
+Strings Cache::remember(const Strings& key, const std::function<Strings(Inputs&)>& make) {
+  if (const auto entry = load(key)) return unpack_record(entry->value);
+  CacheEntry entry;
+  Strings texts = make(entry.inputs);
+  entry.value = pack_record(texts);
+  store(key, entry);
+  return texts;
 }
 
 }  // namespace kfeat

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <set>
 #include <unordered_map>
 
@@ -50,6 +51,8 @@ class Cache {
   std::optional<CacheEntry> load(const Strings& key);
   /// Does nothing if an input has changed since this cache was opened.
   void store(const Strings& key, const CacheEntry& entry);
+  /// The texts stored under `key`; or else those that `make` gives, which are then stored.
+  Strings remember(const Strings& key, const std::function<Strings(Inputs&)>& make);
   /// A digest of the inputs' present state. Each input is examined once in this cache's life.
   std::string fingerprint(const Inputs& inputs);
 

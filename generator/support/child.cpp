@@ -49,7 +49,7 @@ std::string Finished::status() const {
   return trouble.empty() ? fmt::format("exited with status {}", code) : trouble;
 }
 
-Child::Child(const Command& command, int timeout) : timeout_(timeout) {
+Child::Child(const Command& command, int timeout, bool held) : timeout_(timeout) {
   Strings argv = command.argv;
   Strings env;
   for (const auto& [name, value] : command.env ? *command.env : current_environment()) {
@@ -57,7 +57,8 @@ Child::Child(const Command& command, int timeout) : timeout_(timeout) {
   }
   const auto argv_pointers = pointers(argv);
   const auto env_pointers = pointers(env);
-  const Fd input = make_input(command.input);
+  Pipe in = held ? make_pipe() : Pipe{make_input(command.input), Fd()};
+  hold_ = std::move(in.write);
   Pipe out = make_pipe();
   Pipe err = make_pipe();
   Pipe failure = make_pipe();
@@ -67,7 +68,7 @@ Child::Child(const Command& command, int timeout) : timeout_(timeout) {
   if (pid_ == 0) {
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
-    dup2(input.get(), STDIN_FILENO);
+    dup2(in.read.get(), STDIN_FILENO);
     dup2(out.write.get(), STDOUT_FILENO);
     dup2(err.write.get(), STDERR_FILENO);
     if (command.cwd.empty() || chdir(command.cwd.c_str()) == 0) {
@@ -83,6 +84,11 @@ Child::Child(const Command& command, int timeout) : timeout_(timeout) {
   }
   pipes_ = {std::move(out.read), std::move(err.read)};
   for (const auto& pipe : pipes_) fcntl(pipe.get(), F_SETFL, O_NONBLOCK);
+}
+
+void Child::release() {
+  hold_ = Fd();
+  start_ = std::chrono::steady_clock::now();
 }
 
 void Child::drain() {

@@ -62,6 +62,15 @@ std::vector<Dwarf_Die> die_members(Dwarf_Die type) {
   return members;
 }
 
+Arity die_arity(Dwarf_Die function) {
+  Arity arity;
+  for (Dwarf_Die child : die_children(function)) {
+    if (dwarf_tag(&child) == DW_TAG_formal_parameter) ++arity.parameters;
+    if (dwarf_tag(&child) == DW_TAG_unspecified_parameters) arity.variadic = true;
+  }
+  return arity;
+}
+
 std::string_view die_name(Dwarf_Die die) {
   const char* name = dwarf_diename(&die);
   return name != nullptr ? name : "";

@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "support/c_tokens.hpp"
 #include "support/files.hpp"
 
 namespace kfeat {
@@ -24,6 +25,8 @@ class DwarfFile {
 std::vector<Dwarf_Die> die_children(Dwarf_Die die);
 /// The named members of a struct or union, with those of its anonymous parts.
 std::vector<Dwarf_Die> die_members(Dwarf_Die type);
+/// Of a function type.
+Arity die_arity(Dwarf_Die function);
 /// A type in C. With `canonical`, typedefs are resolved and parameters
 /// lose their own qualifiers, so that two spellings are equal just when the types are.
 std::string spell_type(std::optional<Dwarf_Die> type, bool canonical,

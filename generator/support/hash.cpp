@@ -1,7 +1,6 @@
 #include "support/hash.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -12,18 +11,34 @@
 namespace kfeat {
 namespace {
 
-std::string hex(XXH128_hash_t hash) {
-  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+std::string to_hex(XXH128_hash_t hash) {
+  std::string text(32, '0');
+  for (size_t i = 0; i < text.size(); ++i)
+    text[i] = "0123456789abcdef"[((i < 16 ? hash.high64 : hash.low64) >> (60 - 4 * (i % 16))) & 15];
+  return text;
 }
 
 }  // namespace
 
 std::string digest(std::string_view content) {
-  return hex(XXH3_128bits(content.data(), content.size()));
+  return to_hex(XXH3_128bits(content.data(), content.size()));
+}
+
+void Digest::add(std::initializer_list<std::string_view> parts) {
+  constexpr size_t kFoldAt = 65536;
+  for (const auto part : parts) append_field(pending_, part);
+  // No field starts with '#', so a folded list cannot be taken for a short one.
+  if (pending_.size() > kFoldAt) pending_.replace(0, std::string::npos, "#" + digest(pending_));
+}
+
+std::string Digest::hex() const {
+  return digest(pending_);
 }
 
 std::string digest_parts(const Strings& parts) {
-  return digest(pack_record(parts));
+  Digest all;
+  for (const auto& part : parts) all.add({part});
+  return all.hex();
 }
 
 std::string digest_file(const fs::path& path) {
@@ -36,7 +51,7 @@ std::string digest_file(const fs::path& path) {
   while ((got = read(fd.get(), buffer.data(), buffer.size())) > 0) {
     XXH3_128bits_update(state.get(), buffer.data(), static_cast<size_t>(got));
   }
-  return got < 0 ? "" : hex(XXH3_128bits_digest(state.get()));
+  return got < 0 ? "" : to_hex(XXH3_128bits_digest(state.get()));
 }
 
 }  // namespace kfeat

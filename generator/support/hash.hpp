@@ -4,6 +4,16 @@
 
 namespace kfeat {
 
+/// Digests a list part by part. The boundaries between the parts count.
+class Digest {
+ public:
+  void add(std::initializer_list<std::string_view> parts);
+  std::string hex() const;
+
+ private:
+  std::string pending_;
+};
+
 /// A 128-bit digest, as 32 hex digits.
 std::string digest(std::string_view content);
 /// The digest of a list, in which the boundaries between the parts count.

@@ -2,15 +2,19 @@
 
 namespace kfeat {
 
+void append_field(std::string& record, std::string_view field) {
+  record.append(std::to_string(field.size())).append(1, ':').append(field);
+}
+
 std::string pack_record(const Strings& fields) {
   std::string text;
-  for (const auto& field : fields)
-    text.append(std::to_string(field.size())).append(":").append(field);
+  for (const auto& field : fields) append_field(text, field);
   return text;
 }
 
-Strings unpack_record(std::string_view text, size_t count) {
-  Strings fields;
+std::vector<std::string_view> record_fields(std::string_view text, size_t count) {
+  std::vector<std::string_view> fields;
+  fields.reserve(count);
   for (size_t colon = 0; (colon = text.find(':')) != std::string_view::npos;) {
     const auto size = static_cast<size_t>(parse_integer(text.substr(0, colon)).value_or(-1));
     if (size > text.size() - colon - 1) break;
@@ -19,6 +23,11 @@ Strings unpack_record(std::string_view text, size_t count) {
   }
   fields.resize(std::max(fields.size(), count));
   return fields;
+}
+
+Strings unpack_record(std::string_view text, size_t count) {
+  const auto fields = record_fields(text, count);
+  return {fields.begin(), fields.end()};
 }
 
 }  // namespace kfeat

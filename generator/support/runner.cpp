@@ -42,6 +42,24 @@ Finished Runner::run(Command command) {
   return result;
 }
 
+void Runner::hold(const Command& command) {
+  held_.clear();
+  if (on_start) on_start(command);
+  held_.emplace_back(command, timeout_, nullptr, true);
+}
+
+Finished Runner::release() {
+  Finished result;
+  for (auto& job : held_) {
+    job.done = [&](Finished finished) { result = std::move(finished); };
+    job.child.release();
+  }
+  running_.splice(running_.end(), held_);
+  finish_jobs();  // it may have ended long ago, and then no signal is to come
+  wait();
+  return result;
+}
+
 void Runner::start_jobs() {
   while (!queue_.empty() && slots_.acquire(running_.size())) {
     auto& [command, done] = queue_.front();

@@ -49,6 +49,12 @@ void append(std::vector<T>& to, const std::vector<T>& more) {
   to.insert(to.end(), more.begin(), more.end());
 }
 
+template <typename T>
+void append(std::vector<T>& to, std::vector<T>&& more) {
+  if (to.empty()) return to.swap(more);
+  to.insert(to.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
+}
+
 inline void append_new(Strings& to, const std::string& value) {
   if (!has(to, value)) to.push_back(value);
 }

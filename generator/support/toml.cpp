@@ -32,11 +32,14 @@ Toml convert(const toml::node& node, const std::string& key, const std::string& 
     for (const auto& item : *array) value.children.push_back(convert(item, key, file, depth + 1));
   } else if (const auto* table = node.as_table()) {
     value.type = Toml::Type::table;
-    for (const auto& [name, item] : *table) {
-      value.children.push_back(convert(item, std::string(name.str()), file, depth + 1));
-    }
-    std::stable_sort(value.children.begin(), value.children.end(),
-                     [](const Toml& a, const Toml& b) { return a.line < b.line; });
+    std::vector<std::pair<std::string_view, const toml::node*>> entries;
+    for (const auto& [name, item] : *table) entries.emplace_back(name.str(), &item);
+    std::stable_sort(entries.begin(), entries.end(), [](const auto& a, const auto& b) {
+      return a.second->source().begin.line < b.second->source().begin.line;
+    });
+    value.children.reserve(entries.size());
+    for (const auto& [name, item] : entries)
+      value.children.push_back(convert(*item, std::string(name), file, depth + 1));
   }
   return value;
 }

@@ -23,6 +23,11 @@ struct Workshop {
   /// Made on first use, which a warm run never reaches.
   TempDir& scratch() { return scratch_ ? *scratch_ : scratch_.emplace(); }
 
+  /// Says that the cache lacks something that make or the compiler must find out.
+  void going_cold() const {
+    if (when_cold) when_cold();
+  }
+
  private:
   std::optional<TempDir> scratch_;
 
@@ -30,6 +35,7 @@ struct Workshop {
   Console& console;
   Cache cache;
   Runner runner;
+  std::function<void()> when_cold;
 };
 
 }  // namespace kfeat

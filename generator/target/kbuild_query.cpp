@@ -73,6 +73,7 @@ Inputs makefile_inputs(std::string_view debug_output, const Toolchain& toolchain
 
 Toolchain query(const Kbuild& kbuild, const Kernel& kernel, Inputs& inputs, Workshop& shop) {
   shop.console.progress("asking Kbuild for the compile command");
+  shop.going_cold();
   const fs::path folder = shop.scratch().make_folder();
   Command command = kbuild.prepare(folder, "", ".o", kReportRules);
   const std::string shown = shell_join(command.argv);

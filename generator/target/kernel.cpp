@@ -79,9 +79,9 @@ fs::path objects_for_source(const fs::path& source) {
   return halves.empty() ? source : fs::path(halves[0]);
 }
 
-Variables read_config(const fs::path& objects) {
+Kconfig read_config(const fs::path& objects) {
   for (const char* name : {".config", "include/config/auto.conf"}) {
-    if (is_file(objects / name)) return parse_kconfig(read_file(objects / name));
+    if (is_file(objects / name)) return Kconfig(read_file(objects / name));
   }
   throw broken("{} has no .config\nfix: reinstall the headers, or configure the tree",
                objects.string());
@@ -106,15 +106,14 @@ Variables read_config(const fs::path& objects) {
 }  // namespace
 
 bool Kernel::enabled(const std::string& option) const {
-  const auto found = config.find(option);
-  return found != config.end() && (found->second == "y" || found->second == "m");
+  const std::string_view value = config.value(option);
+  return value == "y" || value == "m";
 }
 
 std::string Kernel::option(const std::string& name) const {
-  const auto found = config.find(name);
-  if (found == config.end()) return "";
-  const std::string& value = found->second;
-  return value.size() >= 2 && value[0] == '"' ? value.substr(1, value.size() - 2) : value;
+  const std::string_view value = config.value(name);
+  const bool quoted = value.size() >= 2 && value[0] == '"';
+  return std::string(quoted ? value.substr(1, value.size() - 2) : value);
 }
 
 std::string Kernel::arch() const {
@@ -125,20 +124,6 @@ std::string Kernel::arch() const {
     if (enabled("CONFIG_" + symbol)) return name;
   }
   return "";
-}
-
-Variables parse_kconfig(std::string_view text) {
-  Variables config;
-  for (const auto raw : lines(text)) {
-    const std::string_view line = trim(raw);
-    if (const size_t equals = line.find('=');
-        line.starts_with("CONFIG_") && equals != std::string_view::npos) {
-      config[std::string(line.substr(0, equals))] = line.substr(equals + 1);
-    } else if (line.starts_with("# CONFIG_") && line.ends_with(" is not set")) {
-      config.erase(words(line)[1]);
-    }
-  }
-  return config;
 }
 
 std::string release_in_header(std::string_view text) {

@@ -3,6 +3,7 @@
 #include "support/console.hpp"
 #include "support/environment.hpp"
 #include "support/files.hpp"
+#include "target/kconfig.hpp"
 
 namespace kfeat {
 
@@ -11,7 +12,7 @@ struct Kernel {
   fs::path objects;  ///< the half with .config and Module.symvers; make runs here
   fs::path source;   ///< the other half, if the user named it; otherwise Kbuild knows it
   std::string release;
-  Variables config;
+  Kconfig config = Kconfig();
 
   /// Whether the option is y or m.
   bool enabled(const std::string& option) const;
@@ -21,8 +22,6 @@ struct Kernel {
   std::string arch() const;
 };
 
-/// The assignments in a .config.
-Variables parse_kconfig(std::string_view text);
 /// UTS_RELEASE in the text of a utsrelease.h, or an empty string.
 std::string release_in_header(std::string_view text);
 /// UTS_RELEASE of a prepared object tree; empty for any other folder.

@@ -9,7 +9,6 @@ namespace kfeat {
 namespace {
 
 std::optional<Export> parse_line(std::string_view line, std::string_view& symbol) {
-  // No allocation here: every warm run reads some 27,000 of these lines.
   std::array<std::string_view, 6> fields;
   size_t count = 0;
   for (size_t at = 0; at < line.size() && count < fields.size(); ++at) {
@@ -36,25 +35,19 @@ std::optional<Export> parse_line(std::string_view line, std::string_view& symbol
 
 }  // namespace
 
-Symvers::Symvers(std::string text, const std::string& file) : text_(std::move(text)) {
-  const auto all = lines(text_);
-  exports_.reserve(all.size());
-  for (size_t i = 0; i < all.size(); ++i) {
-    if (trim(all[i]).empty()) continue;
-    std::string_view symbol;
-    const auto entry = parse_line(all[i], symbol);
-    if (!entry) {
-      throw broken(
-          "{}:{}: this is no line of a Module.symvers: {}\nfix: reinstall or rebuild the tree",
-          file, i + 1, all[i].substr(0, 120));
-    }
-    exports_.insert_or_assign(symbol, *entry);
-  }
-}
+Symvers::Symvers(std::string text, const std::string& file)
+    : lines_(std::move(text), [&](std::string_view line, size_t number) {
+        std::string_view symbol;
+        if (parse_line(line, symbol) || trim(line).empty()) return symbol;
+        throw broken(
+            "{}:{}: this is no line of a Module.symvers: {}\nfix: reinstall or rebuild the tree",
+            file, number, line.substr(0, 120));
+      }) {}
 
 const Export* Symvers::find(std::string_view symbol) const {
-  const auto found = exports_.find(symbol);
-  return found == exports_.end() ? nullptr : &found->second;
+  std::string_view name;
+  const auto entry = parse_line(lines_.find(symbol), name);
+  return entry ? &found_.emplace(name, *entry).first->second : nullptr;
 }
 
 }  // namespace kfeat

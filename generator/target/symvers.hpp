@@ -1,9 +1,10 @@
 #pragma once
 
 #include <cstdint>
-#include <unordered_map>
+#include <map>
 
 #include "support/files.hpp"
+#include "support/line_index.hpp"
 
 namespace kfeat {
 
@@ -25,12 +26,13 @@ class Symvers {
   Symvers(const Symvers&) = delete;
   Symvers& operator=(const Symvers&) = delete;
 
+  /// Of two lines for one symbol, the later counts.
   const Export* find(std::string_view symbol) const;
-  const std::unordered_map<std::string_view, Export>& all() const { return exports_; }
+  Strings symbols() const { return lines_.keys(); }
 
  private:
-  std::string text_;
-  std::unordered_map<std::string_view, Export> exports_;
+  LineIndex lines_;
+  mutable std::map<std::string_view, Export> found_;
 };
 
 }  // namespace kfeat

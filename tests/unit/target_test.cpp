@@ -65,9 +65,9 @@ TEST(Symvers, EveryColumnOrderGivesTheSameExport) {
 TEST(Symvers, OnlyAModuleNamespaceReservesASymbol) {
   const Symvers symvers(
       "0x0\ta\tvmlinux\tEXPORT_SYMBOL\tKVM\n0x0\tb\tvmlinux\tEXPORT_SYMBOL_GPL\tmodule:kvm\n", "f");
-  EXPECT_FALSE(symvers.all().at("a").reserved());
-  EXPECT_FALSE(symvers.all().at("a").gpl_only);
-  EXPECT_TRUE(symvers.all().at("b").reserved());
+  EXPECT_FALSE(symvers.find("a")->reserved());
+  EXPECT_FALSE(symvers.find("a")->gpl_only);
+  EXPECT_TRUE(symvers.find("b")->reserved());
   EXPECT_EQ(symvers.find("vmlinux"), nullptr);
 }
 
@@ -78,16 +78,17 @@ TEST(Symvers, ATruncatedLineIsAFaultWithItsNumber) {
 }
 
 TEST(Kconfig, OnlyYAndMAreEnabled) {
-  const Kernel kernel{.config = parse_kconfig("CONFIG_A=y\r\nCONFIG_B=m\nCONFIG_C=n\nCONFIG_D=1\n"
-                                              "# CONFIG_E=y\nCONFIG_F=\"y\"\n")};
+  const Kernel kernel{.config = Kconfig("CONFIG_A=y\r\nCONFIG_B=m\nCONFIG_C=n\nCONFIG_D=1\n"
+                                        "# CONFIG_E=y\nCONFIG_F=\"y\"\n")};
   for (const char letter : std::string("ABCDEFG")) {
     EXPECT_EQ(kernel.enabled(std::string("CONFIG_") + letter), letter <= 'B') << letter;
   }
 }
 
 TEST(Kconfig, TheLastWordOnAnOptionCounts) {
-  EXPECT_EQ(parse_kconfig("CONFIG_A=y\nCONFIG_B=y\n# CONFIG_A is not set\nCONFIG_B=\"a=b\"\n"),
-            (Variables{{"CONFIG_B", "\"a=b\""}}));
+  const Kconfig config("CONFIG_A=y\nCONFIG_B=y\n# CONFIG_A is not set\nCONFIG_B=\"a=b\"\n");
+  EXPECT_EQ(config.value("CONFIG_A"), "");
+  EXPECT_EQ(config.value("CONFIG_B"), "\"a=b\"");
 }
 
 class OfedTree : public InFolder {
