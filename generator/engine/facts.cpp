@@ -137,7 +137,8 @@ void Facts::plan_scope(const Strings& includes, const std::vector<Query>& querie
   std::map<Ask, std::vector<Query>> by_kind;
   for (const auto& query : queries) by_kind[query.ask].push_back(query);
   // The index is large, so it lives only while one round is planned.
-  const auto unit = by_kind[Ask::declaration].empty() ? nullptr : take_index(includes);
+  const bool to_index = surveyed && !by_kind[Ask::declaration].empty();
+  const auto unit = to_index ? take_index(includes) : nullptr;
   const Query bare = includes_query(includes);
   if (batch_limits_.contains({includes, bare.key()}) && store_.find(bare) == nullptr) {
     // An error had no owner. If the headers are at fault, halving the file would never end it.
@@ -214,7 +215,7 @@ void Facts::start_survey(const Strings& includes, bool index_now) {
   SurveyState& state = surveys_[includes];
   if (std::exchange(state.running, true)) return;
   const bool settling = state.survey.has_value();
-  const Job job{include_lines(includes), Stage::preprocess, {settling ? "-dM" : "-dD"}};
+  const Job job{survey_source(includes), Stage::preprocess, {settling ? "-dM" : "-dD"}};
   compiler_.submit(job, [this, &state, includes, index_now](const Compiled& compiled) {
     state.running = false;
     state.failure = first_failure(compiled);

@@ -1,11 +1,14 @@
 #include "engine/survey.hpp"
 
+#include "engine/source.hpp"
 #include "support/c_tokens.hpp"
+#include "support/error.hpp"
 
 namespace kfeat {
 namespace {
 
 constexpr std::string_view kDefine = "#define ";
+constexpr std::string_view kLastLine = "#define kfeat_surveyed";
 
 size_t name_size(std::string_view text) {
   return static_cast<size_t>(std::find_if_not(text.begin(), text.end(), is_identifier_char) -
@@ -14,7 +17,16 @@ size_t name_size(std::string_view text) {
 
 }  // namespace
 
+std::string survey_source(const Strings& includes) {
+  return fmt::format("{}{}\n", include_lines(includes), kLastLine);
+}
+
 Survey::Survey(std::string_view text) {
+  if (text.rfind(kLastLine) == std::string_view::npos) {
+    throw broken(
+        "the compiler's output for the headers is cut short\nfix: see whether CC, or the disk "
+        "under TMPDIR, loses what is written");
+  }
   for (const auto line : lines(text)) {
     if (line.starts_with("# ")) {
       if (contains(line, "/rdma/") && contains(line, "\""))

@@ -7,10 +7,14 @@
 
 namespace kfeat {
 
+/// What to preprocess for a survey.
+std::string survey_source(const Strings& includes);
+
 /// What the preprocessor made of a list of includes, from `-E -dD`: the names that occur at all,
 /// the macros, and the files.
 class Survey {
  public:
+  /// Throws `broken` for text that is cut short, in which every later name would seem absent.
   explicit Survey(std::string_view text);
 
   /// False only if the name is in neither the text nor any macro.

@@ -93,6 +93,7 @@ Strings write_outputs(const fs::path& folder, const std::vector<OutputFile>& fil
   // Runs that share the folder take turns, so that its files all come from one of them.
   const Fd lock(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   flock(lock.get(), LOCK_EX);
+  AtomicFile::remove_abandoned(folder);
   std::list<AtomicFile> staged;
   Strings written;
   for (const auto& [name, content] : files) {

@@ -29,7 +29,8 @@ except ImportError:
 
 def c_comment(text: Any) -> str:
     """One line that can neither end a comment, nor open one, nor hold a trigraph."""
-    line = " ".join(str(text).split())
+    # gcc warns of the control characters that change the direction of text, even in a comment.
+    line = " ".join(re.sub("[\x00-\x1f\u202a-\u202e\u2066-\u2069]", " ", str(text)).split())
     return re.sub(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?)", " ", line)
 
 

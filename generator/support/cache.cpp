@@ -13,8 +13,8 @@
 namespace kfeat {
 namespace {
 
-// An entry is four fields with NULs between: a checksum of the rest, the inputs' fingerprint, the
-// inputs one to a line, and the value.
+// An entry is four fields with NULs between: its name with a checksum of the rest, the inputs'
+// fingerprint, the inputs one to a line, and the value.
 constexpr char kSeparator = '\0';
 
 std::string state_of(const std::string& input) {
@@ -35,6 +35,10 @@ std::string state_of(const std::string& input) {
     default:
       return get_env(name, std::string(1, '\0'));
   }
+}
+
+std::string checksum(const fs::path& entry, std::string_view body) {
+  return entry.stem().string() + digest(body);
 }
 
 std::string_view take_field(std::string_view& rest) {
@@ -63,7 +67,7 @@ Cache::~Cache() {
   std::error_code error;
   uintmax_t total = 0;
   for (const auto& path : list_folder(folder_)) {
-    if (path.extension() != ".kfeat" && !path.filename().string().starts_with(".kfeat-")) continue;
+    if (path.extension() != ".kfeat" && !AtomicFile::is_staged(path)) continue;
     const uintmax_t size = fs::file_size(path, error);
     if (error) continue;
     entries.emplace_back(fs::last_write_time(path, error), size, path);
@@ -99,7 +103,7 @@ std::optional<CacheEntry> Cache::load(const Strings& key) {
   const auto content = try_read(path);
   if (!content) return std::nullopt;
   std::string_view rest = *content;
-  if (const auto checksum = take_field(rest); checksum != digest(rest)) return std::nullopt;
+  if (const auto stored = take_field(rest); stored != checksum(path, rest)) return std::nullopt;
   const auto expected = take_field(rest);
   CacheEntry entry;
   for (const auto name : split(take_field(rest), '\n')) {
@@ -131,7 +135,8 @@ void Cache::store(const Strings& key, const CacheEntry& entry) {
   std::error_code ignored;
   fs::create_directories(folder_, ignored);
   try {
-    AtomicFile(path_of(key), digest(body) + kSeparator + body).commit();
+    const fs::path path = path_of(key);
+    AtomicFile(path, checksum(path, body) + kSeparator + body).commit();
     grown_ = true;
   } catch (const Error& error) {
     const std::string_view message = error.what();

@@ -1,6 +1,7 @@
 #include "support/files.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,6 +12,18 @@
 #include "support/error.hpp"
 
 namespace kfeat {
+namespace {
+
+constexpr std::string_view kStagedPrefix = ".kfeat-";
+
+// NFS and quotas may report a failed write only when a descriptor of the file is closed.
+bool write_through(const Fd& fd, std::string_view content) {
+  if (!fd || !write_all(fd.get(), content)) return false;
+  const int copy = fcntl(fd.get(), F_DUPFD_CLOEXEC, 0);
+  return copy >= 0 && close(copy) == 0;
+}
+
+}  // namespace
 
 Fd& Fd::operator=(Fd&& other) noexcept {
   std::swap(fd_, other.fd_);
@@ -50,11 +63,13 @@ fs::path TempDir::make_folder() {
 }
 
 AtomicFile::AtomicFile(fs::path path, std::string_view content) : path_(std::move(path)) {
-  staged_ = path_.parent_path() / fmt::format(".kfeat-{}-{:x}", getpid(), std::random_device()());
-  const Fd fd(open(staged_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-  if (!fd || !write_all(fd.get(), content)) {
+  staged_ = path_.parent_path() /
+            fmt::format("{}{}-{:x}", kStagedPrefix, getpid(), std::random_device()());
+  fd_ = Fd(open(staged_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (fd_) flock(fd_.get(), LOCK_EX | LOCK_NB);
+  if (!write_through(fd_, content)) {
     const std::string cause = std::strerror(errno);
-    if (fd) unlink(staged_.c_str());
+    if (fd_) unlink(staged_.c_str());
     throw broken("cannot write {}: {}", path_.string(), cause);
   }
 }
@@ -68,6 +83,22 @@ void AtomicFile::commit() {
     throw broken("cannot write {}: {}", path_.string(), std::strerror(errno));
   }
   staged_.clear();
+}
+
+bool AtomicFile::is_staged(const fs::path& path) {
+  const std::string name = path.filename();
+  if (!name.starts_with(kStagedPrefix)) return false;
+  const auto parts = split(std::string_view(name).substr(kStagedPrefix.size()), '-');
+  return parts.size() == 2 && parse_integer(parts[0]) && !parts[1].empty() &&
+         parts[1].find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
+
+void AtomicFile::remove_abandoned(const fs::path& folder) {
+  for (const auto& path : list_folder(folder)) {
+    if (!is_staged(path)) continue;
+    const Fd fd(open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW));
+    if (fd && flock(fd.get(), LOCK_EX | LOCK_NB) == 0) unlink(path.c_str());
+  }
 }
 
 std::optional<std::string> try_read(const fs::path& path) {
@@ -114,7 +145,7 @@ std::string read_input(const fs::path& path, size_t limit) {
 
 void write_file(const fs::path& path, std::string_view content) {
   const Fd fd(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-  if (!fd || !write_all(fd.get(), content)) {
+  if (!write_through(fd, content)) {
     throw broken("cannot write {}: {}", path.string(), std::strerror(errno));
   }
 }

@@ -48,9 +48,15 @@ class AtomicFile {
   ~AtomicFile();
   void commit();
 
+  /// Whether this is the name of new content that has not taken its place.
+  static bool is_staged(const fs::path& path);
+  /// Removes what processes that were killed had staged in the folder.
+  static void remove_abandoned(const fs::path& folder);
+
  private:
   fs::path path_;
   std::string staged_;
+  Fd fd_;  ///< locked, which shows that the file has a living owner
 };
 
 /// The most that a file typed by a user may hold.

@@ -1,6 +1,7 @@
 #include "support/hash.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -45,7 +46,9 @@ std::string digest_file(const fs::path& path) {
   const Fd fd(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(),
                                                                        XXH3_freeState);
-  if (!fd || XXH3_128bits_reset(state.get()) != XXH_OK) return "";
+  struct stat status {};
+  if (!fd || fstat(fd.get(), &status) != 0 || !S_ISREG(status.st_mode)) return "";
+  if (XXH3_128bits_reset(state.get()) != XXH_OK) return "";
   static thread_local std::array<char, 65536> buffer;
   ssize_t got = 0;
   while ((got = read(fd.get(), buffer.data(), buffer.size())) > 0) {

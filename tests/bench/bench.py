@@ -90,7 +90,7 @@ class Bench:
         self.write("peers/Makefile", "".join("obj-m += p%d/\n" % i for i in range(len(bodies))))
         argv = ["make", "-k", "-j%d" % len(os.sched_getaffinity(0)), "-C", self.linux,
                 "M=" + self.path("peers"), "modules"]
-        self.measure("a folder a probe, " + label, argv, repeat=1, codes=(0, 2))
+        return self.measure("a folder a probe, " + label, argv, repeat=1, codes=(0, 2))
 
 
 def declarative(bench):
@@ -109,6 +109,9 @@ def declarative(bench):
 def large(bench):
     pack = bench.write("p2000.toml", workloads.pack(workloads.declarative(bench.linux, 2000)))
     bench.cold_and_warm("2,000 declarative probes", pack)
+    bench.cold()
+    peaks = [peak_kib(bench.configure(pack), bench.work) // 1024 for _ in ("cold", "warm")]
+    print("  kfeat's own peak memory: %d MiB cold, %d MiB warm" % tuple(peaks))
 
 
 def catalogue(bench):
@@ -116,10 +119,16 @@ def catalogue(bench):
 
 
 def free_form(bench):
+    """The limit is a fifth of the time that a folder a probe takes."""
     bodies = [probe.body for probe in workloads.declarative(bench.linux, 100)]
     probes = [workloads.Probe("code = %r" % body, body) for body in bodies]
     pack = bench.write("code.toml", workloads.pack(probes))
-    bench.measure("kfeat, 100 code probes, cold", bench.configure(pack), bench.cold, repeat=1)
+    for i, body in enumerate(bodies):
+        bench.write("files/P%d.c" % i, workloads.c_file(body))
+    walls = [bench.measure("kfeat, 100 %s probes, cold" % kind, bench.configure(probes), bench.cold)
+             for kind, probes in (("code", pack), (".c", bench.path("files")))]
+    theirs = bench.peers("the same 100", bodies)
+    print("  kfeat is %.1f and %.1f times as fast" % (theirs / walls[0], theirs / walls[1]))
 
 
 def peers(bench):

@@ -3,6 +3,7 @@
 
 load ../cli/lib/common
 load ../cli/lib/drift
+load ../cli/lib/property
 
 # Debian's trees are configured for gcc; these tell Kbuild to choose clang's flags.
 AS_CLANG=(CONFIG_CC_IS_GCC= CONFIG_CC_IS_CLANG=y CONFIG_GCC_VERSION=0 CONFIG_CLANG_VERSION=160006
@@ -31,6 +32,10 @@ EOF
     kfeat 0 configure --with-linux "$K612" --probes ./pack.toml --engine "$engine" CC=clang-16 "${AS_CLANG[@]}"
     assert_answers BUILTIN=no ARITY=2 DROPS_CONST=no RETURNS_NOTHING=yes
   done
+}
+
+@test "it agrees on a random pack too" {
+  assert_engines_agree 12 --with-linux "$K612" CC=clang-16 "${AS_CLANG[@]}"
 }
 
 @test "clang on a kernel configured for gcc is broken, and both compilers are named" {

@@ -6,6 +6,10 @@
 namespace kfeat {
 namespace {
 
+Survey survey_of(const std::string& text) {
+  return Survey(text + survey_source({}));
+}
+
 /// The number of named parameters, with "+" if more may follow; or "no" or "unknown".
 std::string arity(const Survey& survey, std::string_view name) {
   const auto fact = survey.function_like_macro(name);
@@ -14,13 +18,18 @@ std::string arity(const Survey& survey, std::string_view name) {
 }
 
 TEST(Survey, OnlyWholeNamesInTheTextOrAMacroAreMentioned) {
-  const Survey survey("# 1 \"/k/marker.h\"\nint ib_query(void);\n#define M hidden\n");
+  const Survey survey = survey_of("# 1 \"/k/marker.h\"\nint ib_query(void);\n#define M hidden\n");
   for (const char* name : {"ib_query", "M", "hidden"}) EXPECT_TRUE(survey.mentions(name)) << name;
   for (const char* name : {"query", "marker"}) EXPECT_FALSE(survey.mentions(name)) << name;
 }
 
+TEST(Survey, TextThatIsCutShortIsAFault) {
+  EXPECT_EQ(first_line(error_of(Exit::broken, [] { return Survey("int ib_query(void);\n"); })),
+            "the compiler's output for the headers is cut short");
+}
+
 TEST(Survey, AMacrosNamedParametersAreCounted) {
-  const Survey survey(
+  const Survey survey = survey_of(
       "#define A() 1\n#define B(x,y) f(x,y,0)\n#define C(x,...) x\n#define D(rest...) rest\n"
       "#define E (x)\n");
   EXPECT_EQ(arity(survey, "A"), "0");
@@ -31,13 +40,13 @@ TEST(Survey, AMacrosNamedParametersAreCounted) {
 }
 
 TEST(Survey, AliasesAreFollowedButNotInCircles) {
-  const Survey survey("#define A B\n#define B(x) x\n#define P Q\n#define Q P\n");
+  const Survey survey = survey_of("#define A B\n#define B(x) x\n#define P Q\n#define Q P\n");
   EXPECT_EQ(arity(survey, "A"), "1");
   EXPECT_EQ(arity(survey, "P"), "no");
 }
 
 TEST(Survey, AnUndefinedMacroIsUnknownUntilTheFinalListSettlesIt) {
-  Survey survey("#define A(x) x\n#undef A\n#define B(x) x\n#undef B\n");
+  Survey survey = survey_of("#define A(x) x\n#undef A\n#define B(x) x\n#undef B\n");
   EXPECT_EQ(arity(survey, "A"), "unknown");
   survey.settle_macros("#define A(x) x\n");
   EXPECT_EQ(arity(survey, "A"), "1");
@@ -45,7 +54,7 @@ TEST(Survey, AnUndefinedMacroIsUnknownUntilTheFinalListSettlesIt) {
 }
 
 TEST(Survey, FilesInAnRdmaFolderAreListed) {
-  const Survey survey("# 1 \"/k/rdma/ib_cm.h\" 1\n# 1 \"/k/linux/cgroup_rdma.h\" 1\n");
+  const Survey survey = survey_of("# 1 \"/k/rdma/ib_cm.h\" 1\n# 1 \"/k/linux/cgroup_rdma.h\" 1\n");
   EXPECT_EQ(survey.rdma_files(), std::set<std::string>{"/k/rdma/ib_cm.h"});
 }
 
