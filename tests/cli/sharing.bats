@@ -36,6 +36,7 @@ END
   mkdir include
   cat >include/sly.h <<'END'
 #define BITS(n) "not a number"
+#define AN_INT __typeof__(({ 1; }))
 #define LOOKS_CONSTANT BITS(3)
 typedef struct never_defined looks_complete;
 typedef int function_type(int a, int b);
@@ -50,7 +51,7 @@ FUNCTION.arity = "looks_like_a_variable"
 MEMBER = { type = "struct outer", member = "inner.next" }
 FLAG = { type = "struct outer", member = "flag", signature = "unsigned int" }
 INSIDE = { type = "struct outer", member = "flag.x" }
-STATEMENT = { function = "looks_like_a_variable", signature = "typeof(({ 1; })) (int, int)" }
+STATEMENT = { function = "looks_like_a_variable", signature = "AN_INT (int, int)" }
 END
   local jobs
   for jobs in 1 2; do
