@@ -12,6 +12,14 @@ endif()
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 
 option(KFEAT_TESTS "Build the unit tests" OFF)
+option(KFEAT_SANITIZE "Build with ASan, UBSan and libFuzzer's coverage; needs clang" OFF)
+if(KFEAT_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  # With the checks in place, optimising takes longer than all that is run.
+  add_compile_options(${sanitizers} -fsanitize=fuzzer-no-link -O0 -gline-tables-only
+                      -D_GLIBCXX_ASSERTIONS)
+  add_link_options(${sanitizers})
+endif()
 
 find_package(PkgConfig REQUIRED)
 find_package(fmt REQUIRED)
@@ -37,6 +45,10 @@ target_include_directories(kfeat_core PUBLIC generator)
 target_include_directories(kfeat_core SYSTEM PRIVATE "${TOMLPLUSPLUS_INCLUDE_DIR}")
 target_compile_definitions(kfeat_core PUBLIC KFEAT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(kfeat_core PUBLIC fmt::fmt nlohmann_json::nlohmann_json PkgConfig::LIBS)
+if(KFEAT_SANITIZE)
+  target_precompile_headers(kfeat_core PRIVATE <fmt/core.h> <algorithm> <filesystem> <functional>
+                            <map> <set> <unordered_map>)
+endif()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS generator/cli/*.cpp)
 add_executable(kfeat ${cli_sources})
@@ -47,4 +59,5 @@ include(cmake/install.cmake)
 
 if(KFEAT_TESTS)
   add_subdirectory(tests/unit)
+  add_subdirectory(tests/sanitizers)
 endif()

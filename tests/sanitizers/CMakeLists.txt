@@ -1,0 +1,11 @@
+# The fuzzers are declared in every build with tests, so that clang-tidy has a command for each.
+add_custom_target(sanitized)
+add_dependencies(sanitized kfeat_tests)
+file(GLOB fuzzers CONFIGURE_DEPENDS *_fuzzer.cpp)
+foreach(source IN LISTS fuzzers)
+  get_filename_component(name "${source}" NAME_WE)
+  add_executable(${name} EXCLUDE_FROM_ALL "${source}")
+  target_link_libraries(${name} PRIVATE kfeat_core)
+  target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  add_dependencies(sanitized ${name})
+endforeach()

@@ -1,0 +1,85 @@
+#!/usr/bin/env bats
+# Each fuzzer starts from real files. A round is a fixed number of inputs from a fixed seed;
+# KFEAT_FUZZ_RUNS and KFEAT_SEED give longer and other rounds.
+# shellcheck disable=SC2154  # bats sets output
+
+load ../cli/lib/common
+
+setup() {
+  common_setup
+  mkdir corpus
+}
+
+# fuzz NAME: an input that fails is kept in build/sanitized.
+fuzz() {
+  local runs=${KFEAT_FUZZ_RUNS:-10000}
+  run -0 "$SANITIZED/tests/sanitizers/$1_fuzzer" -runs="$runs" -seed="${KFEAT_SEED:-1}" \
+    -max_len=2048 -timeout=60 -verbosity=0 -print_final_stats=1 -artifact_prefix="$SANITIZED/$1-" corpus
+  assert_has "$output" "number_of_executed_units: $runs"
+}
+
+# in_pieces: standard input, as corpus files of twenty lines.
+in_pieces() {
+  split -l 20 - "corpus/$RANDOM-"
+}
+
+@test "no compiler output hides an error or a fault, or crashes its parser" {
+  cat >p.c <<'END'
+#include <stddef.h>
+#define BAD absent
+#line 1 "kfeat-probe-0.c"
+void kfeat_check_0(const int *c) { int *p = c; missing(p); (void)BAD; }
+#line 1 "kfeat-harvest-2.c"
+int i = &i;
+#include <no/such.h>
+END
+  local compiler
+  for compiler in gcc clang-16; do
+    run -1 "$compiler" -H -MD -MF corpus/depfile -fdiagnostics-color=always -c p.c
+    echo "$output" >"corpus/$compiler"
+    run -1 "$compiler" -c -x c - < <(head -n -1 p.c)
+    echo "$output" >"corpus/$compiler-plain"
+  done
+  fuzz diagnostics
+}
+
+@test "a .cmd file gives back the words that Kbuild saved" {
+  echo 'obj-m := p.o' >Kbuild
+  touch p.c
+  make -s -C "$K612" M="$PWD" p.o
+  head -n 1 .p.o.cmd | sed 's/ -[Wmf][^ ]*//g' >corpus/cmd
+  printf '%s\n' "-DA=\$(pound)" "-DB='#\"'" >corpus/words
+  fuzz cmd_file
+}
+
+@test "a Module.symvers is read or refused, and no symbol is invented" {
+  grep -m 60 -E 'infiniband|DMA_BUF' "$K612/Module.symvers" | in_pieces
+  fuzz symvers
+}
+
+@test "any .config is read, and no option is invented" {
+  head -n 100 "$K61/.config" | in_pieces
+  fuzz kconfig
+}
+
+@test "a damaged cache entry is a miss, and no record crashes its reader" {
+  echo 'A.arity = "kfree"' >pack.toml
+  kfeat 0 configure --with-linux "$K61" --probes pack.toml --cache-dir cache
+  local entry
+  for entry in cache/entries/*; do
+    tail -z -n +2 "$entry" | head -c 1000 >"corpus/${entry##*/}-inputs"
+    tail -z -n 1 "$entry" | head -c 2000 >"corpus/${entry##*/}-value"
+  done
+  fuzz cache
+}
+
+@test "no preprocessed text crashes the survey, the index or the forecast" {
+  gcc -E -dD -undef -nostdinc -I"$CASES/drift/new" "$CASES/drift/new/demo.h" >corpus/demo
+  sed -n '/^enum rdma_cm_event_type/,+150p' "$K61_COMMON/include/rdma/rdma_cm.h" | in_pieces
+  fuzz headers
+}
+
+@test "a pack is read, or refused with its file and line" {
+  cat "$CASES"/{tricky,traps}.toml | in_pieces
+  fuzz pack
+}
