@@ -146,7 +146,7 @@ std::vector<Declared> Preprocessed::declarators(Span span) const {
     } else if (is_opener(token)) {
       const bool follows_name = !entry.name.empty() && !complete;
       if (token == "(" && follows_name && i <= entry.name_token + 2 &&
-          tokens[entry.name_token - 1] != "*")
+          (entry.name_token == 0 || tokens[entry.name_token - 1] != "*"))
         entry.kind = Entity::function;
       if (token == "(" && follows_name && i == entry.name_token + 1) entry.kind = Entity::function;
       complete = complete || (follows_name && token != "{");

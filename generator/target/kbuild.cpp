@@ -19,6 +19,17 @@ void choose_clang(const Kernel& kernel, Variables& variables) {
   if (kernel.enabled("CONFIG_LD_IS_LLD")) variables["LLVM"] = suffix.empty() ? "1" : suffix;
 }
 
+// Kbuild doubles each '$'. It writes '#' as "$(pound)", and before Linux 4.17 as "\#".
+std::string make_unescape(std::string_view text) {
+  Strings parts;
+  while (true) {
+    const size_t end = text.find("$$");
+    parts.push_back(replace_all(replace_all(text.substr(0, end), "\\#", "#"), "$(pound)", "#"));
+    if (end == std::string_view::npos) return join(parts, "$");
+    text.remove_prefix(end + 2);
+  }
+}
+
 }  // namespace
 
 Variables build_environment(Variables environment) {
@@ -91,8 +102,7 @@ std::optional<Strings> parse_cmd_file(std::string_view text, std::string_view so
         assign == std::string_view::npos) {
       continue;
     }
-    const std::string shell_line = replace_all(
-        replace_all(replace_all(line.substr(assign + 4), "$(pound)", "#"), "\\#", "#"), "$$", "$");
+    const std::string shell_line = make_unescape(line.substr(assign + 4));
     for (const auto& command : shell_split(shell_line).value_or(std::vector<Strings>())) {
       const auto is_source = [&](const std::string& word) { return word.ends_with(source); };
       if (std::any_of(command.begin(), command.end(), is_source)) return command;

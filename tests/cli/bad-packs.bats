@@ -16,6 +16,8 @@ refused() {
 @test "text that is not TOML is refused" {
   refused 2 'not valid TOML' '[A]' 'function = kfree'
   refused 3 'not valid TOML' '[A]' 'function = "kfree"' '[A]'
+  refused 1 'not valid TOML' '[!A]' 'function = "kfree"'
+  refused 2 'not valid TOML' '[A]' 'includes = [}]'
   refused 1 'not [[A]]' '[[A]]' 'function = "kfree"'
 }
 

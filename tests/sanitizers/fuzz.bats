@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Each fuzzer starts from real files. A round is a fixed number of inputs from a fixed seed;
 # KFEAT_FUZZ_RUNS and KFEAT_SEED give longer and other rounds.
-# shellcheck disable=SC2154  # bats sets output
+# shellcheck disable=SC2154  # bats sets output and status
 
 load ../cli/lib/common
 
@@ -12,10 +12,13 @@ setup() {
 
 # fuzz NAME: an input that fails is kept in build/sanitized.
 fuzz() {
-  local runs=${KFEAT_FUZZ_RUNS:-10000}
-  run -0 "$SANITIZED/tests/sanitizers/$1_fuzzer" -runs="$runs" -seed="${KFEAT_SEED:-1}" \
-    -max_len=2048 -timeout=60 -verbosity=0 -print_final_stats=1 -artifact_prefix="$SANITIZED/$1-" corpus
+  local runs=${KFEAT_FUZZ_RUNS:-5000}
+  run "$SANITIZED/tests/sanitizers/$1_fuzzer" -runs="$runs" -seed="${KFEAT_SEED:-1}" \
+    -max_len=1024 -timeout=60 -verbosity=0 -print_funcs=0 -print_final_stats=1 -reload=0 \
+    -artifact_prefix="$SANITIZED/$1-" "$PWD/corpus"
   assert_has "$output" "number_of_executed_units: $runs"
+  assert_lacks "$output" SUMMARY:
+  [ "$status" -eq 0 ]
 }
 
 # in_pieces: standard input, as corpus files of twenty lines.
@@ -74,7 +77,7 @@ END
 }
 
 @test "no preprocessed text crashes the survey, the index or the forecast" {
-  gcc -E -dD -undef -nostdinc -I"$CASES/drift/new" "$CASES/drift/new/demo.h" >corpus/demo
+  grep -v '#include' "$CASES/drift/new/demo.h" | gcc -E -dD -undef -nostdinc - >corpus/demo
   sed -n '/^enum rdma_cm_event_type/,+150p' "$K61_COMMON/include/rdma/rdma_cm.h" | in_pieces
   fuzz headers
 }

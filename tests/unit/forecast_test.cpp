@@ -56,6 +56,10 @@ TEST(Forecast, ANameThatIsThereButIsSomethingElseIsNot) {
   }
 }
 
+TEST(Forecast, TheVeryFirstTokenMayNameAFunction) {
+  EXPECT_NE(Preprocessed("first(int);").find("first"), nullptr);
+}
+
 TEST(Forecast, CalleesAreFoundThroughFurtherMacros) {
   EXPECT_EQ(likely_callees("create", unit()), Strings{"__create"});
   EXPECT_EQ(likely_callees("LOOP", unit()), Strings{});
