@@ -5,20 +5,18 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-if(NOT CMAKE_BUILD_TYPE)
-  # kfeat's time goes to the compilers that it runs; more than -O1 only slows its own build.
-  add_compile_options(-O1)
-endif()
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 
 option(KFEAT_TESTS "Build the unit tests" OFF)
 option(KFEAT_SANITIZE "Build with ASan, UBSan and libFuzzer's coverage; needs clang" OFF)
 if(KFEAT_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-  # With the checks in place, optimising takes longer than all that is run.
-  add_compile_options(${sanitizers} -fsanitize=fuzzer-no-link -O0 -gline-tables-only
+  add_compile_options(${sanitizers} -fsanitize=fuzzer-no-link -gline-tables-only
                       -D_GLIBCXX_ASSERTIONS)
   add_link_options(${sanitizers})
+elseif(NOT CMAKE_BUILD_TYPE)
+  # kfeat's time goes to the compilers that it runs; more than -O1 only slows its own build.
+  add_compile_options(-O1)
 endif()
 
 find_package(PkgConfig REQUIRED)

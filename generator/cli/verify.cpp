@@ -81,8 +81,12 @@ class Verify : public Subcommand {
     const auto shop = run_.open(console);
     const ModuleFile module = ModuleFile::read(user_path(module_), *shop);
     Target target(target_.resolve(), *shop);
-    if (!target.uses_symvers())
-      throw broken("cannot tell whether a module loads without Module.symvers");
+    const fs::path symvers = target.kernel().objects / "Module.symvers";
+    if (!target.uses_symvers() || !is_file(symvers)) {
+      throw broken("cannot tell whether a module loads without {}\nfix: {}", symvers.string(),
+                   is_file(symvers) ? "leave out --no-symvers"
+                                    : "use the distribution's devel package or a fully built tree");
+    }
     Providers providers(target, symvers_, target.options().modules_root, *shop);
     const std::string vermagic = target_vermagic(target, *shop);
     Verifier verifier(target, providers, vermagic);

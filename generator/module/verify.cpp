@@ -154,21 +154,24 @@ void Verifier::check_crc(const ModuleFile& module, const std::string& symbol,
     found.problems.push_back(
         {"crc", symbol, message, rebuild_for(kernel_) + ", with its Module.symvers in place"});
   } else if (recorded->second != provider.entry.crc) {
+    // On another kernel the RDMA symbols differ too, whatever the stack.
+    const bool other_kernel =
+        !is_rdma_module(provider.module) ||
+        std::any_of(found.problems.begin(), found.problems.end(),
+                    [](const auto& problem) { return problem.symbol == "module_layout"; });
     found.problems.push_back(
         {"crc", symbol,
          fmt::format(
              "disagrees about version of symbol {}: the module has 0x{:08x}, {} has 0x{:08x}",
              symbol, recorded->second, provider.module, provider.entry.crc),
-         crc_fix(module, symbol, recorded->second, provider), recorded->second,
-         provider.entry.crc});
+         other_kernel ? "it was built against another kernel; " + rebuild_for(kernel_)
+                      : crc_fix(module, symbol, recorded->second, provider),
+         recorded->second, provider.entry.crc});
   }
 }
 
 std::string Verifier::crc_fix(const ModuleFile& module, const std::string& symbol, uint32_t crc,
                               const Provider& provider) {
-  if (!is_rdma_module(provider.module)) {
-    return "it was built against another kernel; " + rebuild_for(kernel_);
-  }
   std::string built = providers_.stack_with(symbol, crc);
   if (built.empty()) {
     built = has(module.depends, "mlx_compat") ? "an MLNX_OFED that is not on this machine"

@@ -75,8 +75,10 @@ class Sorter {
     for (auto& probe : given) {
       const Probe& first = *by_name_.emplace(probe.name, &probe).first->second;
       if (static_cast<const Question&>(first) != probe) {
-        throw bad_input("{}: {} is already defined differently, at {}", probe.place, probe.name,
-                        first.place);
+        throw bad_input(
+            "{}: {} is already defined differently, at {}\nfix: rename one, or give both the same "
+            "keys and includes",
+            probe.place, probe.name, first.place);
       }
     }
   }

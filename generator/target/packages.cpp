@@ -38,7 +38,7 @@ void require_companions(const fs::path& tree, const fs::path& root, const String
   if (missing.empty()) return;
   throw bad_input(
       "the headers of {} are incomplete without {}\nfix: give {} too, for this machine's "
-      "architecture",
+      "architecture; commas join packages into one argument",
       release_of_tree(tree), join(missing, " and "),
       missing.size() == 1 ? "that package" : "those packages");
 }

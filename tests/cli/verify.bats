@@ -67,6 +67,7 @@ for name, content in ($1).items():
 @test "on another kernel it disagrees about module_layout" {
   kfeat 1 verify "$BUILT/m.ko" --with-linux "$K612"
   assert_has "$output" "disagrees about version of symbol module_layout" "rebuild the module against $K612"
+  assert_lacks "$output" --with-o2ib
 }
 
 @test "against an OFED both CRCs, both stacks and the fix are given" {
@@ -132,6 +133,16 @@ for name, content in ($1).items():
   PATH=$PATH:/usr/sbin depmod -b root "$R61" 2>/dev/null
   verify 1 "$BUILT/m.ko" --modules-root root
   assert_has "$output" "rdma_cm has $(cut -f 1 "$BUILT/other/Module.symvers")" updates/rdma_cm.ko.xz
+}
+
+@test "without Module.symvers it cannot tell, and does not send the user in a circle" {
+  mkdir tree
+  ln -s "$K61"/{.config,.kernelvariables,Makefile,arch,include,scripts,tools} tree/
+  kfeat 3 verify "$BUILT/m.ko" --with-linux ./tree
+  assert_has "$stderr" tree/Module.symvers 'devel package'
+  assert_lacks "$stderr" --no-symvers
+  verify 3 "$BUILT/m.ko" --no-symvers
+  assert_has "$stderr" 'leave out --no-symvers'
 }
 
 @test "what is no module is refused as bad input" {

@@ -20,6 +20,15 @@ completions() {
   grep -qx '#define HAVE_O2IB 1' kfeat_config.h
 }
 
+@test "every link in the installed pages leads to an installed file" {
+  local page link count=0
+  while IFS=: read -r page link; do
+    [ -e "$(dirname "$page")/${link#](}" ] || { echo "$page: $link" && false; }
+    count=$((count + 1))
+  done < <(grep -ro --include='*.md' ']([^)#:]*' "$PREFIX/share/doc/kfeat")
+  [ "$count" -gt 20 ]
+}
+
 @test "no installed text names the checkout or the first prefix" {
   run -1 grep -rIF -e "$ROOT/" -e "$BATS_FILE_TMPDIR/first" "$PREFIX/share/"{aclocal,cmake,bash-completion}
 }

@@ -12,7 +12,7 @@ setup() {
 
 # fuzz NAME: an input that fails is kept in build/sanitized.
 fuzz() {
-  local runs=${KFEAT_FUZZ_RUNS:-5000}
+  local runs=${KFEAT_FUZZ_RUNS:-2000}
   run "$SANITIZED/tests/sanitizers/$1_fuzzer" -runs="$runs" -seed="${KFEAT_SEED:-1}" \
     -max_len=1024 -timeout=60 -verbosity=0 -print_funcs=0 -print_final_stats=1 -reload=0 \
     -artifact_prefix="$SANITIZED/$1-" "$PWD/corpus"

@@ -97,7 +97,8 @@ TEST(Order, ANameMayBeDefinedTwiceOnlyAlike) {
   EXPECT_EQ(names_of(order_probes(probes)), Strings{"A"});
   append(probes, parse("\n[A]\nvalue = '2'"));
   EXPECT_EQ(error_of(Exit::bad_input, [&] { order_probes(probes); }),
-            "p.toml:2: A is already defined differently, at p.toml:1");
+            "p.toml:2: A is already defined differently, at p.toml:1\n"
+            "fix: rename one, or give both the same keys and includes");
 }
 
 using PackFolder = InFolder;
