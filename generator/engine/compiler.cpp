@@ -20,6 +20,8 @@ Strings own_flags(const Toolchain& toolchain) {
   } else if (std::pair(toolchain.major, toolchain.minor) >= std::pair(4, 8)) {
     // Without tracking, an error inside a macro is placed where the macro is used.
     append(flags, {"-ftrack-macro-expansion=0", "-fno-diagnostics-show-caret"});
+    // The cache must watch a header where it was found, not where a link leads today.
+    flags.emplace_back("-fno-canonical-system-headers");
   }
   return flags;
 }
@@ -118,6 +120,7 @@ void Compiler::submit(const Job& job, Callback done, std::function<void()> on_fa
                    advice_for(fault));
     }
     for (const auto& file : parse_depfile(try_read(folder / "dependencies").value_or(""))) {
+      compiled.listed = true;
       if (!is_within(file, folder.parent_path()))
         compiled.dependencies.push_back(toolchain_.resolve(file));
     }

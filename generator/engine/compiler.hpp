@@ -23,6 +23,7 @@ struct Compiled {
   Diagnostics diagnostics;
   /// Every file read, where the compiler was called directly and got as far as to say.
   Strings dependencies;
+  bool listed = false;  ///< it did say
 };
 
 /// Runs the target's compiler, by its own command or through Kbuild, and tells a source's errors

@@ -10,22 +10,6 @@ constexpr size_t kMaxFacts = 100000;
 
 }  // namespace
 
-Strings hidden_lookups(std::string_view text) {
-  Strings names;
-  constexpr std::string_view kWord = "include";
-  for (size_t at = 0; (at = text.find(kWord, at)) != std::string_view::npos; at += kWord.size()) {
-    const std::string_view line = text.substr(at, text.find('\n', at) - at);
-    const size_t open = line.find_first_not_of("_next( \t", kWord.size());
-    if (open == std::string_view::npos) continue;
-    const bool tested = text.substr(0, at).ends_with("__has_");
-    if (line[open] != '"' && !(tested && line[open] == '<')) continue;
-    const size_t close = line.find_first_of("\">", open + 1);
-    if (close != std::string_view::npos)
-      names.emplace_back(line.substr(open + 1, close - open - 1));
-  }
-  return names;
-}
-
 Strings FactStore::key(const Strings& includes) const {
   return {"facts", toolchain_.identity, pack_record(includes)};
 }
@@ -62,52 +46,75 @@ void FactStore::add_files(const Strings& includes, const Strings& files) {
   // Examined now, while compilers run on other cores, they cost nothing at the end.
   Scope& owner = scope(includes);
   for (const auto& file : files) {
-    if (owner.new_files.insert(file).second) inputs_of_file(file);
+    if (!owner.new_files.insert(file).second) continue;
+    const auto [header, added] = lookups_by_file_.try_emplace(file);
+    if (added) header->second = hidden_lookups(try_read(file).value_or(""));
+    Inputs inputs;
+    inputs.content(file);
+    for (const auto& name : names_of(file)) watch_lookup(inputs, name, "");
+    add_inputs(owner, std::move(inputs));
+    add_lookups(includes, header->second, fs::path(file).parent_path());
   }
 }
 
-void FactStore::add_lookups(const Strings& includes, const Strings& names, const fs::path& folder) {
+void FactStore::add_lookups(const Strings& includes, const Lookups& lookups,
+                            const fs::path& folder) {
   if (cache_ == nullptr) return;
-  for (const auto& name : names) watch_lookup(scope(includes).inputs, name, folder);
+  Scope& owner = scope(includes);
+  Inputs inputs;
+  for (const auto& name : lookups.names) watch_lookup(inputs, name, folder);
+  add_inputs(owner, std::move(inputs));
+  if (lookups.computed_include && !folder.empty()) owner.computing_folders.insert(folder);
+  if (lookups.computed_test) distrust(includes);
 }
 
-// Watches every place that could supply the header. A missing folder stands for all below it.
-void FactStore::watch_lookup(Inputs& inputs, const std::string& name, const fs::path& folder) {
-  if (!folder.empty()) inputs.presence(folder / name);
-  for (const auto& dir : toolchain_.include_dirs) {
-    std::string path = dir.native() + "/" + name;
-    for (size_t end = dir.native().size(); end != std::string::npos;
-         end = path.find('/', end + 1)) {
-      const auto [known, added] = is_folder_.try_emplace(path.substr(0, end));
-      if (added) known->second = is_folder(known->first);
-      if (!known->second) path.resize(end);
-    }
-    inputs.presence(path);
-  }
-}
-
-const Inputs& FactStore::inputs_of_file(const std::string& file) {
-  const auto [found, added] = by_file_.try_emplace(file);
-  Inputs& inputs = found->second;
-  if (!added) return inputs;
-  for (const auto& dir : toolchain_.include_dirs) {
-    if (is_within(file, dir)) watch_lookup(inputs, file.substr(dir.native().size() + 1), "");
-  }
-  inputs.content(file);
-  for (const auto& name : hidden_lookups(try_read(file).value_or(""))) {
-    watch_lookup(inputs, name, fs::path(file).parent_path());
-  }
+// Their state is taken at once, so that the cache can tell if it changes before the run ends.
+void FactStore::add_inputs(Scope& owner, Inputs inputs) {
   cache_->fingerprint(inputs);
-  return inputs;
+  owner.inputs.names.merge(inputs.names);
+}
+
+// The names by which an #include may have found the file.
+Strings FactStore::names_of(const std::string& file) const {
+  Strings names;
+  for (const auto* dirs : {&toolchain_.quote_dirs, &toolchain_.include_dirs}) {
+    for (const auto& dir : *dirs) {
+      if (file.starts_with(dir.native() + "/"))
+        names.push_back(file.substr(dir.native().size() + 1));
+    }
+  }
+  return names;
+}
+
+// Watches every place that could supply the header.
+void FactStore::watch_lookup(Inputs& inputs, const std::string& name, const fs::path& folder) {
+  if (name.starts_with('/')) return inputs.presence(name);
+  if (!folder.empty()) watch_place(inputs, folder, name);
+  for (const auto* dirs : {&toolchain_.quote_dirs, &toolchain_.include_dirs}) {
+    for (const auto& dir : *dirs) watch_place(inputs, dir, name);
+  }
+}
+
+// A missing folder stands for all below it.
+void FactStore::watch_place(Inputs& inputs, const std::string& folder, const std::string& name) {
+  std::string path = folder + "/" + name;
+  for (size_t end = folder.size(); end != std::string::npos; end = path.find('/', end + 1)) {
+    const auto [known, added] = is_folder_.try_emplace(path.substr(0, end));
+    if (added) known->second = is_folder(known->first);
+    if (!known->second) path.resize(end);
+  }
+  inputs.presence(path);
 }
 
 void FactStore::save() {
   for (auto& [includes, scope] : scopes_) {
-    if (cache_ == nullptr || !scope.changed) continue;
+    if (cache_ == nullptr || !scope.changed || scope.distrusted) continue;
     CacheEntry entry{scope.inputs, ""};
-    for (const auto& file : scope.new_files) {
-      const auto& names = inputs_of_file(file).names;
-      entry.inputs.names.insert(names.begin(), names.end());
+    // Any file that was read may be the one that a computed #include named.
+    for (const auto& folder : scope.computing_folders) {
+      for (const auto& file : scope.new_files) {
+        for (const auto& name : names_of(file)) watch_place(entry.inputs, folder, name);
+      }
     }
     for (const auto& [name, fact] : scope.facts)
       entry.value += pack_record({name, serialize(fact)});

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "engine/lookups.hpp"
 #include "engine/query.hpp"
 #include "target/toolchain.hpp"
 
@@ -19,7 +20,9 @@ class FactStore {
   /// Notes files that a compile with these includes read.
   void add_files(const Strings& includes, const Strings& files);
   /// Notes headers that it looked for, in `folder` if there is one, and on the include path.
-  void add_lookups(const Strings& includes, const Strings& names, const fs::path& folder);
+  void add_lookups(const Strings& includes, const Lookups& lookups, const fs::path& folder);
+  /// Keeps the facts of these includes out of the cache: what they depend on cannot be known.
+  void distrust(const Strings& includes) { scope(includes).distrusted = true; }
   /// Call only when the run has succeeded, so that no fault is ever cached.
   void save();
 
@@ -28,23 +31,23 @@ class FactStore {
     std::unordered_map<std::string, Fact> facts;
     Inputs inputs;
     std::set<std::string> new_files;
+    std::set<std::string> computing_folders;  ///< those with a file that has `#include MACRO`
     bool changed = false;
+    bool distrusted = false;
   };
 
   Scope& scope(const Strings& includes);
   Strings key(const Strings& includes) const;
-  const Inputs& inputs_of_file(const std::string& file);
+  void add_inputs(Scope& owner, Inputs inputs);
+  Strings names_of(const std::string& file) const;
   void watch_lookup(Inputs& inputs, const std::string& name, const fs::path& folder);
+  void watch_place(Inputs& inputs, const std::string& folder, const std::string& name);
 
   const Toolchain& toolchain_;
   Cache* cache_;
   std::map<Strings, Scope> scopes_;
-  std::map<std::string, Inputs> by_file_;
-  std::map<std::string, bool> is_folder_;
+  std::unordered_map<std::string, Lookups> lookups_by_file_;
+  std::unordered_map<std::string, bool> is_folder_;
 };
-
-/// The headers that C text looks for in ways that a list of the files read does not show:
-/// `#include "..."` and `__has_include`.
-Strings hidden_lookups(std::string_view text);
 
 }  // namespace kfeat

@@ -36,7 +36,7 @@ Strings own_includes(const Query& program, const Compiled& compiled, const Strin
       append_new(names, name);
   }
   Strings written = named_includes(program.text);
-  append(written, hidden_lookups(program.text));
+  append(written, hidden_lookups(program.text).names);
   for (const auto& name : written) {
     const auto path = toolchain.find_header(name);
     if (path && has(files, path->native())) append_new(names, name);
@@ -128,7 +128,7 @@ void Facts::plan_scope(const Strings& includes, const std::vector<Query>& querie
   const bool surveyed = surveys_.contains(includes);
   const bool to_survey = std::any_of(queries.begin(), queries.end(), [&](const Query& query) {
     return surveyed ? query.ask == Ask::macro
-                    : reads_survey(query) || (share_ && !query.needs.empty());
+                    : reads_survey(query) || (share_ && query.premise.role != Role::unknown);
   });
   if (to_survey) start_survey(includes, cores > 1);
   // The survey will spare some checks and add others, and one file should hold them all.
@@ -190,13 +190,18 @@ void Facts::plan_checks(std::vector<Query> checks, size_t cores, const Preproces
   plan_batches(unlikely, 1);
 }
 
+bool Facts::may_disturb_others(const Query& query) const {
+  const auto state = surveys_.find(query.includes);
+  return state != surveys_.end() && state->second.survey &&
+         state->second.survey->may_disturb_others(query);
+}
+
 void Facts::plan_batches(const std::vector<Query>& queries, size_t cores) {
   const size_t files = std::min(cores, queries.size() / kChecksWorthACore + 1);
   std::map<size_t, std::vector<Query>> by_limit;
   for (const auto& query : queries) {
     const auto limit = batch_limits_.find({query.includes, query.key()});
-    // __COUNTER__ counts its uses by every query before it.
-    const bool alone = !share_ || contains(statements_of(query), "__COUNTER__");
+    const bool alone = !share_ || may_disturb_others(query);
     by_limit[alone                          ? 1
              : limit != batch_limits_.end() ? limit->second
                                             : (queries.size() + files - 1) / files]
@@ -221,6 +226,7 @@ void Facts::start_survey(const Strings& includes, bool index_now) {
     state.failure = first_failure(compiled);
     if (state.failure) return state.survey.reset();
     store_.add_files(includes, compiled.dependencies);
+    if (!compiled.listed) store_.distrust(includes);
     std::string text = read_file(compiled.output);
     if (state.survey) return state.survey->settle_macros(text);
     state.survey.emplace(text);
@@ -269,7 +275,8 @@ void Facts::finish_batch(const std::vector<Query>& batch, const Compiled& compil
   }
   if (header != nullptr) append(files, header->dependencies);
   store_.add_files(first.includes, files);
-  store_.add_lookups(first.includes, compiled.diagnostics.missing, first.folder);
+  store_.add_lookups(first.includes, {compiled.diagnostics.missing}, first.folder);
+  if (!compiled.listed && compiled.diagnostics.errors.empty()) store_.distrust(first.includes);
   if (first.ask == Ask::program)
     store_.add_lookups(first.includes, hidden_lookups(first.text), first.folder);
 

@@ -46,6 +46,7 @@ class Facts {
   void add_likely_callees(std::vector<Query>& checks, const std::vector<Query>& expansions,
                           const Preprocessed& unit);
   void plan_checks(std::vector<Query> checks, size_t cores, const Preprocessed* unit);
+  bool may_disturb_others(const Query& query) const;
   void plan_batches(const std::vector<Query>& queries, size_t cores);
   void start_survey(const Strings& includes, bool index_now);
   void start_header_lookup(const Query& query);

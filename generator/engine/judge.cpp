@@ -172,7 +172,13 @@ Result Judge::function(const Probe& probe) {
   if (facts_.want(includes_query(query.includes)) != nullptr) prove_includes(probe, query.includes);
   const Fact& macro = facts_.need({Ask::macro, query.includes, probe.subject});
   Result result;
-  if (!macro.diagnostic.empty()) prove_includes(probe, query.includes);
+  if (!macro.diagnostic.empty()) {
+    prove_includes(probe, query.includes);
+    throw broken(
+        "{} cannot be asked: its headers compile, but cannot be preprocessed: {}\n"
+        "fix: see whether CC or its flags treat -E differently",
+        probe.name, macro.diagnostic);
+  }
   const Fact& found = macro.holds ? macro : facts_.need(query);
   if (!found.holds) {
     result = no(why_not(probe), found.diagnostic);

@@ -1,5 +1,6 @@
 #include "engine/precompiler.hpp"
 
+#include "engine/pragmas.hpp"
 #include "engine/source.hpp"
 
 namespace kfeat {
@@ -51,19 +52,42 @@ void Precompiler::prepare(const std::vector<Query>& programs,
       release();
       continue;
     }
-    const auto keep = [this, includes, release](const Compiled& compiled) {
-      if (is_file(compiled.output)) {
-        built_[includes] = {compiled.output, includes.size(), compiled.dependencies};
-        // Where gcc rejects a precompiled header it quietly reads the source instead, which lacks
-        // the forced includes. With the source gone, that is a fault, and the probe is tried again.
-        std::error_code ignored;
-        if (!compiler_.toolchain().clang)
-          fs::remove(fs::path(compiled.output).replace_extension(), ignored);
-      }
-      release();
-    };
-    compiler_.submit({include_lines(includes), Stage::precompile}, keep, release);
+    build(includes, release);
   }
+}
+
+// A precompiled header forgets the pragmas that its text leaves in force, so another core looks for
+// those meanwhile.
+void Precompiler::build(const Strings& includes, const std::function<void()>& release) {
+  struct Progress {
+    std::optional<Precompiled> header;
+    bool faithful = false;
+    int jobs = 2;
+  };
+  const auto progress = std::make_shared<Progress>();
+  const auto finish = [this, includes, release, progress] {
+    if (--progress->jobs > 0) return;
+    if (progress->header && progress->faithful) built_[includes] = *progress->header;
+    release();
+  };
+  const auto keep = [this, progress, finish, count = includes.size()](const Compiled& compiled) {
+    if (is_file(compiled.output) && compiled.listed) {
+      progress->header = {compiled.output, count, compiled.dependencies};
+      // Where gcc rejects a precompiled header it quietly reads the source instead, which lacks
+      // the forced includes. With the source gone, that is a fault, and the probe is tried again.
+      std::error_code ignored;
+      if (!compiler_.toolchain().clang)
+        fs::remove(fs::path(compiled.output).replace_extension(), ignored);
+    }
+    finish();
+  };
+  const auto inspect = [progress, finish](const Compiled& compiled) {
+    const auto text = try_read(compiled.output);
+    progress->faithful = text && !leaves_pragma_in_force(*text);
+    finish();
+  };
+  compiler_.submit({fenced_include_lines(includes), Stage::precompile}, keep, finish);
+  compiler_.submit({include_lines(includes), Stage::preprocess}, inspect, finish);
 }
 
 }  // namespace kfeat

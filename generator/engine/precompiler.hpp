@@ -27,6 +27,7 @@ class Precompiler {
 
  private:
   bool usable() const;
+  void build(const Strings& includes, const std::function<void()>& release);
 
   Compiler& compiler_;
   std::map<Strings, Precompiled> built_;

@@ -26,7 +26,7 @@ std::string warning_pragmas(const Toolchain& toolchain, bool fatal) {
                 "discarded-array-qualifiers"};
     if (toolchain.major >= 14) harmless = {"implicit-int", "return-mismatch"};
   }
-  std::string text;
+  std::string text = "#pragma GCC diagnostic error \"-Wimplicit-function-declaration\"\n";
   for (const auto& name : deciding) {
     text += fmt::format("#pragma GCC diagnostic {} \"-W{}\"\n", fatal ? "error" : "warning", name);
   }
@@ -52,22 +52,24 @@ std::string harvest_lines(const Query& query, size_t index) {
   return "";
 }
 
-// The function is emitted only if it holds a result.
+// In a shared file the function stores its condition, and so is emitted. Should just that fail,
+// the query is asked again alone.
 std::string check_function(const Query& query, size_t index, bool shared) {
   if (!shared || query.condition.empty()) {
     return fmt::format("static inline void {}{}(void) {{\n{}\n}}\n", kCheckFunction, index,
                        statements_of(query));
   }
   return fmt::format(
-      "static __attribute__((__used__)) void {}{}(void) {{\n{}"
+      "static __attribute__((__used__)) void {}{}(void) {{\n{}enum {{ kfeat_holds = {} }};\n{}"
       "static const unsigned long long kfeat_value[2] "
-      "__attribute__((__used__, __section__(\"{}\"))) = {{ {} }};\n}}\n",
-      kCheckFunction, index, query.text, value_section(index), query.condition);
+      "__attribute__((__used__, __section__(\"{}\"))) = {{ kfeat_holds }};\n}}\n",
+      kCheckFunction, index, query.text, query.condition, label(kHarvestLabel, index),
+      value_section(index));
 }
 
-// Each check has a function of its own. The enumerators between them are all used at the end: if
-// error recovery swallows one, or a macro leaves a brace open around it, that is an error in the
-// frame, and no error in the file is trusted.
+// Each check has a function of its own. Between them stand an enumerator, which is used at the end,
+// and a function, which only file scope can hold. If error recovery swallows one, or a macro leaves
+// a bracket open around it, that is an error in the frame, and no error in the file is trusted.
 std::string checks(const std::vector<Query>& queries) {
   std::string text;
   std::string harvests;
@@ -77,7 +79,9 @@ std::string checks(const std::vector<Query>& queries) {
     text += label(kProbeLabel, i) + check_function(queries[i], i, queries.size() > 1);
     harvests += harvest_lines(queries[i], i);
     if (queries.size() == 1) continue;
-    text += fmt::format("{}enum {{ kfeat_end_{} }};\n", kFrameLine, i);
+    text +=
+        fmt::format("{0}enum {{ kfeat_end_{1} }};\nstatic inline void kfeat_fence_{1}(void) {{}}\n",
+                    kFrameLine, i);
     roll_call += fmt::format("enum {{ kfeat_seen_{0} = kfeat_end_{0} }};\n", i);
   }
   if (!roll_call.empty()) text.append(kFrameLine).append(roll_call);
@@ -92,6 +96,11 @@ std::string include_lines(const Strings& includes) {
   return text;
 }
 
+std::string fenced_include_lines(const Strings& includes) {
+  return fmt::format("#pragma GCC diagnostic push\n{}#pragma GCC diagnostic pop\n",
+                     include_lines(includes));
+}
+
 std::string statements_of(const Query& query) {
   if (query.condition.empty()) return query.text;
   return query.text + must_hold("has_this_type", query.condition);
@@ -99,15 +108,16 @@ std::string statements_of(const Query& query) {
 
 // An array type of negative size, since the oldest compilers lack _Static_assert.
 std::string must_hold(std::string_view name, std::string_view condition) {
-  return fmt::format("typedef char kfeat_{}[{} ? 1 : -1];", name, condition);
+  return fmt::format("typedef char kfeat_{}[{} ? 1 : -1] __attribute__((__unused__));", name,
+                     condition);
 }
 
 std::string build_source(const std::vector<Query>& queries, const Toolchain& toolchain,
                          size_t precompiled, bool fatal) {
   const Query& first = queries.at(0);
   std::string text = std::string(kFrameLine) +
-                     include_lines({first.includes.begin() + static_cast<long>(precompiled),
-                                    first.includes.end()});
+                     fenced_include_lines({first.includes.begin() + static_cast<long>(precompiled),
+                                           first.includes.end()});
   if (first.ask == Ask::expansion) {
     for (size_t i = 0; i < queries.size(); ++i) {
       text += fmt::format("{0}{1} {2}\n{1}\n", label(kProbeLabel, i), expansion_marker(i),

@@ -8,6 +8,9 @@
 namespace kfeat {
 
 std::string include_lines(const Strings& includes);
+/// The same, but a header's `#pragma GCC diagnostic` ends with the includes, so that it cannot make
+/// a warning decide. gcc then also passes over a precompiled header that lies beside the first.
+std::string fenced_include_lines(const Strings& includes);
 /// The query's text, with its condition as an assertion.
 std::string statements_of(const Query& query);
 /// C that compiles just if the constant `condition` is true. `name` shows in the error.

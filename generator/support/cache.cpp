@@ -120,6 +120,7 @@ bool Cache::changed_during_run(const std::string& input) const {
   if (input[0] != 'c' && input[0] != 'p') return false;
   struct stat status {};
   if (stat(input.c_str() + 1, &status) != 0) return input[0] == 'c' || !states_.at(input).empty();
+  if (states_.at(input).empty()) return true;
   return !S_ISDIR(status.st_mode) && std::tie(status.st_ctim.tv_sec, status.st_ctim.tv_nsec) >=
                                          std::tie(opened_.tv_sec, opened_.tv_nsec);
 }

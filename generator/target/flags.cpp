@@ -12,19 +12,24 @@ const Strings& diagnostic_flag_patterns() {
       "-ftrack-macro-expansion% -fmacro-backtrace-limit=% -fopt-info% -ftime-report -fanalyzer "
       "-save-temps% -fdump-% -fstack-usage -H -v -P -C -CC "
       "-g -g0 -g1 -g2 -g3 -ggdb% -gdwarf% -gsplit-dwarf% -gz% -gline-% -gtoggle -gbtf -gctf% "
-      "-fdebug-types-section -femit-struct-debug-% -flto% -fsanitize=cfi% -fsplit-lto-unit");
+      "-fdebug-types-section -femit-struct-debug-% -flto% -fsanitize=cfi% -fsplit-lto-unit "
+      "-M -MM -MD -MMD -MG -MP -Wp,-M% -fmodules");
   return patterns;
 }
 
-Strings without_diagnostic_flags(Strings flags) {
-  std::erase_if(flags, [](const std::string& flag) {
-    const Strings& patterns = diagnostic_flag_patterns();
-    return std::any_of(patterns.begin(), patterns.end(), [&](std::string_view pattern) {
+Strings without_diagnostic_flags(const Strings& flags) {
+  const Strings& patterns = diagnostic_flag_patterns();
+  Strings kept;
+  for (const auto& flag : flags) {
+    const auto matches = [&](std::string_view pattern) {
       return pattern.ends_with('%') ? flag.starts_with(pattern.substr(0, pattern.size() - 1))
                                     : flag == pattern;
-    });
-  });
-  return flags;
+    };
+    // The word after -Xassembler and its like is another program's.
+    const bool passed_on = !kept.empty() && kept.back().starts_with("-X");
+    if (passed_on || std::none_of(patterns.begin(), patterns.end(), matches)) kept.push_back(flag);
+  }
+  return kept;
 }
 
 Strings without_forced_includes(const Strings& flags) {

@@ -10,18 +10,20 @@
 namespace kfeat {
 namespace {
 
-void read_search_path(Toolchain& toolchain, std::string_view verbose_output) {
-  std::vector<fs::path> missing;
-  bool listing = false;
+// A folder that does not exist is in neither list, so its absence is one of the `inputs`.
+void read_search_path(Toolchain& toolchain, std::string_view verbose_output, Inputs& inputs) {
+  std::vector<fs::path>* list = nullptr;
   for (const auto line : lines(verbose_output)) {
     if (line.starts_with("ignoring nonexistent directory \"")) {
-      missing.push_back(toolchain.resolve(split(line, '"')[1]));
+      inputs.presence(toolchain.resolve(split(line, '"')[1]));
+    } else if (line.starts_with("#include ") && contains(line, "search starts here")) {
+      list = contains(line, "<...>") ? &toolchain.include_dirs : &toolchain.quote_dirs;
+    } else if (line.starts_with("End of search list")) {
+      list = nullptr;
+    } else if (list != nullptr) {
+      list->push_back(toolchain.resolve(trim(line)));
     }
-    if (line.starts_with("End of search list")) listing = false;
-    if (listing) toolchain.include_dirs.push_back(toolchain.resolve(trim(line)));
-    if (line.starts_with("#include <...> search starts here")) listing = true;
   }
-  append(toolchain.include_dirs, missing);
 }
 
 int macro_number(std::string_view macros, std::string_view name) {
@@ -74,6 +76,11 @@ Inputs compiler_inputs(const Toolchain& toolchain) {
         inputs.optional_content(toolchain.resolve(flag.substr(prefix.size())));
     }
   }
+  // A forced include is sought in the working directory first.
+  for (size_t i = 1; i < toolchain.flags.size(); ++i) {
+    if (toolchain.flags[i - 1] == "-include" || toolchain.flags[i - 1] == "-imacros")
+      inputs.presence(toolchain.resolve(toolchain.flags[i]));
+  }
   for (const char* name : {"CPATH", "C_INCLUDE_PATH", "GCC_EXEC_PREFIX", "COMPILER_PATH",
                            "CCC_OVERRIDE_OPTIONS", "CCACHE_COMPILER", "CCACHE_CC", "CCACHE_PATH"}) {
     inputs.variable(name);
@@ -97,7 +104,8 @@ void inspect_compiler(Toolchain& toolchain, Inputs& inputs, Workshop& shop) {
   toolchain.major = macro_number(listing.out, toolchain.clang ? "__clang_major__" : "__GNUC__");
   toolchain.minor =
       macro_number(listing.out, toolchain.clang ? "__clang_minor__" : "__GNUC_MINOR__");
-  read_search_path(toolchain, listing.err);
+  Inputs own = compiler_inputs(toolchain);
+  read_search_path(toolchain, listing.err, own);
   if (!listing.ok() || toolchain.major == 0 || toolchain.include_dirs.empty()) {
     throw broken(
         "the compiler {} does not answer as gcc or clang would: it {}\n{}\ncommand: {}\n"
@@ -105,7 +113,6 @@ void inspect_compiler(Toolchain& toolchain, Inputs& inputs, Workshop& shop) {
         join(toolchain.compiler, " "), listing.status(), first_error(listing.err),
         shell_join(command.argv));
   }
-  Inputs own = compiler_inputs(toolchain);
   // -v shows the program that does the compiling: cc1, or clang itself.
   for (const auto line : lines(listing.err)) {
     if (!line.starts_with(" /") && !line.starts_with(" \"/")) continue;
@@ -121,12 +128,14 @@ void inspect_compiler(Toolchain& toolchain, Inputs& inputs, Workshop& shop) {
 std::string serialize(const Toolchain& t) {
   return pack_record({pack_record(t.compiler), pack_record(t.flags), t.cwd, t.source_tree, t.banner,
                       t.clang ? "clang" : "", std::to_string(t.major), std::to_string(t.minor),
-                      pack_record({t.include_dirs.begin(), t.include_dirs.end()}), t.identity});
+                      pack_record({t.include_dirs.begin(), t.include_dirs.end()}), t.identity,
+                      pack_record({t.quote_dirs.begin(), t.quote_dirs.end()})});
 }
 
 Toolchain deserialize_toolchain(std::string_view text) {
-  const Strings f = unpack_record(text, 10);
+  const Strings f = unpack_record(text, 11);
   const Strings dirs = unpack_record(f[8]);
+  const Strings quoted = unpack_record(f[10]);
   const auto number = [](const std::string& field) {
     return static_cast<int>(parse_integer(field).value_or(0));
   };
@@ -139,7 +148,8 @@ Toolchain deserialize_toolchain(std::string_view text) {
           number(f[6]),
           number(f[7]),
           {dirs.begin(), dirs.end()},
-          f[9]};
+          f[9],
+          {quoted.begin(), quoted.end()}};
 }
 
 }  // namespace kfeat

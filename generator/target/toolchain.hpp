@@ -14,10 +14,12 @@ struct Toolchain {
   bool clang = false;
   int major = 0;
   int minor = 0;
-  /// Where `#include <...>` looks, in order, with the folders that do not exist today at the end.
+  /// Where `#include <...>` looks, in order.
   std::vector<fs::path> include_dirs;
   /// A digest of all that decides what this command does with a given source and headers.
   std::string identity;
+  /// Where `#include "..."` looks before `include_dirs`.
+  std::vector<fs::path> quote_dirs;
 
   std::optional<fs::path> find_header(const std::string& name) const;
   /// What `#include <...>` calls this file; empty if it is not on the include path.

@@ -1,7 +1,8 @@
 // The readers of preprocessed C. They see headers before the compiler has accepted them.
-#include "engine/fact_store.hpp"
 #include "engine/forecast.hpp"
+#include "engine/lookups.hpp"
 #include "engine/macro_calls.hpp"
+#include "engine/pragmas.hpp"
 #include "engine/survey.hpp"
 #include "fuzz.hpp"
 
@@ -10,6 +11,7 @@ void kfeat::fuzz(std::string_view input) {
   const Survey survey(text);
   require(survey.mentions("last_name"), "no text hides a name that follows it");
   hidden_lookups(input);
+  leaves_pragma_in_force(input);
   calls_in(input, true);
 
   const Preprocessed unit{std::string(input)};
