@@ -110,11 +110,15 @@ Result Engine::ask_compiler(const Probe& probe) {
   Bench& bench = bench_for(probe);
   if (auto result = bench.judge.answer_from_includes(probe)) return std::move(*result);
   const std::vector<Query> queries = declaration_queries(probe, thorough);
-  for (const auto& query : queries) bench.facts.want(query);
+  std::vector<const Fact*> declared;
+  declared.reserve(queries.size());
+  for (const auto& query : queries) declared.push_back(bench.facts.want(query));
   Result result = bench.judge.answer(probe);
   if (probe.user && probe.link && result.answer == Answer::yes) result = link(probe);
-  for (const auto& query : queries)
-    append(result.declarations, declarations_of(bench.facts.need(query), target_.stack()));
+  for (const Fact* fact : declared) {
+    if (fact == nullptr) throw Pending();
+    append(result.declarations, declarations_of(*fact, target_.stack()));
+  }
   for (auto& declaration : result.declarations) {
     if (probe.user) declaration.origin = "system";
   }

@@ -50,8 +50,8 @@ void FactStore::add_files(const Strings& includes, const Strings& files) {
     const auto [header, added] = lookups_by_file_.try_emplace(file);
     if (added) header->second = hidden_lookups(try_read(file).value_or(""));
     Inputs inputs;
-    inputs.content(file);
     for (const auto& name : names_of(file)) watch_lookup(inputs, name, "");
+    inputs.content(file);
     add_inputs(owner, std::move(inputs));
     add_lookups(includes, header->second, fs::path(file).parent_path());
   }

@@ -153,10 +153,11 @@ void Judge::report_kernel_headers(const Strings& includes) {
 
 Result Judge::declaration(const Probe& probe) {
   const Query query = main_query(probe);
-  facts_.want(query);
+  const Fact* known = facts_.want(query);
   prove_includes(probe, query.includes);
   report_kernel_headers(query.includes);
-  const Fact& fact = facts_.need(query);
+  if (known == nullptr) throw Pending();
+  const Fact& fact = *known;
   // __typeof__ refuses a bit-field.
   if (probe.kind == Kind::member_signature && contains(fact.diagnostic, "bit-field")) {
     const Fact& declared = facts_.need(bit_field_query(probe));
@@ -169,7 +170,8 @@ Result Judge::declaration(const Probe& probe) {
 
 Result Judge::function(const Probe& probe) {
   const Query query = main_query(probe);
-  if (facts_.want(includes_query(query.includes)) != nullptr) prove_includes(probe, query.includes);
+  if (!proved_.contains(query.includes) && facts_.want(includes_query(query.includes)) != nullptr)
+    prove_includes(probe, query.includes);
   const Fact& macro = facts_.need({Ask::macro, query.includes, probe.subject});
   Result result;
   if (!macro.diagnostic.empty()) {

@@ -6,8 +6,10 @@
 namespace kfeat {
 
 std::string Query::key() const {
-  std::string key = {static_cast<char>('0' + static_cast<int>(ask)),
-                     static_cast<char>('0' + static_cast<int>(harvest))};
+  std::string key;
+  key.reserve(text.size() + subject.size() + condition.size() + 32);
+  key.append({static_cast<char>('0' + static_cast<int>(ask)),
+              static_cast<char>('0' + static_cast<int>(harvest))});
   for (const std::string* part : {&text, &subject, &folder.native(), &condition})
     append_field(key, *part);
   return digest(key);

@@ -100,7 +100,7 @@ fs::path Cache::path_of(const Strings& key) {
 std::optional<CacheEntry> Cache::load(const Strings& key) {
   if (!enabled()) return std::nullopt;
   const fs::path path = path_of(key);
-  const auto content = try_read(path);
+  auto content = try_read(path);
   if (!content) return std::nullopt;
   std::string_view rest = *content;
   if (const auto stored = take_field(rest); stored != checksum(path, rest)) return std::nullopt;
@@ -110,7 +110,7 @@ std::optional<CacheEntry> Cache::load(const Strings& key) {
     if (!name.empty()) entry.inputs.names.emplace_hint(entry.inputs.names.end(), name);
   }
   if (fingerprint(entry.inputs) != expected) return std::nullopt;
-  entry.value = rest;
+  entry.value = std::move(content->erase(0, content->size() - rest.size()));
   utimensat(AT_FDCWD, path.c_str(), nullptr, 0);
   return entry;
 }

@@ -13,7 +13,10 @@ namespace kfeat {
 class Inputs {
  public:
   /// A file that was read.
-  void content(const fs::path& path) { names.insert("c" + path.string()); }
+  void content(const fs::path& path) {
+    names.erase("p" + path.string());
+    names.insert("c" + path.string());
+  }
   /// A path of which only the existence mattered.
   void presence(const fs::path& path) { names.insert("p" + path.string()); }
   /// A file that was read if it exists.

@@ -50,11 +50,12 @@ std::string digest_file(const fs::path& path) {
   if (!fd || fstat(fd.get(), &status) != 0 || !S_ISREG(status.st_mode)) return "";
   if (XXH3_128bits_reset(state.get()) != XXH_OK) return "";
   static thread_local std::array<char, 65536> buffer;
-  ssize_t got = 0;
-  while ((got = read(fd.get(), buffer.data(), buffer.size())) > 0) {
+  for (ssize_t left = status.st_size, got = 1; left > 0 && got > 0; left -= got) {
+    got = read(fd.get(), buffer.data(), buffer.size());
+    if (got < 0) return "";
     XXH3_128bits_update(state.get(), buffer.data(), static_cast<size_t>(got));
   }
-  return got < 0 ? "" : to_hex(XXH3_128bits_digest(state.get()));
+  return to_hex(XXH3_128bits_digest(state.get()));
 }
 
 }  // namespace kfeat

@@ -70,7 +70,7 @@ class Bench:
 
     def cold_and_warm(self, label, *packs):
         self.measure("kfeat, %s, cold" % label, self.configure(*packs), self.cold)
-        self.measure("kfeat, %s, warm" % label, self.configure(*packs))
+        self.measure("kfeat, %s, warm" % label, self.configure(*packs), repeat=21)
 
     def probe_time(self):
         def fresh():
