@@ -9,11 +9,13 @@
 namespace kfeat {
 namespace {
 
-// Below this many checks a second parse of the headers costs more than a second core saves.
-constexpr size_t kChecksWorthACore = 400;
-
 bool reads_survey(const Query& query) {
   return query.ask == Ask::macro || query.ask == Ask::rdma_files || query.ask == Ask::declaration;
+}
+
+// Whether the user's words are in it, so that the survey tells if it can be spared, or shared.
+bool gains_from_survey(const Query& query) {
+  return query.ask == Ask::expansion || query.premise.role != Role::unknown;
 }
 
 std::optional<Fact> first_failure(const Compiled& compiled) {
@@ -52,7 +54,8 @@ Facts::Facts(Compiler& compiler, bool share, Workshop& shop)
       share_(share),
       shop_(shop),
       store_(compiler.toolchain(), share && shop.cache.enabled() ? &shop.cache : nullptr),
-      precompiler_(compiler) {}
+      precompiler_(compiler),
+      batcher_(share) {}
 
 const Fact* Facts::want(const Query& query) {
   if (query.ask == Ask::header && share_) {
@@ -79,11 +82,14 @@ void Facts::expect(const Strings& includes) {
   if (share_ && store_.find(includes_query(includes)) == nullptr) expected_.insert(includes);
 }
 
+const Survey* Facts::survey_of(const Strings& includes) const {
+  const auto found = surveys_.find(includes);
+  return found == surveys_.end() || !found->second.survey ? nullptr : &*found->second.survey;
+}
+
 std::optional<Fact> Facts::known_without_compiling(const Query& query) {
-  const auto found = surveys_.find(query.includes);
-  if (found == surveys_.end()) return std::nullopt;
-  const auto& survey = found->second.survey;
-  if (!survey) return std::nullopt;
+  const Survey* survey = survey_of(query.includes);
+  if (survey == nullptr) return std::nullopt;
   if (query.ask == Ask::macro) return survey->function_like_macro(query.text);
   if (query.ask == Ask::rdma_files) {
     return Fact{.holds = true, .names = {survey->rdma_files().begin(), survey->rdma_files().end()}};
@@ -128,7 +134,7 @@ void Facts::plan_scope(const Strings& includes, const std::vector<Query>& querie
   const bool surveyed = surveys_.contains(includes);
   const bool to_survey = std::any_of(queries.begin(), queries.end(), [&](const Query& query) {
     return surveyed ? query.ask == Ask::macro
-                    : reads_survey(query) || (share_ && query.premise.role != Role::unknown);
+                    : reads_survey(query) || (share_ && gains_from_survey(query));
   });
   if (to_survey) start_survey(includes, cores > 1);
   // The survey will spare some checks and add others, and one file should hold them all.
@@ -140,13 +146,16 @@ void Facts::plan_scope(const Strings& includes, const std::vector<Query>& querie
   const bool to_index = surveyed && !by_kind[Ask::declaration].empty();
   const auto unit = to_index ? take_index(includes) : nullptr;
   const Query bare = includes_query(includes);
-  if (batch_limits_.contains({includes, bare.key()}) && store_.find(bare) == nullptr) {
+  if (batcher_.is_limited(bare) && store_.find(bare) == nullptr) {
     // An error had no owner. If the headers are at fault, halving the file would never end it.
     start_batch({bare}, false);
   } else {
     if (unit && share_) add_likely_callees(by_kind[Ask::check], by_kind[Ask::expansion], *unit);
-    plan_checks(std::move(by_kind[Ask::check]), cores, unit.get());
-    plan_batches(by_kind[Ask::expansion], 1);
+    const Knowledge known{survey_of(includes), unit.get()};
+    auto batches = batcher_.divide(std::move(by_kind[Ask::check]), cores, known);
+    append(batches, batcher_.divide(std::move(by_kind[Ask::expansion]), 1, known));
+    for (const auto& batch : batches)
+      start_batch(batch, batch.size() == 1 && batch[0].is_includes_check());
     for (const auto& query : by_kind[Ask::header]) start_header_lookup(query);
   }
   if (!unit) return;
@@ -173,45 +182,6 @@ void Facts::add_likely_callees(std::vector<Query>& checks, const std::vector<Que
       Query query = parameters_query(expansion.includes, name);
       if (asked.insert(name).second && store_.find(query) == nullptr)
         checks.push_back(std::move(query));
-    }
-  }
-}
-
-// A yes needs a file without errors. With a core to spare, the checks that look like failing get a
-// file of their own, and the others then need no second parse.
-void Facts::plan_checks(std::vector<Query> checks, size_t cores, const Preprocessed* unit) {
-  std::vector<Query> likely;
-  std::vector<Query> unlikely;
-  for (auto& check : checks) {
-    const bool apart = unit != nullptr && cores > 1 && !likely_to_compile(check, *unit);
-    (apart ? unlikely : likely).push_back(std::move(check));
-  }
-  plan_batches(likely, unlikely.empty() ? cores : cores - 1);
-  plan_batches(unlikely, 1);
-}
-
-bool Facts::may_disturb_others(const Query& query) const {
-  const auto state = surveys_.find(query.includes);
-  return state != surveys_.end() && state->second.survey &&
-         state->second.survey->may_disturb_others(query);
-}
-
-void Facts::plan_batches(const std::vector<Query>& queries, size_t cores) {
-  const size_t files = std::min(cores, queries.size() / kChecksWorthACore + 1);
-  std::map<size_t, std::vector<Query>> by_limit;
-  for (const auto& query : queries) {
-    const auto limit = batch_limits_.find({query.includes, query.key()});
-    const bool alone = !share_ || may_disturb_others(query);
-    by_limit[alone                          ? 1
-             : limit != batch_limits_.end() ? limit->second
-                                            : (queries.size() + files - 1) / files]
-        .push_back(query);
-  }
-  for (const auto& [limit, group] : by_limit) {
-    for (auto begin = group.begin(); begin != group.end();) {
-      const auto end = begin + std::min(static_cast<long>(limit), group.end() - begin);
-      start_batch({begin, end}, end - begin == 1 && begin->is_includes_check());
-      begin = end;
     }
   }
 }
@@ -246,7 +216,7 @@ void Facts::start_header_lookup(const Query& query) {
       });
 }
 
-void Facts::start_batch(const std::vector<Query>& batch, bool allow_precompiled) {
+void Facts::start_batch(const Batch& batch, bool allow_precompiled) {
   const Query& first = batch[0];
   const Precompiled* header = allow_precompiled ? precompiler_.find(first.includes) : nullptr;
   Job job{build_source(batch, compiler_.toolchain(), header != nullptr ? header->includes : 0),
@@ -266,8 +236,7 @@ void Facts::start_batch(const std::vector<Query>& batch, bool allow_precompiled)
       job, [this, batch, header](const Compiled& c) { finish_batch(batch, c, header); }, retry);
 }
 
-void Facts::finish_batch(const std::vector<Query>& batch, const Compiled& compiled,
-                         const Precompiled* header) {
+void Facts::finish_batch(const Batch& batch, const Compiled& compiled, const Precompiled* header) {
   const Query& first = batch[0];
   Strings files = compiled.dependencies;
   for (const auto& entry : compiled.diagnostics.opened) {
@@ -284,7 +253,7 @@ void Facts::finish_batch(const std::vector<Query>& batch, const Compiled& compil
   for (size_t i = 0; i < batch.size(); ++i) {
     auto& [fact, limit] = verdicts[i];
     if (!fact) {
-      if (limit > 0) batch_limits_[{first.includes, batch[i].key()}] = limit;
+      if (limit > 0) batcher_.limit(batch[i], limit);
       continue;
     }
     if (first.ask == Ask::program)

@@ -1,9 +1,8 @@
 #pragma once
 
+#include "engine/batching.hpp"
 #include "engine/fact_store.hpp"
 #include "engine/precompiler.hpp"
-#include "engine/preprocessed.hpp"
-#include "engine/survey.hpp"
 
 namespace kfeat {
 
@@ -40,25 +39,23 @@ class Facts {
     bool running = false;
   };
 
+  const Survey* survey_of(const Strings& includes) const;
   std::optional<Fact> known_without_compiling(const Query& query);
   void plan_scope(const Strings& includes, const std::vector<Query>& queries, size_t cores);
   std::unique_ptr<Preprocessed> take_index(const Strings& includes);
   void add_likely_callees(std::vector<Query>& checks, const std::vector<Query>& expansions,
                           const Preprocessed& unit);
-  void plan_checks(std::vector<Query> checks, size_t cores, const Preprocessed* unit);
-  bool may_disturb_others(const Query& query) const;
-  void plan_batches(const std::vector<Query>& queries, size_t cores);
   void start_survey(const Strings& includes, bool index_now);
   void start_header_lookup(const Query& query);
-  void start_batch(const std::vector<Query>& batch, bool allow_precompiled);
-  void finish_batch(const std::vector<Query>& batch, const Compiled& compiled,
-                    const Precompiled* header);
+  void start_batch(const Batch& batch, bool allow_precompiled);
+  void finish_batch(const Batch& batch, const Compiled& compiled, const Precompiled* header);
 
   Compiler& compiler_;
   bool share_;
   Workshop& shop_;
   FactStore store_;
   Precompiler precompiler_;
+  Batcher batcher_;
   std::map<Strings, std::map<std::string, Query>> wanted_;
   std::map<std::string, Fact> headers_;  ///< looked up afresh on every run, so never stored
   std::set<Strings> expected_;
@@ -66,8 +63,6 @@ class Facts {
   /// The index of one survey, made for the next round while other jobs were still running.
   std::unique_ptr<Preprocessed> next_index_;
   Strings next_indexed_;
-  /// The largest file that a query may share, once one that it shared could not be read.
-  std::map<std::pair<Strings, std::string>, size_t> batch_limits_;
 };
 
 }  // namespace kfeat

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Full and read-only disks, and caches that are damaged or shared.
 # shellcheck disable=SC2154,SC2016  # bats sets status and stderr; the inner shell expands
+# shellcheck disable=SC2030,SC2031  # each test has its own variables
 
 load ../cli/lib/common
 load lib

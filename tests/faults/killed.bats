@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # kfeat, or one of its children, is killed at each step in turn.
 # shellcheck disable=SC2154  # bats sets status and stderr
+# shellcheck disable=SC2030,SC2031  # each test has its own variables
 
 load ../cli/lib/common
 load ../cli/lib/packs
