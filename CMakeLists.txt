@@ -43,10 +43,13 @@ target_include_directories(kfeat_core PUBLIC generator)
 target_include_directories(kfeat_core SYSTEM PRIVATE "${TOMLPLUSPLUS_INCLUDE_DIR}")
 target_compile_definitions(kfeat_core PUBLIC KFEAT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(kfeat_core PUBLIC fmt::fmt nlohmann_json::nlohmann_json PkgConfig::LIBS)
-if(KFEAT_SANITIZE)
-  target_precompile_headers(kfeat_core PRIVATE <fmt/core.h> <algorithm> <filesystem> <functional>
-                            <map> <set> <unordered_map>)
-endif()
+# With CMAKE_UNITY_BUILD, each folder is one file, which spares parsing the standard library anew.
+set_target_properties(kfeat_core PROPERTIES UNITY_BUILD_MODE GROUP)
+foreach(source IN LISTS sources)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME folder)
+  set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${folder}")
+endforeach()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS generator/cli/*.cpp)
 add_executable(kfeat ${cli_sources})

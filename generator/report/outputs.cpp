@@ -82,6 +82,7 @@ std::vector<OutputFile> OutputMaker::make(const Report& report) {
     return rendered;
   });
   std::vector<OutputFile> files;
+  files.reserve(templates_.size() + 1);
   for (const auto& entry : templates_)
     files.push_back({entry.output, std::move(texts.at(files.size()))});
   files.push_back({"kfeat.json", std::move(texts.at(files.size()))});

@@ -1,7 +1,7 @@
 #include "support/toml.hpp"
 
-// toml++ 3.3 asserts things of its input, such as that a key follows '[', which it goes on to report
-// as errors. Under NDEBUG it would let the compiler assume them.
+// toml++ 3.3 asserts things of its input, such as that a key follows '[', which it goes on to
+// report as errors. Under NDEBUG it would let the compiler assume them.
 #undef NDEBUG
 #define TOML_ASSERT(expr) static_cast<void>(0)
 #include <toml++/toml.h>

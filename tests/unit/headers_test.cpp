@@ -25,8 +25,7 @@ TEST(Pragmas, ThoseThatAreUndoneOrPassAreNotInForce) {
   for (const char* text :
        {"#pragma pack(push, 1)\n#pragma pack(2)\n#pragma pack(pop)",
         "#pragma pack(1)\n#pragma pack()",
-        "#pragma GCC diagnostic push\n#pragma clang diagnostic ignored \"-Wx\"\n"
-        "#pragma GCC diagnostic pop",
+        "#pragma GCC diagnostic push\n#pragma clang diagnostic error\n#pragma GCC diagnostic pop",
         "#pragma GCC push_options\n#pragma GCC target(\"avx\")\n#pragma GCC pop_options",
         "#pragma once\n#pragma GCC unroll 4\n#pragma message(\"x\")"}) {
     EXPECT_FALSE(leaves_pragma_in_force(text)) << text;
