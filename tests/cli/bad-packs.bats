@@ -18,6 +18,7 @@ refused() {
   refused 3 'not valid TOML' '[A]' 'function = "kfree"' '[A]'
   refused 1 'not valid TOML' '[!A]' 'function = "kfree"'
   refused 2 'not valid TOML' '[A]' 'includes = [}]'
+  refused 1 'not valid TOML' $'[HAVE_CAF\xc3\xa9]' 'function = "kfree"'
   refused 1 'not [[A]]' '[[A]]' 'function = "kfree"'
 }
 

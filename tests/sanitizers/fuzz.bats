@@ -23,7 +23,7 @@ fuzz() {
 
 # in_pieces: standard input, as corpus files of twenty lines.
 in_pieces() {
-  split -l 20 - "corpus/$RANDOM-"
+  split -l 20 - corpus/piece-
 }
 
 @test "no compiler output hides an error or a fault, or crashes its parser" {
@@ -84,5 +84,6 @@ END
 
 @test "a pack is read, or refused with its file and line" {
   cat "$CASES"/{tricky,traps}.toml | in_pieces
+  printf '[CAF\xc3\xa9]\n' >corpus/accent
   fuzz pack
 }
