@@ -1,5 +1,7 @@
 #include "drift/audit.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include "cli/commands.hpp"
 #include "report/report_json.hpp"
 
@@ -9,12 +11,12 @@ namespace {
 Json to_json(const Audit& found) {
   Json undefined = Json::array();
   for (const auto& macro : found.undefined) {
-    undefined.push(Json::object({{"name", macro.name},
-                                 {"places", macro.places},
-                                 {"nearest", Json::text_or_null(macro.nearest)}}));
+    undefined.push_back(Json::object({{"name", macro.name},
+                                      {"places", macro.places},
+                                      {"nearest", text_or_null(macro.nearest)}}));
   }
   Json constant = Json::object();
-  for (const auto& [macro, answer] : found.constant) constant.add(macro, answer);
+  for (const auto& [macro, answer] : found.constant) add_member(constant, macro, answer);
   return Json::object(
       {{"format", 1}, {"undefined", undefined}, {"unused", found.unused}, {"constant", constant}});
 }
@@ -44,40 +46,27 @@ void print(const Audit& found, size_t reports, Console& console) {
                             reports, join(constant, "\n")));
 }
 
-class AuditCommand : public Subcommand {
- public:
-  void declare(Parser& parser) override {
-    parser.option("--source", source_, "DIR", "The module's source");
-    parser.arguments("REPORTS", reports_, "kfeat.json files, or the folders that hold them");
-    parser.flag("--json", json_, "Print the findings as JSON");
-  }
-
-  Exit run(Console& console) override {
-    if (source_.empty() || reports_.empty())
-      throw bad_input("audit needs --source DIR and at least one kfeat.json");
-    std::vector<Report> reports;
-    for (const auto& typed : reports_) {
-      const fs::path path = user_path(typed);
-      reports.push_back(read_report(is_folder(path) ? path / "kfeat.json" : path));
-    }
-    const Audit found = audit(user_path(source_), reports);
-    json_ ? console.print(to_json(found).dump()) : print(found, reports.size(), console);
-    return found.undefined.empty() ? Exit::done : Exit::finding;
-  }
-
- private:
-  std::string source_;
-  Strings reports_;
-  bool json_ = false;
-};
-
 }  // namespace
 
-SubcommandEntry audit_command() {
-  return {"audit", "Find macros that are tested but never probed, unused, or constant",
-          "  kfeat audit --source driver kfeat.json\n  kfeat audit --source driver el8/kfeat.json "
-          "el9/kfeat.json",
-          std::make_shared<AuditCommand>()};
+Exit run_audit(Parser& parser, Console& console) {
+  std::string source;
+  Strings paths;
+  bool as_json = false;
+  parser.option("--source", source, "DIR", "The module's source");
+  parser.arguments("REPORTS", paths, "kfeat.json files, or the folders that hold them");
+  parser.flag("--json", as_json, "Print the findings as JSON");
+  parser.parse();
+
+  if (source.empty() || paths.empty())
+    throw bad_input("audit needs --source DIR and at least one kfeat.json");
+  std::vector<Report> reports;
+  for (const auto& typed : paths) {
+    const fs::path path = user_path(typed);
+    reports.push_back(read_report(is_folder(path) ? path / "kfeat.json" : path));
+  }
+  const Audit found = audit(user_path(source), reports);
+  as_json ? console.print(dump(to_json(found))) : print(found, reports.size(), console);
+  return found.undefined.empty() ? Exit::done : Exit::finding;
 }
 
 }  // namespace kfeat

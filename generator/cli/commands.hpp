@@ -2,17 +2,18 @@
 
 #include "cli/parser.hpp"
 
+// Each command declares its options, has them parsed, and does its work.
 namespace kfeat {
 
-SubcommandEntry configure_command();
-SubcommandEntry list_command();
-SubcommandEntry targets_command();
-SubcommandEntry explain_command();
-SubcommandEntry diff_command();
-SubcommandEntry audit_command();
-SubcommandEntry verify_command();
-SubcommandEntry matrix_command();
-SubcommandEntry cell_command();
-SubcommandEntry merge_command();
+Exit run_configure(Parser& parser, Console& console);
+Exit run_list(Parser& parser, Console& console);
+Exit run_targets(Parser& parser, Console& console);
+Exit run_explain(Parser& parser, Console& console);
+Exit run_diff(Parser& parser, Console& console);
+Exit run_audit(Parser& parser, Console& console);
+Exit run_verify(Parser& parser, Console& console);
+Exit run_matrix(Parser& parser, Console& console);
+Exit run_cell(Parser& parser, Console& console);
+Exit run_merge(Parser& parser, Console& console);
 
 }  // namespace kfeat

@@ -1,5 +1,7 @@
 #include "drift/explain.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
 #include "report/report_json.hpp"
@@ -14,37 +16,36 @@ Json to_json(const Explanation& found) {
                             {"name", found.name},
                             {"kind", found.result ? "probe" : "name"}});
   if (found.result) {
-    for (auto& [key, value] : to_json(*found.result, "").members()) {
-      if (key != "declarations") json.add(key, value);
-    }
+    json.update(to_json(*found.result, ""));
+    json.erase("declarations");
     Json chain = Json::array();
     for (const auto& link : found.chain) {
-      chain.push(Json::object({{"condition", link.condition},
-                               {"depth", link.depth},
-                               {"answer", link.answer},
-                               {"met", link.met},
-                               {"reason", Json::text_or_null(link.reason)}}));
+      chain.push_back(Json::object({{"condition", link.condition.spelling()},
+                                    {"depth", link.depth},
+                                    {"answer", link.answer},
+                                    {"met", link.met},
+                                    {"reason", text_or_null(link.reason)}}));
     }
-    json.add("defined", found.defined);
-    json.add("chain", chain);
-    json.add("snippet", Json::text_or_null(found.snippet));
-    json.add("diagnostic", Json::text_or_null(found.diagnostic));
-    json.add("command", Json::text_or_null(found.command));
+    add_member(json, "defined", found.defined);
+    add_member(json, "chain", chain);
+    add_member(json, "snippet", text_or_null(found.compile.snippet));
+    add_member(json, "diagnostic", text_or_null(found.compile.diagnostic));
+    add_member(json, "command", text_or_null(found.compile.command));
   }
-  json.add("header", Json::text_or_null(found.header));
-  json.add("declarations", to_json(found.declarations));
-  json.add("shadows", found.shadowed);
+  add_member(json, "header", text_or_null(found.header));
+  add_member(json, "declarations", to_json(found.declarations));
+  add_member(json, "shadows", found.shadowed);
   const Export* entry = found.exported.entry;
-  json.add("export",
-           entry == nullptr
-               ? Json()
-               : Json::object({{"symbol", found.symbol},
-                               {"module", entry->module},
-                               {"crc", fmt::format("0x{:08x}", entry->crc)},
-                               {"gpl_only", entry->gpl_only},
-                               {"namespace", Json::text_or_null(entry->name_space)},
-                               {"origin", found.exported.from_ofed ? "OFED" : "kernel"},
-                               {"obstacle", Json::text_or_null(found.exported.obstacle)}}));
+  add_member(json, "export",
+             entry == nullptr
+                 ? Json()
+                 : Json::object({{"symbol", found.symbol},
+                                 {"module", entry->module},
+                                 {"crc", fmt::format("0x{:08x}", entry->crc)},
+                                 {"gpl_only", entry->gpl_only},
+                                 {"namespace", text_or_null(entry->name_space)},
+                                 {"origin", found.exported.from_ofed ? "OFED" : "kernel"},
+                                 {"obstacle", text_or_null(found.exported.obstacle)}}));
   return json;
 }
 
@@ -78,61 +79,48 @@ void print(const Explanation& found, Console& console) {
   Strings chain;
   for (const auto& link : found.chain) {
     chain.push_back(fmt::format(
-        "{}{}: {}{}{}", std::string(2 * static_cast<size_t>(link.depth), ' '), link.condition,
-        link.answer, link.reason.empty() ? "" : " (" + link.reason + ")",
+        "{}{}: {}{}{}", std::string(2 * static_cast<size_t>(link.depth), ' '),
+        link.condition.spelling(), link.answer, link.reason.empty() ? "" : " (" + link.reason + ")",
         link.met ? "" : "  <- not met"));
   }
   field("depends on", join(chain, "\n"));
-  field("snippet", found.snippet);
-  field("diagnostic", found.diagnostic);
+  field("snippet", found.compile.snippet);
+  field("diagnostic", found.compile.diagnostic);
   field("header", found.header);
   for (const auto& entry : found.declarations) {
-    field("declaration",
-          fmt::format("{}:{} (the {}'s)\n{}", entry.file, entry.line, entry.origin, entry.text));
+    field("declaration", fmt::format("{}:{} (the {}'s)\n{}", entry.file, entry.line,
+                                     origin_name(entry.origin), entry.text));
   }
   field("shadows", join(found.shadowed, "\n"));
   field("export", describe_export(found));
-  if (!found.command.empty()) console.print("\nto repeat it:\n" + found.command);
+  if (!found.compile.command.empty()) console.print("\nto repeat it:\n" + found.compile.command);
 }
-
-class Explain : public Subcommand {
- public:
-  void declare(Parser& parser) override {
-    parser.argument("NAME", name_, "A probe, or a C name such as rdma_reject or 'struct ib_qp'");
-    target_.declare(parser);
-    probes_.declare(parser);
-    parser.flag("--json", json_, "Print the explanation as JSON");
-    run_.declare(parser);
-  }
-
-  Exit run(Console& console) override {
-    const auto shop = run_.open(console);
-    const Probes probes = probes_.load();
-    // A C name is looked up in the kernel.
-    const bool given = std::any_of(probes.begin(), probes.end(),
-                                   [&](const Probe& probe) { return probe.name == name_; });
-    Target target(given ? target_.resolve_for(probes) : target_.resolve(), *shop);
-    Engine engine(target, run_.engine_kind(), *shop);
-    const Explanation found = explain(name_, probes, target, engine);
-    json_ ? console.print(to_json(found).dump()) : print(found, console);
-    return Exit::done;
-  }
-
- private:
-  std::string name_;
-  TargetFlags target_;
-  ProbeFlags probes_;
-  RunFlags run_;
-  bool json_ = false;
-};
 
 }  // namespace
 
-SubcommandEntry explain_command() {
-  return {"explain", "Show why a probe got its answer, or what a C name is on a target",
-          "  kfeat explain HAVE_RDMA_CREATE_ID_4ARG\n"
-          "  kfeat explain rdma_reject --with-o2ib /usr/src/ofa_kernel/default",
-          std::make_shared<Explain>()};
+Exit run_explain(Parser& parser, Console& console) {
+  std::string name;
+  TargetFlags target_flags;
+  ProbeFlags probe_flags;
+  RunFlags run_flags;
+  bool as_json = false;
+  parser.argument("NAME", name, "A probe, or a C name such as rdma_reject or 'struct ib_qp'");
+  target_flags.declare(parser);
+  probe_flags.declare(parser);
+  parser.flag("--json", as_json, "Print the explanation as JSON");
+  run_flags.declare(parser);
+  parser.parse();
+
+  const auto context = run_flags.open(console);
+  const Probes probes = probe_flags.load();
+  // A C name is looked up in the kernel.
+  const bool given =
+      std::ranges::any_of(probes, [&](const Probe& probe) { return probe.name == name; });
+  Target target(given ? target_flags.resolve_for(probes) : target_flags.resolve(), *context);
+  Engine engine(target, {run_flags.engine_kind(), true}, *context);
+  const Explanation found = explain(name, probes, engine, context->runner);
+  as_json ? console.print(dump(to_json(found))) : print(found, console);
+  return Exit::done;
 }
 
 }  // namespace kfeat

@@ -1,3 +1,5 @@
+#include <nlohmann/json.hpp>
+
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
 #include "report/terminal.hpp"
@@ -12,48 +14,37 @@ Strings requirements_of(const Probe& probe) {
   return names;
 }
 
-class List : public Subcommand {
- public:
-  void declare(Parser& parser) override {
-    probes_.declare(parser);
-    parser.flag("--json", json_, "Print the probes as JSON");
-  }
-
-  Exit run(Console& console) override {
-    Json listed = Json::object();
-    std::vector<Strings> rows;
-    for (const auto& probe : probes_.load()) {
-      const Strings requirements = requirements_of(probe);
-      listed.add(probe.name, Json::object({{"kind", kind_name(probe.kind)},
-                                           {"question", describe(probe)},
-                                           {"doc", probe.doc},
-                                           {"requires", requirements},
-                                           {"required", probe.required},
-                                           {"defined", probe.place}}));
-      rows.push_back({probe.name, describe(probe)});
-      if (!console.verbose) continue;
-      if (!probe.doc.empty()) rows.push_back({"", join(words(probe.doc), " ")});
-      if (!requirements.empty()) rows.push_back({"", "requires " + join(requirements, ", ")});
-    }
-    if (json_) {
-      console.print(Json::object({{"format", 1}, {"probes", listed}}).dump());
-    } else {
-      print_table(rows, console);
-    }
-    return Exit::done;
-  }
-
- private:
-  ProbeFlags probes_;
-  bool json_ = false;
-};
-
 }  // namespace
 
-SubcommandEntry list_command() {
-  return {"list", "Show the probes and their questions",
-          "  kfeat list\n  kfeat list --probes ./my-probes.toml --verbose",
-          std::make_shared<List>()};
+Exit run_list(Parser& parser, Console& console) {
+  ProbeFlags probe_flags;
+  bool as_json = false;
+  probe_flags.declare(parser);
+  parser.flag("--json", as_json, "Print the probes as JSON");
+  parser.parse();
+
+  Json listed = Json::object();
+  std::vector<Strings> rows;
+  for (const auto& probe : probe_flags.load()) {
+    const Strings requirements = requirements_of(probe);
+    add_member(listed, probe.name,
+               Json::object({{"kind", kind_info(probe.kind).name},
+                             {"question", describe(probe)},
+                             {"doc", probe.doc},
+                             {"requires", requirements},
+                             {"required", probe.required},
+                             {"defined", probe.place}}));
+    rows.push_back({probe.name, describe(probe)});
+    if (!console.verbose) continue;
+    if (!probe.doc.empty()) rows.push_back({"", join(words(probe.doc), " ")});
+    if (!requirements.empty()) rows.push_back({"", "requires " + join(requirements, ", ")});
+  }
+  if (as_json) {
+    console.print(dump(Json::object({{"format", 1}, {"probes", listed}})));
+  } else {
+    print_table(rows, console);
+  }
+  return Exit::done;
 }
 
 }  // namespace kfeat

@@ -1,7 +1,10 @@
+#include <nlohmann/json.hpp>
+
 #include "cli/commands.hpp"
 #include "cli/matrix_output.hpp"
 #include "cli/options.hpp"
 #include "matrix/run.hpp"
+#include "support/record.hpp"
 
 namespace kfeat {
 namespace {
@@ -18,70 +21,49 @@ void read_shard(const std::string& typed, MatrixRun& run) {
   run.shards = static_cast<size_t>(count);
 }
 
-class MatrixCommand : public Subcommand {
- public:
-  void declare(Parser& parser) override {
-    parser.argument("FILE", file_, "The matrix file, in TOML");
-    output_.declare(parser);
-    parser.option("--shard", shard_, "I/N", "Run every Nth cell, from the Ith");
-    parser.flag("--list", list_, "Only print the names of the cells");
-    run_.options.timeout = kCellTimeout;
-    run_.declare(parser, "one cell");
-  }
-
-  Exit run(Console& console) override {
-    MatrixRun run{
-        .output = output_.prepare(), .shop = run_.resolve(), .engine = run_.engine_kind()};
-    read_shard(shard_, run);
-    const auto shop = run_.open(console);
-    const auto plan = read_plan(user_path(file_), *shop);
-    if (list_) {
-      for (size_t i = run.shard - 1; i < plan.size(); i += run.shards)
-        console.print(printable(plan[i].name));
-      return Exit::done;
-    }
-    Matrix matrix = run_matrix(plan, run, *shop);
-    return output_.finish(matrix, *shop);
-  }
-
- private:
-  std::string file_;
-  std::string shard_ = "1/1";
-  bool list_ = false;
-  MatrixOutput output_;
-  RunFlags run_;
-};
-
-class CellCommand : public Subcommand {
- public:
-  void declare(Parser& parser) override {
-    parser.argument("FOLDER", folder_, "The cell's folder, with its order");
-  }
-
-  Exit run(Console& console) override {
-    const fs::path folder = folder_;
-    AtomicFile(folder / kResultFile,
-               to_json(run_cell(read_order(folder), folder, console)).dump(-1))
-        .commit();
-    return Exit::done;
-  }
-
- private:
-  std::string folder_;
-};
-
 }  // namespace
 
-SubcommandEntry matrix_command() {
-  return {"matrix", "Probe, build and verify on many targets at once",
-          "  kfeat matrix ci.toml -o out\n  kfeat matrix ci.toml -o out-2 --shard 2/4 --baseline "
-          "main/matrix.json",
-          std::make_shared<MatrixCommand>()};
+Exit run_matrix(Parser& parser, Console& console) {
+  std::string file;
+  std::string shard = "1/1";
+  bool list = false;
+  MatrixOutput output;
+  RunFlags run_flags;
+  parser.argument("FILE", file, "The matrix file, in TOML");
+  output.declare(parser);
+  parser.option("--shard", shard, "I/N", "Run every Nth cell, from the Ith");
+  parser.flag("--list", list, "Only print the names of the cells");
+  run_flags.options.timeout = kCellTimeout;
+  run_flags.declare(parser, "one cell");
+  parser.parse();
+
+  MatrixRun run{.output = output.prepare(),
+                .context = run_flags.resolve(),
+                .engine = run_flags.engine_kind()};
+  read_shard(shard, run);
+  const auto context = run_flags.open(console);
+  const auto plan = read_plan(user_path(file), *context);
+  if (list) {
+    for (size_t i = run.shard - 1; i < plan.size(); i += run.shards)
+      console.print(printable(plan[i].name));
+    return Exit::done;
+  }
+  Matrix matrix = run_matrix(plan, run, *context);
+  return output.finish(matrix, *context);
 }
 
-SubcommandEntry cell_command() {
-  return {"cell", "", "  (kfeat matrix runs this, behind a cell's launcher)",
-          std::make_shared<CellCommand>()};
+Exit run_cell(Parser& parser, Console& console) {
+  std::string typed;
+  parser.argument("FOLDER", typed, "The cell's folder, with its order");
+  parser.parse();
+
+  const fs::path folder = typed;
+  AtomicFile(folder / kResultFile,
+             dump(to_json(run_cell(from_record<CellOrder>(read_file(folder / kOrderFile)), folder,
+                                   console)),
+                  -1))
+      .commit();
+  return Exit::done;
 }
 
 }  // namespace kfeat

@@ -1,5 +1,7 @@
 #include "cli/matrix_output.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include "matrix/reports.hpp"
 
 namespace kfeat {
@@ -17,20 +19,20 @@ fs::path MatrixOutput::prepare() {
   return user_path(folder_.empty() ? "." : folder_);
 }
 
-Exit MatrixOutput::finish(Matrix& matrix, Workshop& shop) const {
+Exit MatrixOutput::finish(Matrix& matrix, Context& context) const {
   if (baseline_) {
     const Strings unknown = apply_baseline(matrix, *baseline_);
     if (!unknown.empty())
-      shop.console.notice("the baseline lacks these targets: " + printable(join(unknown, ", ")));
+      context.console.notice("the baseline lacks these targets: " + printable(join(unknown, ", ")));
   }
   const fs::path folder = user_path(folder_.empty() ? "." : folder_);
-  write_matrix_reports(matrix, folder, shop);
+  write_matrix_reports(matrix, folder, context);
   if (json_) {
-    shop.console.print(to_json(matrix).dump());
-  } else if (!shop.console.quiet) {
-    print_matrix(matrix, shop.console);
-    shop.console.print(fmt::format("wrote matrix.html, matrix.md, matrix.json and junit.xml in {}",
-                                   folder.string()));
+    context.console.print(dump(to_json(matrix)));
+  } else if (!context.console.quiet) {
+    print_matrix(matrix, context.console);
+    context.console.print(fmt::format(
+        "wrote matrix.html, matrix.md, matrix.json and junit.xml in {}", folder.string()));
   }
   return matrix.passed() ? Exit::done : Exit::finding;
 }

@@ -2,7 +2,7 @@
 
 #include "cli/parser.hpp"
 #include "matrix/matrix.hpp"
-#include "support/workshop.hpp"
+#include "process/context.hpp"
 
 namespace kfeat {
 
@@ -12,7 +12,7 @@ class MatrixOutput {
   void declare(Parser& parser);
   /// Reads the baseline, which may be the very file that the run replaces. Gives the output folder.
   fs::path prepare();
-  Exit finish(Matrix& matrix, Workshop& shop) const;
+  Exit finish(Matrix& matrix, Context& context) const;
 
  private:
   std::string folder_ = "kfeat-matrix";

@@ -3,34 +3,20 @@
 #include "matrix/run.hpp"
 
 namespace kfeat {
-namespace {
 
-class Merge : public Subcommand {
- public:
-  void declare(Parser& parser) override {
-    parser.arguments("SHARDS", shards_, "The output folders of 'kfeat matrix --shard'");
-    output_.declare(parser);
-  }
+Exit run_merge(Parser& parser, Console& console) {
+  Strings shards;
+  MatrixOutput output;
+  parser.arguments("SHARDS", shards, "The output folders of 'kfeat matrix --shard'");
+  output.declare(parser);
+  parser.parse();
 
-  Exit run(Console& console) override {
-    if (shards_.empty()) throw bad_input("merge needs the folders of the shards");
-    std::vector<fs::path> folders;
-    for (const auto& typed : shards_) folders.push_back(user_path(typed));
-    Workshop shop({}, console);
-    Matrix matrix = merge_shards(folders, output_.prepare());
-    return output_.finish(matrix, shop);
-  }
-
- private:
-  Strings shards_;
-  MatrixOutput output_;
-};
-
-}  // namespace
-
-SubcommandEntry merge_command() {
-  return {"merge", "Join the shards of a matrix", "  kfeat merge out-1 out-2 out-3 out-4 -o out",
-          std::make_shared<Merge>()};
+  if (shards.empty()) throw bad_input("merge needs the folders of the shards");
+  std::vector<fs::path> folders;
+  for (const auto& typed : shards) folders.push_back(user_path(typed));
+  Context context({}, console);
+  Matrix matrix = merge_shards(folders, output.prepare());
+  return output.finish(matrix, context);
 }
 
 }  // namespace kfeat

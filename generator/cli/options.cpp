@@ -1,9 +1,10 @@
 #include "cli/options.hpp"
 
+#include "binary/archive.hpp"
 #include "cli/project_file.hpp"
 #include "probe/catalogue.hpp"
-#include "support/archive.hpp"
-#include "support/shell.hpp"
+#include "process/shell.hpp"
+#include "targets/kbuild.hpp"
 
 namespace kfeat {
 namespace {
@@ -47,8 +48,7 @@ TargetOptions TargetFlags::resolve() const {
       variables.push_back(word);
     }
   }
-  const bool packages =
-      std::all_of(trees.begin(), trees.end(), [](const auto& t) { return is_package(t); });
+  const bool packages = std::ranges::all_of(trees, [](const auto& t) { return is_package(t); });
   resolved.linux_tree = packages ? join(trees, ",") : trees.back();
   if (resolved.o2ib.empty()) resolved.o2ib = "auto";
   if (without_o2ib && resolved.o2ib != "auto" && resolved.o2ib != "no") {
@@ -91,22 +91,22 @@ void RunFlags::declare(Parser& parser, const std::string& timed) {
   parser.flag("--no-cache", no_cache, "Neither read nor write the cache");
 }
 
-WorkshopOptions RunFlags::resolve() const {
-  WorkshopOptions resolved = options;
+ContextOptions RunFlags::resolve() const {
+  ContextOptions resolved = options;
   if (!no_cache)
     resolved.cache_dir = cache_dir.empty() ? default_cache_dir() : user_path(cache_dir);
   resolved.cache_bytes = static_cast<uintmax_t>(cache_mebibytes) << 20;
   return resolved;
 }
 
-std::unique_ptr<Workshop> RunFlags::open(Console& console) const {
-  auto shop = std::make_unique<Workshop>(resolve(), console);
+std::unique_ptr<Context> RunFlags::open(Console& console) const {
+  auto context = std::make_unique<Context>(resolve(), console);
   if (console.verbose) {
-    shop->runner.on_start = [&console](const Command& command) {
+    context->runner.on_start = [&console](const Command& command) {
       console.trace("+ " + first_line(shell_join(command.argv)));
     };
   }
-  return shop;
+  return context;
 }
 
 EngineKind RunFlags::engine_kind() const {

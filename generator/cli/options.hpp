@@ -30,13 +30,13 @@ struct ProbeFlags {
 struct RunFlags {
   /// `timed` is what --timeout limits.
   void declare(Parser& parser, const std::string& timed = "one compile");
-  WorkshopOptions resolve() const;
-  /// With --verbose, the workshop shows each command that it runs.
-  std::unique_ptr<Workshop> open(Console& console) const;
+  ContextOptions resolve() const;
+  /// With --verbose, the context shows each command that it runs.
+  std::unique_ptr<Context> open(Console& console) const;
   EngineKind engine_kind() const;
 
   std::string engine = "fast";
-  WorkshopOptions options;
+  ContextOptions options;
   std::string cache_dir;
   int cache_mebibytes = 256;
   bool no_cache = false;

@@ -84,8 +84,7 @@ void Parser::arguments(const std::string& name, Strings& values, const std::stri
   app_.add_option(name, values, help)->type_name("");
 }
 
-Exit dispatch(const std::vector<SubcommandEntry>& entries, int argc, char** argv,
-              Console& console) {
+Exit dispatch(const std::vector<Subcommand>& entries, int argc, char** argv, Console& console) {
   CLI::App app("Asks kernel and OFED headers what they offer, and writes a config header.",
                "kfeat");
   app.set_version_flag("--version", "kfeat " KFEAT_VERSION);
@@ -95,27 +94,33 @@ Exit dispatch(const std::vector<SubcommandEntry>& entries, int argc, char** argv
     CLI::App* sub =
         app.add_subcommand(entry.name, entry.summary)->footer("Examples:\n" + entry.examples);
     if (entry.summary.empty()) sub->group("");
-    Parser parser(*sub);
-    entry.command->declare(parser);
-    parser.flag("-q,--quiet", console.quiet, "Print errors only");
-    parser.flag("-v,--verbose", console.verbose, "Show each command, and the reason for each no");
     names.push_back(entry.name);
   }
-  try {
+  const auto parse_words = [&] {
     app.parse(argc, argv);
+    refuse_extras(app, names, "kfeat --help");
+  };
+  try {
+    for (const std::string& word : Strings(argv + 1, argv + argc)) {
+      const auto entry = std::ranges::find(entries, word, &Subcommand::name);
+      if (entry == entries.end()) continue;
+      CLI::App& sub = *app.get_subcommand(word);
+      Parser parser(sub, [&] {
+        sub.add_flag("-q,--quiet", console.quiet, "Print errors only");
+        sub.add_flag("-v,--verbose", console.verbose,
+                     "Show each command, and the reason for each no");
+        parse_words();
+        refuse_extras(sub, long_names(sub), "kfeat " + word + " --help");
+        apply_project_file(sub);
+      });
+      return entry->run(parser, console);
+    }
+    parse_words();
   } catch (const CLI::Success& request) {
     app.exit(request);
     return Exit::done;
   } catch (const CLI::ParseError& error) {
     throw bad_input("{}\nsee 'kfeat COMMAND --help'", error.what());
-  }
-  refuse_extras(app, names, "kfeat --help");
-  for (const auto& entry : entries) {
-    CLI::App& sub = *app.get_subcommand(entry.name);
-    if (!sub.parsed()) continue;
-    refuse_extras(sub, long_names(sub), "kfeat " + entry.name + " --help");
-    apply_project_file(sub);
-    return entry.command->run(console);
   }
   throw bad_input("no command was given\n{}", app.help());
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 
 #include "support/console.hpp"
 #include "support/error.hpp"
@@ -17,7 +16,10 @@ namespace kfeat {
 /// source file.
 class Parser {
  public:
-  explicit Parser(CLI::App& app) : app_(app) {}
+  Parser(CLI::App& app, std::function<void()> parse_all) : parse(std::move(parse_all)), app_(app) {}
+
+  /// Reads the command line and kfeat.toml into the variables that have been bound.
+  const std::function<void()> parse;
 
   void flag(const std::string& names, bool& value, const std::string& help);
   void option(const std::string& names, std::string& value, const std::string& type,
@@ -35,24 +37,14 @@ class Parser {
 };
 
 /// One of kfeat's commands.
-class Subcommand {
- public:
-  Subcommand() = default;
-  Subcommand(const Subcommand&) = delete;
-  Subcommand& operator=(const Subcommand&) = delete;
-  virtual ~Subcommand() = default;
-  virtual void declare(Parser& parser) = 0;
-  virtual Exit run(Console& console) = 0;
-};
-
-struct SubcommandEntry {
+struct Subcommand {
   std::string name;
   std::string summary;  ///< empty for a command that only kfeat itself runs
   std::string examples;
-  std::shared_ptr<Subcommand> command;
+  Exit (*run)(Parser& parser, Console& console);
 };
 
 /// Parses the command line and runs the command that it names.
-Exit dispatch(const std::vector<SubcommandEntry>& entries, int argc, char** argv, Console& console);
+Exit dispatch(const std::vector<Subcommand>& entries, int argc, char** argv, Console& console);
 
 }  // namespace kfeat

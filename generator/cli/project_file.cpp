@@ -1,7 +1,7 @@
 #include "cli/project_file.hpp"
 
 #include "support/files.hpp"
-#include "target/make_table.hpp"
+#include "targets/kbuild.hpp"
 
 namespace kfeat {
 namespace {
@@ -77,7 +77,7 @@ std::map<std::string, Strings> project_defaults(
     const auto& [shape, rivals] = keys().at(entry.key);
     if (shape == Shape::table) continue;
     Strings values = values_of(entry, shape);
-    if (!values.empty() && !given(entry.key) && std::none_of(rivals.begin(), rivals.end(), given)) {
+    if (!values.empty() && !given(entry.key) && std::ranges::none_of(rivals, given)) {
       defaults[entry.key] = std::move(values);
     }
   }

@@ -1,13 +1,10 @@
 #include "drift/audit.hpp"
 
-#include <fmt/core.h>
-
 #include <set>
 
+#include "ctext/tokens.hpp"
 #include "drift/header_search.hpp"
 #include "drift/source_tree.hpp"
-#include "support/c_tokens.hpp"
-#include "support/error.hpp"
 
 namespace kfeat {
 namespace {
@@ -82,7 +79,7 @@ void drop_those_of_targets(std::set<std::string>& names, const std::vector<Repor
   std::vector<fs::path> folders;
   for (const auto& report : reports) {
     const TargetInfo& target = report.target;
-    if (target.stack == "external") {
+    if (target.stack == StackKind::external) {
       for (const auto& entry : Ofed{.path = target.stack_path}.config_macros())
         names.erase(entry.first);
     }
@@ -106,21 +103,21 @@ void drop_those_of_targets(std::set<std::string>& names, const std::vector<Repor
 Audit audit(const fs::path& source, const std::vector<Report>& reports) {
   const Usage usage = read_source(source);
   Strings probed;
-  std::map<std::string, Strings> answers;
+  std::map<std::string, std::vector<const Result*>> answers;
   Strings stems = {"HAVE_"};
   for (const auto& report : reports) {
     append_new(stems, report.prefix + "HAVE_");
     for (const auto& result : report.results) {
-      Strings& seen = answers[report.prefix + result.name];
+      auto& seen = answers[report.prefix + result.name];
       if (seen.empty()) probed.push_back(report.prefix + result.name);
-      seen.push_back(result.shown());
+      seen.push_back(&result);
     }
   }
   std::set<std::string> unknown;
   for (const auto& entry : usage.tested) {
     const std::string& name = entry.first;
-    const bool ours = std::any_of(stems.begin(), stems.end(),
-                                  [&](const auto& stem) { return name.starts_with(stem); });
+    const bool ours =
+        std::ranges::any_of(stems, [&](const auto& stem) { return name.starts_with(stem); });
     if (ours && !answers.contains(name) && !usage.defined.contains(name)) unknown.insert(name);
   }
   drop_those_of_targets(unknown, reports);
@@ -132,10 +129,11 @@ Audit audit(const fs::path& source, const std::vector<Report>& reports) {
     found.undefined.push_back({name, usage.tested.at(name), join(nearest(name, known), "")});
   for (const auto& macro : probed) {
     if (!usage.mentioned.contains(macro)) found.unused.push_back(macro);
-    const Strings& seen = answers.at(macro);
-    if (reports.size() > 1 && seen[0] != "skipped" &&
-        static_cast<size_t>(std::count(seen.begin(), seen.end(), seen[0])) == reports.size()) {
-      found.constant.emplace_back(macro, seen[0]);
+    const auto& seen = answers.at(macro);
+    const auto alike = [&](const Result* other) { return other->same_answer(*seen[0]); };
+    if (reports.size() > 1 && seen[0]->answer != Answer::skipped &&
+        static_cast<size_t>(std::ranges::count_if(seen, alike)) == reports.size()) {
+      found.constant.emplace_back(macro, seen[0]->shown());
     }
   }
   return found;

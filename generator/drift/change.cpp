@@ -1,6 +1,9 @@
 #include "drift/change.hpp"
 
-#include "support/c_tokens.hpp"
+#include <array>
+#include <map>
+
+#include "ctext/tokens.hpp"
 
 namespace kfeat {
 namespace {
@@ -58,6 +61,12 @@ std::vector<Piece> pieces(const std::string& line, bool by_name) {
 
 }  // namespace
 
+std::string_view subject_name(Subject subject) {
+  constexpr std::array kNames = {"function", "variable", "type",  "constant",
+                                 "member",   "macro",    "header"};
+  return kNames.at(static_cast<size_t>(subject));
+}
+
 Comparison compare_reports(const Report& before, const Report& after) {
   Comparison found{before.target, after.target};
   std::map<std::string_view, const Result*> unmatched;
@@ -69,8 +78,7 @@ Comparison compare_reports(const Report& before, const Report& after) {
       continue;
     }
     ++found.compared;
-    if (other.mapped()->shown() != result.shown())
-      found.probes.push_back({result, *other.mapped()});
+    if (!other.mapped()->same_answer(result)) found.probes.push_back({result, *other.mapped()});
   }
   for (const auto& entry : unmatched) found.only_new.emplace_back(entry.first);
   return found;

@@ -12,11 +12,15 @@ struct ProbeChange {
 
 enum class DriftKind { vanished, type, arity, lost_export, moved, collides };
 
+enum class Subject { function, variable, type, constant, member, macro, header };
+
+std::string_view subject_name(Subject subject);
+
 /// Something that a module's source uses, and that is not the same on the new side.
 struct Drift {
   DriftKind kind = DriftKind::vanished;
-  std::string entity;  ///< function, macro, variable, type, member, constant or header
-  std::string name;    ///< for a member, that of its type
+  Subject entity = Subject::function;
+  std::string name;  ///< for a member, that of its type
   std::string member;
   std::string detail;
   std::vector<Declaration> before;

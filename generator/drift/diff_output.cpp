@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include "report/markdown.hpp"
 #include "report/report_json.hpp"
@@ -29,7 +29,7 @@ Marked mark(const Declaration& entry, const Declarations& others) {
   // A name can be both a macro and a function; like is compared with like.
   const Declaration* match = nullptr;
   for (const auto& other : others) {
-    if (other.name != entry.name || contains(other.text, "/* ... no ")) continue;
+    if (other.name != entry.name || other.lacks_member) continue;
     if (match == nullptr || other.text.starts_with('#') == entry.text.starts_with('#'))
       match = &other;
   }
@@ -42,13 +42,12 @@ Strings side_lines(char sign, const Declarations& ours, const Declarations& thei
   Strings lines;
   for (const auto& entry : ours) {
     const auto same = [&](const Declaration& other) { return other.text == entry.text; };
-    if (ours.size() > 2 && std::any_of(theirs.begin(), theirs.end(), same)) continue;
+    if (ours.size() > 2 && std::ranges::any_of(theirs, same)) continue;
     const Marked marked = mark(entry, theirs);
-    lines.push_back(fmt::format("{} {}:{} (the {}'s)", sign, entry.file, entry.line, entry.origin));
-    lines.push_back(fmt::format("{}   {}", sign,
-                                contains(entry.text, "/* ... no ") ? entry.text : marked.text));
-    if (!marked.marks.empty() && !contains(entry.text, "/* ... no "))
-      lines.push_back("    " + marked.marks);
+    lines.push_back(fmt::format("{} {}:{} (the {}'s)", sign, entry.file, entry.line,
+                                origin_name(entry.origin)));
+    lines.push_back(fmt::format("{}   {}", sign, entry.lacks_member ? entry.text : marked.text));
+    if (!marked.marks.empty() && !entry.lacks_member) lines.push_back("    " + marked.marks);
   }
   if (lines.empty() && !otherwise.empty()) lines.push_back(fmt::format("{} {}", sign, otherwise));
   return lines;
@@ -89,7 +88,7 @@ std::string summary(const Comparison& comparison) {
 Json side_json(const Declarations& ours, const Declarations& theirs, Json json) {
   Strings changed;
   for (const auto& entry : ours) append(changed, mark(entry, theirs).changed);
-  json.add("changed", changed);
+  add_member(json, "changed", changed);
   return json;
 }
 
@@ -126,8 +125,8 @@ std::string to_markdown(const Comparison& comparison) {
 Json to_json(const Comparison& comparison) {
   Json probes = Json::object();
   for (const auto& [before, after] : comparison.probes) {
-    probes.add(
-        before.name,
+    add_member(
+        probes, before.name,
         Json::object(
             {{"old", side_json(before.declarations, after.declarations, to_json(before, ""))},
              {"new", side_json(after.declarations, before.declarations, to_json(after, ""))}}));
@@ -142,21 +141,20 @@ Json to_json(const Comparison& comparison) {
   if (!comparison.source) return json;
   const auto side = [](const Declarations& ours, const Declarations& theirs,
                        const std::string& type) {
-    return side_json(
-        ours, theirs,
-        Json::object({{"type", Json::text_or_null(type)}, {"declarations", to_json(ours)}}));
+    return side_json(ours, theirs,
+                     Json::object({{"type", text_or_null(type)}, {"declarations", to_json(ours)}}));
   };
   Json source = Json::array();
   for (const auto& drift : *comparison.source) {
-    source.push(Json::object({{"name", drift.title()},
-                              {"entity", drift.entity},
-                              {"change", kind_name(drift.kind)},
-                              {"detail", drift.detail},
-                              {"uses", drift.uses},
-                              {"old", side(drift.before, drift.after, drift.old_type)},
-                              {"new", side(drift.after, drift.before, drift.new_type)}}));
+    source.push_back(Json::object({{"name", drift.title()},
+                                   {"entity", subject_name(drift.entity)},
+                                   {"change", kind_name(drift.kind)},
+                                   {"detail", drift.detail},
+                                   {"uses", drift.uses},
+                                   {"old", side(drift.before, drift.after, drift.old_type)},
+                                   {"new", side(drift.after, drift.before, drift.new_type)}}));
   }
-  json.add("source", source);
+  add_member(json, "source", source);
   return json;
 }
 

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "engine/engine.hpp"
+#include "engine/inspector.hpp"
 
 namespace kfeat {
 
 struct Link {
   int depth = 0;
-  std::string condition;  ///< NAME or !NAME
-  std::string answer;     ///< of the probe named
+  Condition condition;
+  std::string answer;  ///< of the probe named
   std::string reason;
   bool met = false;
 };
@@ -19,9 +19,7 @@ struct Explanation {
   std::optional<Result> result;  ///< for a probe
   std::string defined;
   std::vector<Link> chain;
-  std::string snippet;
-  std::string diagnostic;
-  std::string command;
+  Reproduction compile;
   std::string header;  ///< the one to include, or the file that a `header` probe found
   std::vector<Declaration> declarations;
   Strings shadowed;  ///< copies of those files that come later on the include path
@@ -31,6 +29,7 @@ struct Explanation {
 
 /// `name` is one of `probes` or of the built-in packs, or else a C name. Throws `bad_input`, with
 /// the nearest names, if it is neither.
-Explanation explain(const std::string& name, const Probes& probes, Target& target, Engine& engine);
+Explanation explain(const std::string& name, const Probes& probes, Inspector& inspector,
+                    Runner& runner);
 
 }  // namespace kfeat

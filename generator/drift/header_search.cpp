@@ -2,8 +2,7 @@
 
 #include <cstring>
 
-#include "engine/declarations.hpp"
-#include "support/signals.hpp"
+#include "process/signals.hpp"
 
 namespace kfeat {
 namespace {
@@ -44,7 +43,7 @@ void for_each_header(const std::vector<fs::path>& folders,
     const auto encloses = [&](const fs::path& other) {
       return other != folder && is_within(folder, other);
     };
-    if (std::any_of(folders.begin(), folders.end(), encloses)) continue;
+    if (std::ranges::any_of(folders, encloses)) continue;
     std::error_code error;
     // Ubuntu's trees are made of links to folders.
     for (fs::recursive_directory_iterator
@@ -58,8 +57,9 @@ void for_each_header(const std::vector<fs::path>& folders,
   }
 }
 
-std::map<std::string, Home> find_homes(const Strings& names, Target& target, Engine& engine) {
+std::map<std::string, Home> find_homes(const Strings& names, Inspector& inspector) {
   if (names.empty()) return {};
+  Target& target = inspector.target();
   const Toolchain& toolchain = target.toolchain();
   std::map<std::string, std::set<std::tuple<int, size_t, std::string>>> candidates;
   for_each_header(toolchain.include_dirs, [&](const fs::path& path, std::string_view text) {
@@ -72,23 +72,19 @@ std::map<std::string, Home> find_homes(const Strings& names, Target& target, Eng
       candidates[name].emplace(-score, header.size(), header);
     }
   });
-  std::vector<std::pair<std::string, Query>> queries;
+  std::vector<DeclarationQuery> queries;
   for (const auto& [name, ranked] : candidates) {
     size_t count = 0;
     for (const auto& [score, size, header] : ranked) {
-      if (count++ < kMostCandidates)
-        queries.emplace_back(header, declaration_query({"linux/module.h", header}, name));
+      if (count++ < kMostCandidates) queries.push_back({{"linux/module.h", header}, name});
     }
   }
   std::map<std::string, Home> homes;
-  engine.settle([&] {
-    for (const auto& entry : queries) engine.facts().want(entry.second);
-    for (const auto& [header, query] : queries) {
-      if (auto found = engine.declarations(query); !found.empty()) {
-        homes.try_emplace(query.text, Home{toolchain.header_name(found[0].file), found});
-      }
-    }
-  });
+  const auto found = inspector.declarations(queries);
+  for (size_t i = 0; i < queries.size(); ++i) {
+    if (!found[i].empty())
+      homes.try_emplace(queries[i].name, Home{toolchain.header_name(found[i][0].file), found[i]});
+  }
   return homes;
 }
 

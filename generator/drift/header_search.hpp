@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "engine/engine.hpp"
+#include "engine/inspector.hpp"
 
 namespace kfeat {
 
@@ -17,6 +17,6 @@ void for_each_header(const std::vector<fs::path>& folders,
 
 /// Finds, among all the target's headers, one that declares each name ("x" or "struct x"). A text
 /// search proposes headers, and the preprocessor confirms them.
-std::map<std::string, Home> find_homes(const Strings& names, Target& target, Engine& engine);
+std::map<std::string, Home> find_homes(const Strings& names, Inspector& inspector);
 
 }  // namespace kfeat

@@ -2,10 +2,9 @@
 
 #include <dwarf.h>
 
+#include "binary/dwarf.hpp"
 #include "drift/unit_reader.hpp"
-#include "engine/source.hpp"
-#include "support/dwarf.hpp"
-#include "support/error.hpp"
+#include "query/source.hpp"
 
 namespace kfeat {
 namespace {
@@ -54,21 +53,6 @@ bool quotes(std::string_view message, const std::string& name) {
   return contains(message, "'" + name + "'") || contains(message, "const " + name + "'");
 }
 
-std::optional<Declared> find_member(const Preprocessed& text, const std::string& type,
-                                    const std::string& path) {
-  const Declared* start = text.find(type);
-  if (start == nullptr) return std::nullopt;
-  Declared owner = *start;
-  for (const auto& step : split(path, '.')) {
-    const auto members = text.members(owner);
-    const auto found = std::find_if(members.begin(), members.end(),
-                                    [&](const Declared& entry) { return entry.name == step; });
-    if (found == members.end()) return std::nullopt;
-    owner = *found;
-  }
-  return owner;
-}
-
 bool misses_member(std::string_view message, const std::string& type, const std::string& path) {
   if (!quotes(message, last_step(path))) return false;
   // Older gcc does not name the type of an initializer.
@@ -83,13 +67,12 @@ std::string last_step(const std::string& path) {
   return path.substr(path.rfind('.') + 1);
 }
 
-Side::Side(Target& side_target, Engine& side_engine, const Uses& uses, Strings flags,
-           Workshop& shop)
-    : target(side_target),
-      engine(side_engine),
+Side::Side(Inspector& side, const Uses& uses, Strings flags, Context& context)
+    : target(side.target()),
+      inspector(side),
       uses_(uses),
       flags_(std::move(flags)),
-      shop_(shop) {}
+      context_(context) {}
 
 void Side::submit(const SourceFile& file) {
   preprocess(file, units[&file]);
@@ -98,17 +81,17 @@ void Side::submit(const SourceFile& file) {
 // A missing header ends the preprocessor, so each one gets an empty stand-in and the file another
 // try.
 void Side::preprocess(const SourceFile& file, Unit& unit) {
-  const fs::path stand_ins = shop_.scratch().make_folder();
+  const fs::path stand_ins = context_.scratch().make_folder();
   for (const auto& name : unit.missing_headers) {
     fs::create_directories((stand_ins / name).parent_path());
     write_file(stand_ins / name, "");
   }
-  Job job{fmt::format("#include \"{}\"\n", real_path(file.path).string()), Stage::preprocess,
-          flags_};
+  CompileJob job{fmt::format("#include \"{}\"\n", real_path(file.path).string()), Stage::preprocess,
+                 flags_};
   append(job.flags, {"-dD", "-idirafter", stand_ins});
   // The compiler removes its output on an error such as #error, but what it printed stays.
   job.to_standard_output = true;
-  engine.facts().compiler().submit(job, [this, &file, &unit](const Compiled& compiled) {
+  inspector.submit(job, [this, &file, &unit](const Compiled& compiled) {
     for (const auto& name : compiled.diagnostics.missing) {
       const bool inside = !name.starts_with('/') && !contains(name, "..");
       if (inside && unit.missing_headers.insert(name).second) return preprocess(file, unit);
@@ -124,7 +107,7 @@ void Side::preprocess(const SourceFile& file, Unit& unit) {
 
 void Side::read_unit(Unit& unit) {
   UnitReader reader(unit.text, uses_, target);
-  const Preprocessed& text = reader.text();
+  const HeaderIndex& text = reader.text();
   for (const auto* positions : {&text.positions, &text.directives}) {
     for (const auto& position : *positions) {
       if (const SourceFile* file = reader.source_of(position))
@@ -136,9 +119,7 @@ void Side::read_unit(Unit& unit) {
     if (!name.empty() && asked_.insert(name).second) wanted.push_back(name);
   };
   for (const auto& [name, places] : uses_.names) {
-    if (std::none_of(places.begin(), places.end(),
-                     [&](const Use& use) { return unit.is_live(use); }))
-      continue;
+    if (std::ranges::none_of(places, [&](const Use& use) { return unit.is_live(use); })) continue;
     if (auto meaning = reader.meaning_of(name))
       want(unit.meanings.emplace(name, std::move(*meaning)).first->second.function);
   }
@@ -155,12 +136,13 @@ void Side::read_unit(Unit& unit) {
 }
 
 void Side::submit_types(std::string declarations, Strings names) {
-  Job job{fmt::format("{}# 1 \"{}\"\n", declarations, kTypesLabel), Stage::compile, {"-g", "-w"}};
+  CompileJob job{
+      fmt::format("{}# 1 \"{}\"\n", declarations, kTypesLabel), Stage::compile, {"-g", "-w"}};
   job.preprocessed = true;
   for (size_t i = 0; i < names.size(); ++i)
     job.source += fmt::format("__typeof__({}) *{};\n", names[i], type_variable(i));
-  engine.facts().compiler().submit(job, [this, declarations = std::move(declarations),
-                                         names = std::move(names)](const Compiled& compiled) {
+  inspector.submit(job, [this, declarations = std::move(declarations),
+                         names = std::move(names)](const Compiled& compiled) {
     const auto& errors = compiled.diagnostics.errors;
     if (errors.empty()) {
       const DwarfFile dwarf(compiled.output);
@@ -193,11 +175,13 @@ void Side::find_member_uses(
   const UnitReader reader(unit.text, uses_, target);
   std::set<size_t> renamed;
   for (const auto& [type, member] : members) {
-    if (const auto entry = find_member(reader.text(), type, member))
-      renamed.insert(entry->name_token);
+    const Declared* owner = reader.text().find(type);
+    if (owner == nullptr) continue;
+    const MemberWalk walk = reader.text().walk_members(*owner, member);
+    if (walk.missing.empty()) renamed.insert(walk.reached.name_token);
   }
   if (renamed.empty()) return;
-  Job job{reader.slim(true, renamed), Stage::compile, {"-w", "-O0"}};
+  CompileJob job{reader.slim(true, renamed), Stage::compile, {"-w", "-O0"}};
   job.preprocessed = true;
   const auto read_errors = [this, members, found](const Compiled& compiled) {
     for (const auto& error : compiled.diagnostics.errors) {
@@ -209,7 +193,7 @@ void Side::find_member_uses(
       }
     }
   };
-  engine.facts().compiler().submit(job, read_errors);
+  inspector.submit(job, read_errors);
 }
 
 }  // namespace kfeat

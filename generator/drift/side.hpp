@@ -1,8 +1,8 @@
 #pragma once
 
+#include "ctext/header_index.hpp"
 #include "drift/uses.hpp"
-#include "engine/engine.hpp"
-#include "engine/preprocessed.hpp"
+#include "engine/inspector.hpp"
 
 namespace kfeat {
 
@@ -53,7 +53,7 @@ std::string last_step(const std::string& path);
 class Side {
  public:
   /// `flags` let the compiler find the module's headers and kfeat_config.h.
-  Side(Target& side_target, Engine& side_engine, const Uses& uses, Strings flags, Workshop& shop);
+  Side(Inspector& side, const Uses& uses, Strings flags, Context& context);
 
   /// Submits the preprocessing of a C file, and then the compile that gives its types.
   void submit(const SourceFile& file);
@@ -65,7 +65,7 @@ class Side {
                                                  const Use&)>& found);
 
   Target& target;
-  Engine& engine;
+  Inspector& inspector;
   std::map<const SourceFile*, Unit> units;
   std::map<std::string, TypeInfo> types;
   /// Of each type with a member that the source spells: a unit that has it, and the way to it.
@@ -79,7 +79,7 @@ class Side {
 
   const Uses& uses_;
   Strings flags_;
-  Workshop& shop_;
+  Context& context_;
   std::set<std::string> asked_;
 };
 

@@ -1,10 +1,11 @@
 #include "drift/source_drift.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include "drift/header_search.hpp"
 #include "drift/unit_reader.hpp"
 #include "report/render.hpp"
 #include "report/report_json.hpp"
-#include "support/error.hpp"
 
 namespace kfeat {
 namespace {
@@ -14,10 +15,10 @@ using Member = std::pair<std::string, std::string>;
 // A call may stand this many lines below the place that the compiler gives for its macro.
 constexpr uint32_t kLongestCall = 12;
 
-Strings compile_flags(const SourceOptions& options, const Report& report, Workshop& shop) {
-  const fs::path folder = shop.scratch().make_folder();
+Strings compile_flags(const SourceOptions& options, const Report& report, Context& context) {
+  const fs::path folder = context.scratch().make_folder();
   write_file(folder / "kfeat_config.h",
-             render({"kfeat/kfeat_config.h.j2"}, to_json(report), shop).at(0));
+             render({"kfeat/kfeat_config.h.j2"}, to_json(report), context).at(0));
   // Forced in first, its include guard also disarms a copy that an earlier build left in the
   // source.
   Strings flags = {"-I", folder, "-include", folder / "kfeat_config.h"};
@@ -27,10 +28,11 @@ Strings compile_flags(const SourceOptions& options, const Report& report, Worksh
   return flags;
 }
 
-std::string entity_name(const Meaning& meaning) {
-  constexpr std::array kNames = {"function", "variable", "type", "type",
-                                 "constant", "member",   "macro"};
-  return kNames.at(static_cast<size_t>(meaning.kind));
+Subject subject_of(const Meaning& meaning) {
+  using S = Subject;
+  constexpr std::array kSubjects = {S::function, S::variable, S::type, S::type,
+                                    S::constant, S::member,   S::macro};
+  return kSubjects.at(static_cast<size_t>(meaning.kind));
 }
 
 struct Shape {
@@ -38,7 +40,7 @@ struct Shape {
   bool variadic = false;
   const TypeInfo* type = nullptr;
   bool accepts(int count) const {
-    return parameters < 0 || (variadic ? count >= parameters : count == parameters);
+    return parameters < 0 || Arity{parameters, variadic}.accepts(count);
   }
 };
 
@@ -69,12 +71,12 @@ class Comparer {
  public:
   Comparer(const Uses& uses, Side& before, Side& after) : uses_(uses), old_(before), new_(after) {}
 
-  std::vector<Drift> run(Workshop& shop) {
+  std::vector<Drift> run(Context& context) {
     for (const auto& [file, unit] : old_.units) {
       compare_headers(unit, new_.units.at(file));
       compare_names(unit, new_.units.at(file));
     }
-    compare_members(shop);
+    compare_members(context);
     find_moves();
     std::vector<Drift> drifts;
     for (auto& [title, drift] : found_) {
@@ -110,7 +112,7 @@ class Comparer {
         continue;
       for (const auto& use : places) {
         if (before.is_live(use) && after.is_live(use))
-          add({DriftKind::vanished, "header", name, "", "the header is gone"}, use);
+          add({DriftKind::vanished, Subject::header, name, "", "the header is gone"}, use);
       }
     }
   }
@@ -135,7 +137,7 @@ class Comparer {
 
   std::optional<Drift> compare(const std::string& name, const Meaning& was, const Meaning* now,
                                const Use& use) {
-    Drift drift{DriftKind::vanished, entity_name(was), name};
+    Drift drift{DriftKind::vanished, subject_of(was), name};
     const auto as = [&](DriftKind kind, std::string detail) {
       drift.kind = kind;
       drift.detail = std::move(detail);
@@ -155,7 +157,7 @@ class Comparer {
     if (now == nullptr || (new_.target.stack().ofed && !now->declarations.empty() &&
                            new_.target.hides_header(
                                new_.target.toolchain().header_name(now->declarations[0].file)))) {
-      return as(DriftKind::vanished, fmt::format("the {} is gone", drift.entity));
+      return as(DriftKind::vanished, fmt::format("the {} is gone", subject_name(drift.entity)));
     }
     const Shape a = shape_of(was, old_);
     const Shape b = shape_of(*now, new_);
@@ -186,8 +188,8 @@ class Comparer {
   }
 
   bool source_has(const std::string& text) const {
-    return std::any_of(uses_.files.begin(), uses_.files.end(),
-                       [&](const SourceFile& file) { return contains(file.text, text); });
+    return std::ranges::any_of(uses_.files,
+                               [&](const SourceFile& file) { return contains(file.text, text); });
   }
 
   std::string lost_export(const Meaning& was, const Meaning& now) {
@@ -234,15 +236,14 @@ class Comparer {
     return changed;
   }
 
-  void compare_members(Workshop& shop) {
+  void compare_members(Context& context) {
     const std::set<Member> changed = changed_members();
     for (const auto& [file, unit] : old_.units) {
       const Unit& after = new_.units.at(file);
       std::set<Member> spelt;
       for (const auto& entry : changed) {
         const auto& places = uses_.names.at(last_step(entry.second));
-        if (std::any_of(places.begin(), places.end(),
-                        [&](const Use& use) { return counts(use, after); }))
+        if (std::ranges::any_of(places, [&](const Use& use) { return counts(use, after); }))
           spelt.insert(entry);
       }
       if (spelt.empty()) continue;
@@ -250,7 +251,7 @@ class Comparer {
                             [this, &after](const std::string& type, const std::string& member,
                                            const Use& at) { add_member(type, member, at, after); });
     }
-    shop.runner.wait();
+    context.runner.wait();
     for (Side* side : {&old_, &new_}) quote_members(*side);
   }
 
@@ -258,14 +259,16 @@ class Comparer {
   // kernel's own business; so the source must spell it there, or in a macro of its own.
   void add_member(const std::string& type, const std::string& member, const Use& at,
                   const Unit& after) {
-    Drift drift{DriftKind::vanished, "member", type, member, "the member is gone"};
+    Drift drift{DriftKind::vanished, Subject::member, type, member, "the member is gone"};
     drift.old_type = old_.types.at(type).members.at(member).shown;
     drift.includes = {old_.type_homes.at(type).second};
     const auto now = new_.types.find(type);
     if (now == new_.types.end()) {
       // One entry for the type says more than one for each of its members.
-      drift = {
-          .entity = "type", .name = type, .detail = "the type is gone", .includes = drift.includes};
+      drift = {.entity = Subject::type,
+               .name = type,
+               .detail = "the type is gone",
+               .includes = drift.includes};
     } else if (now->second.members.contains(member)) {
       drift.kind = DriftKind::type;
       drift.new_type = now->second.members.at(member).shown;
@@ -275,7 +278,7 @@ class Comparer {
       return;  // A macro of that name leads to where it went.
     }
     const auto& places = uses_.names.at(last_step(member));
-    const auto here = std::find_if(places.begin(), places.end(), [&](const Use& use) {
+    const auto here = std::ranges::find_if(places, [&](const Use& use) {
       return use.file == at.file && use.line >= at.line && use.line <= at.line + kLongestCall &&
              use.macro.empty();
     });
@@ -289,7 +292,8 @@ class Comparer {
   void quote_members(Side& side) {
     std::map<const Unit*, std::vector<Drift*>> by_unit;
     for (auto& [title, drift] : found_) {
-      if ((!drift.member.empty() || drift.entity == "type") && side.type_homes.contains(drift.name))
+      if ((!drift.member.empty() || drift.entity == Subject::type) &&
+          side.type_homes.contains(drift.name))
         by_unit[side.type_homes.at(drift.name).first].push_back(&drift);
     }
     for (const auto& [unit, drifts] : by_unit) {
@@ -304,10 +308,11 @@ class Comparer {
   void find_moves() {
     Strings names;
     for (const auto& [title, drift] : found_) {
-      if (drift.kind == DriftKind::vanished && drift.member.empty() && drift.entity != "header")
+      if (drift.kind == DriftKind::vanished && drift.member.empty() &&
+          drift.entity != Subject::header)
         names.push_back(title);
     }
-    for (const auto& [name, home] : find_homes(names, new_.target, new_.engine)) {
+    for (const auto& [name, home] : find_homes(names, new_.inspector)) {
       Drift& drift = found_.at(name);
       drift.kind = DriftKind::moved;
       drift.after = home.declarations;
@@ -329,10 +334,9 @@ class Comparer {
 std::vector<const SourceFile*> translation_units(const Uses& uses, const fs::path& folder) {
   std::vector<const SourceFile*> files;
   for (const auto& file : uses.files) {
-    const bool included =
-        std::any_of(uses.headers.begin(), uses.headers.end(), [&](const auto& entry) {
-          return fs::path(entry.first).filename() == file.path.filename();
-        });
+    const bool included = std::ranges::any_of(uses.headers, [&](const auto& entry) {
+      return fs::path(entry.first).filename() == file.path.filename();
+    });
     if (file.path.extension() == ".c" && !included &&
         is_within(real_path(file.path.parent_path() / "."), real_path(folder))) {
       files.push_back(&file);
@@ -345,34 +349,33 @@ std::vector<const SourceFile*> translation_units(const Uses& uses, const fs::pat
 }  // namespace
 
 std::vector<Drift> find_source_drift(const SourceOptions& options, const LiveSide& before,
-                                     const LiveSide& after, Workshop& shop) {
+                                     const LiveSide& after, Context& context) {
   std::vector<fs::path> folders = {options.folder};
   for (const auto& dir : options.include_dirs) {
     if (!is_folder(user_path(dir))) throw bad_input("-I: {} is not a folder", dir);
     folders.push_back(user_path(dir));
   }
   const Uses uses(folders);
-  Side old_side(before.target, before.engine, uses, compile_flags(options, before.report, shop),
-                shop);
-  Side new_side(after.target, after.engine, uses, compile_flags(options, after.report, shop), shop);
-  shop.console.progress("reading the source on both sides");
+  Side old_side(before.inspector, uses, compile_flags(options, before.report, context), context);
+  Side new_side(after.inspector, uses, compile_flags(options, after.report, context), context);
+  context.console.progress("reading the source on both sides");
   for (const SourceFile* file : translation_units(uses, options.folder)) {
     old_side.submit(*file);
     new_side.submit(*file);
   }
-  shop.runner.wait();
+  context.runner.wait();
   for (const Side* side : {&old_side, &new_side}) {
     for (const auto& line : side->complaints)
-      shop.console.notice(fmt::format("on {}: {}", side->target.kernel().release, line));
+      context.console.notice(fmt::format("on {}: {}", side->target.kernel().release, line));
   }
   for (const auto& [file, unit] : old_side.units) {
     if (unit.missing_headers.empty()) continue;
-    shop.console.notice(
+    context.console.notice(
         fmt::format("{} includes what the old side lacks, so drift may be missed; -I may help: {}",
                     file->path.string(),
                     join({unit.missing_headers.begin(), unit.missing_headers.end()}, ", ")));
   }
-  return Comparer(uses, old_side, new_side).run(shop);
+  return Comparer(uses, old_side, new_side).run(context);
 }
 
 }  // namespace kfeat

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "drift/change.hpp"
-#include "engine/engine.hpp"
+#include "engine/inspector.hpp"
 
 namespace kfeat {
 
@@ -13,14 +13,13 @@ struct SourceOptions {
 
 /// A target with the answers that its kfeat_config.h holds.
 struct LiveSide {
-  Target& target;
-  Engine& engine;
+  Inspector& inspector;
   const Report& report;
 };
 
 /// What the module's source uses, in code that both sides compile, and the new side has not or has
 /// otherwise. Only the old side need compile the source.
 std::vector<Drift> find_source_drift(const SourceOptions& options, const LiveSide& before,
-                                     const LiveSide& after, Workshop& shop);
+                                     const LiveSide& after, Context& context);
 
 }  // namespace kfeat

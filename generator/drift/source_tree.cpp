@@ -1,7 +1,6 @@
 #include "drift/source_tree.hpp"
 
-#include "support/c_tokens.hpp"
-#include "support/error.hpp"
+#include "ctext/tokens.hpp"
 
 namespace kfeat {
 namespace {
@@ -36,7 +35,7 @@ SourceFile::SourceFile(const fs::path& file) : path(file), text(read_input(file)
   for (const auto token : c_tokens(text)) {
     const std::string_view gap(last, token.begin());
     const bool starts_line = last == text.data() || ends_line(gap) || last[-1] == '\n';
-    next.line += static_cast<uint32_t>(std::count(gap.begin(), gap.end(), '\n'));
+    next.line += static_cast<uint32_t>(std::ranges::count(gap, '\n'));
     if (starts_line) {
       next.directive = next.macro = {};
       in_directive = 0;
@@ -47,7 +46,7 @@ SourceFile::SourceFile(const fs::path& file) : path(file), text(read_input(file)
     if (in_directive == 3 && next.directive == "define") next.macro = token;
     next.text = token;
     if (in_directive == 0 || in_directive > 2) tokens.push_back(next);
-    next.line += static_cast<uint32_t>(std::count(token.begin(), token.end(), '\n'));
+    next.line += static_cast<uint32_t>(std::ranges::count(token, '\n'));
     last = token.end();
   }
 }

@@ -1,10 +1,11 @@
 #include "drift/suggest.hpp"
 
+#include <nlohmann/json.hpp>
 #include <span>
 
+#include "engine/gate.hpp"
 #include "probe/catalogue.hpp"
 #include "probe/pack_file.hpp"
-#include "support/error.hpp"
 #include "support/json.hpp"
 
 namespace kfeat {
@@ -12,7 +13,7 @@ namespace {
 
 // A JSON string is a TOML string too.
 std::string key(std::string_view name, const Json& value) {
-  return fmt::format("{} = {}\n", name, value.dump(-1));
+  return fmt::format("{} = {}\n", name, dump(value, -1));
 }
 
 std::string macro_name(const Drift& drift, std::string_view suffix) {
@@ -26,7 +27,7 @@ std::string macro_name(const Drift& drift, std::string_view suffix) {
 // The name's suffix and the keys of a probe for this drift.
 std::pair<std::string, std::string> question(const Drift& drift) {
   const bool retyped = drift.kind == DriftKind::type;
-  if (drift.entity == "header") return {"", key("header", drift.name)};
+  if (drift.entity == Subject::header) return {"", key("header", drift.name)};
   if (!drift.member.empty()) {
     return {retyped ? "_NEW_TYPE" : "", key("type", drift.name) + key("member", drift.member) +
                                             (retyped ? key("signature", drift.new_type) : "")};
@@ -39,7 +40,7 @@ std::pair<std::string, std::string> question(const Drift& drift) {
     return {fmt::format("_{}ARG{}", drift.new_arity, drift.new_arity == 1 ? "" : "S"),
             key("function", drift.name) + key("args", drift.new_arity)};
   }
-  if (retyped && drift.entity == "function")
+  if (retyped && drift.entity == Subject::function)
     return {"_NEW_TYPE", key("function", drift.name) + key("signature", drift.new_type)};
   if (retyped) {
     return {
@@ -47,9 +48,10 @@ std::pair<std::string, std::string> question(const Drift& drift) {
         key("code", fmt::format("BUILD_BUG_ON(!__builtin_types_compatible_p(__typeof__({}), {}));",
                                 drift.name, drift.new_type))};
   }
-  if (drift.entity == "variable") return {"", key("code", fmt::format("(void)&{};", drift.name))};
-  return {"", key(drift.entity == "function" || drift.entity == "type" ? drift.entity : "constant",
-                  drift.name)};
+  if (drift.entity == Subject::variable)
+    return {"", key("code", fmt::format("(void)&{};", drift.name))};
+  const bool own_key = drift.entity == Subject::function || drift.entity == Subject::type;
+  return {"", key(own_key ? subject_name(drift.entity) : "constant", drift.name)};
 }
 
 struct Candidate {
@@ -69,8 +71,8 @@ std::vector<Candidate> candidates_for(const Drift& drift, Target& target) {
     Candidate candidate{&drift, macro_name(drift, name_suffix), keys};
     if (!includes.empty() && drift.kind != DriftKind::lost_export)
       candidate.keys += key("includes", includes);
-    if (std::any_of(includes.begin(), includes.end(), is_rdma_header) || is_rdma_header(drift.name))
-      candidate.keys += key("requires", Strings{"HAVE_O2IB"});
+    if (std::ranges::any_of(includes, is_rdma_header) || is_rdma_header(drift.name))
+      candidate.keys += key("requires", Strings{kGateName});
     return candidate;
   };
   Strings includes = drift.includes;
@@ -92,18 +94,19 @@ bool tells_apart(const Candidate& candidate) {
 }
 
 // One probe whose headers do not stand alone must not cost the others their answers.
-void ask(std::span<Candidate> candidates, Engine& engine, size_t side) {
+void ask(std::span<Candidate> candidates, Inspector& inspector, size_t side) {
   std::string pack;
   for (const auto& candidate : candidates)
     pack += fmt::format("[{}]\n{}", candidate.name, candidate.keys);
   try {
-    const Report report = engine.run(order_probes(parse_pack_file(pack, "the suggested pack", "")));
+    const Report report =
+        inspector.run(order_probes(parse_pack_file(pack, "the suggested pack", "")));
     for (auto& candidate : candidates)
       candidate.answers.at(side) = report.find(candidate.name)->shown();
   } catch (const Error&) {
     if (candidates.size() < 2) return;
-    ask(candidates.first(candidates.size() / 2), engine, side);
-    ask(candidates.subspan(candidates.size() / 2), engine, side);
+    ask(candidates.first(candidates.size() / 2), inspector, side);
+    ask(candidates.subspan(candidates.size() / 2), inspector, side);
   }
 }
 
@@ -116,19 +119,18 @@ std::string suggest_probes(const std::vector<Drift>& drifts, const LiveSide& bef
   for (const auto& probe : builtin_probes()) taken.insert(probe.name);
   for (const auto& result : before.report.results) taken.insert(result.name);
   for (const auto& drift : drifts) {
-    for (auto& candidate : candidates_for(drift, after.target)) {
+    for (auto& candidate : candidates_for(drift, after.inspector.target())) {
       while (!taken.insert(candidate.name).second) candidate.name += "_HERE";
       candidates.push_back(candidate);
     }
   }
   if (candidates.empty()) return "# The source meets no drift, so there is nothing to probe.";
-  ask(candidates, before.engine, 0);
-  ask(candidates, after.engine, 1);
+  ask(candidates, before.inspector, 0);
+  ask(candidates, after.inspector, 1);
   Strings tables;
   for (const auto& drift : drifts) {
-    const auto best = std::find_if(candidates.begin(), candidates.end(), [&](const Candidate& c) {
-      return c.drift == &drift && tells_apart(c);
-    });
+    const auto best = std::ranges::find_if(
+        candidates, [&](const Candidate& c) { return c.drift == &drift && tells_apart(c); });
     if (best == candidates.end()) {
       tables.push_back(
           fmt::format("# No probe was found for {}: {}\n", drift.title(), drift.detail));

@@ -1,7 +1,5 @@
 #include "drift/unit_reader.hpp"
 
-#include <fmt/core.h>
-
 namespace kfeat {
 namespace {
 
@@ -32,13 +30,11 @@ std::string_view sole_callee(const MacroParts& macro) {
     Tokens arguments(macro.body.begin() + static_cast<long>(i) + 2,
                      macro.body.begin() +
                          static_cast<long>(std::max(i + 2, closing_bracket(macro.body, i + 1))));
-    if (std::any_of(arguments.begin(), arguments.end(),
-                    [&](auto t) { return is_identifier(t) && !has(passed, t); }))
+    if (std::ranges::any_of(arguments, [&](auto t) { return is_identifier(t) && !has(passed, t); }))
       continue;
     std::erase_if(arguments,
                   [](auto token) { return token == "(" || token == ")" || token == "##"; });
-    if (arguments == passed && std::count(macro.body.begin(), macro.body.end(), passed[0]) == 1)
-      return macro.body[i];
+    if (arguments == passed && std::ranges::count(macro.body, passed[0]) == 1) return macro.body[i];
   }
   return "";
 }
@@ -83,7 +79,7 @@ std::string UnitReader::forwards_to(const std::string& name) const {
 }
 
 std::vector<Declaration> UnitReader::look_up(const std::string& name, const std::string& member) {
-  return declarations_of(to_fact(quoter_.look_up(name, member)), target_.stack());
+  return with_origins(quoter_.look_up(name, member), &target_.stack());
 }
 
 std::optional<Meaning> UnitReader::meaning_of(const std::string& name) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "drift/side.hpp"
-#include "engine/declarations.hpp"
+#include "query/declarations.hpp"
 
 namespace kfeat {
 
@@ -11,7 +11,7 @@ class UnitReader {
  public:
   UnitReader(const fs::path& path, const Uses& uses, Target& target);
 
-  const Preprocessed& text() const { return text_; }
+  const HeaderIndex& text() const { return text_; }
   const SourceFile* source_of(Position position) const { return sources_[position.file]; }
   bool is_own(Position position) const { return own_[position.file]; }
   /// The module's #include that leads to this place.
@@ -27,7 +27,7 @@ class UnitReader {
   std::string forwards_to(const std::string& name) const;
 
   Target& target_;
-  Preprocessed text_;
+  HeaderIndex text_;
   Quoter quoter_;
   std::vector<const SourceFile*> sources_;
   std::vector<bool> own_;

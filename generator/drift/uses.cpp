@@ -1,22 +1,20 @@
 #include "drift/uses.hpp"
 
-#include <fmt/core.h>
-
-#include "support/c_tokens.hpp"
+#include "ctext/includes.hpp"
+#include "ctext/tokens.hpp"
 
 namespace kfeat {
 namespace {
 
 int count_arguments(const Tokens& tokens, size_t open) {
   const auto arguments = call_arguments(tokens, open);
-  const bool passed_on =
-      std::any_of(arguments.begin(), arguments.end(), [](const Tokens& argument) {
-        for (size_t i = 0; i < argument.size(); ++i) {
-          if (is_opener(argument[i])) i = closing_bracket(argument, i);
-          if (i < argument.size() && argument[i] == "__VA_ARGS__") return true;
-        }
-        return false;
-      });
+  const bool passed_on = std::ranges::any_of(arguments, [](const Tokens& argument) {
+    for (size_t i = 0; i < argument.size(); ++i) {
+      if (is_opener(argument[i])) i = closing_bracket(argument, i);
+      if (i < argument.size() && argument[i] == "__VA_ARGS__") return true;
+    }
+    return false;
+  });
   return passed_on ? -1 : static_cast<int>(arguments.size());
 }
 
@@ -52,15 +50,18 @@ const SourceFile* Uses::file_at(const fs::path& path) const {
 }
 
 void Uses::read(const SourceFile& file) {
+  for (const auto& reference : header_references(file.text)) {
+    if (reference.use != HeaderReference::Use::include || reference.name.empty()) continue;
+    const auto before = std::string_view(file.text).substr(0, reference.begin);
+    headers[reference.name].push_back(
+        {&file, 1 + static_cast<uint32_t>(std::ranges::count(before, '\n'))});
+  }
   Tokens tokens;
   for (const auto& token : file.tokens) tokens.push_back(token.text);
   for (size_t i = 0; i < tokens.size(); ++i) {
     const SourceToken& token = file.tokens[i];
     Use use{&file, token.line, token.macro};
-    if (token.directive == "include" && (token.text == "<" || token.text.starts_with('"'))) {
-      const std::string_view rest(token.text.begin() + 1, file.text.data() + file.text.size());
-      headers[std::string(rest.substr(0, rest.find_first_of(">\"\n")))].push_back(use);
-    }
+
     if ((!token.directive.empty() && token.directive != "define") ||
         token.text.data() == token.macro.data() || !is_identifier(token.text) ||
         is_c_keyword(token.text)) {

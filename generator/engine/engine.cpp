@@ -1,12 +1,17 @@
 #include "engine/engine.hpp"
 
-#include "engine/declarations.hpp"
+#include "ctext/includes.hpp"
+#include "engine/gate.hpp"
 #include "engine/snippets.hpp"
-#include "engine/user_link.hpp"
-#include "support/error.hpp"
+#include "query/declarations.hpp"
+#include "query/reference_scheduler.hpp"
+#include "query/sharing_scheduler.hpp"
+#include "query/source.hpp"
 
 namespace kfeat {
 namespace {
+
+using Answers = std::unordered_map<std::string, Result>;
 
 // The condition's own answer, in which the negation of "skipped" is "skipped".
 Answer evaluate(const Condition& condition, const Answers& answers) {
@@ -17,7 +22,7 @@ Answer evaluate(const Condition& condition, const Answers& answers) {
   return answer == Answer::yes ? Answer::no : Answer::yes;
 }
 
-std::string state_of(const Condition& condition, const Answers& answers) {
+std::string describe_state(const Condition& condition, const Answers& answers) {
   return fmt::format("{} is {}", condition.name, answer_name(answers.at(condition.name).answer));
 }
 
@@ -26,7 +31,7 @@ Result combine(const Probe& probe, const Answers& answers) {
   std::map<Answer, Strings> states;
   for (const auto& operand : probe.operands) {
     const Answer answer = evaluate(operand, answers);
-    states[answer].push_back(state_of(operand, answers));
+    states[answer].push_back(describe_state(operand, answers));
   }
   const Answer answer = states.contains(decisive)          ? decisive
                         : states.contains(Answer::skipped) ? Answer::skipped
@@ -36,160 +41,184 @@ Result combine(const Probe& probe, const Answers& answers) {
 
 }  // namespace
 
-Engine::Bench::Bench(const Toolchain& toolchain, bool user, Engine& engine)
+Engine::ToolchainState::ToolchainState(const Toolchain& toolchain, Target* target, EngineKind kind,
+                                       Context& context)
     : compiler(toolchain,
-               !user && engine.kind_ == EngineKind::kbuild ? &engine.target_.kbuild() : nullptr,
-               engine.shop_),
-      facts(compiler, engine.kind_ == EngineKind::fast, engine.shop_),
-      judge(engine.target_, user, facts, engine.shop_.console) {}
+               target != nullptr && kind == EngineKind::kbuild ? &target->kbuild() : nullptr,
+               context),
+      queries(kind == EngineKind::fast
+                  ? std::unique_ptr<QueryScheduler>(std::make_unique<SharingScheduler>(compiler))
+                  : std::make_unique<ReferenceScheduler>(compiler)),
+      evaluator(target, *queries, compiler) {}
 
-Engine::Engine(Target& target, EngineKind kind, Workshop& shop)
-    : target_(target), shop_(shop), kind_(kind) {
-  if (target.has_kernel()) kernel_bench();
+Engine::Engine(Target& target, EngineOptions options, Context& context)
+    : target_(target), context_(context), options_(options) {
+  if (target.has_kernel()) kernel_state();
 }
 
-Engine::Bench& Engine::kernel_bench() {
-  return benches_.try_emplace(&target_.toolchain(), target_.toolchain(), false, *this)
-      .first->second;
+Engine::ToolchainState& Engine::state_of(const Toolchain& toolchain, Target* target) {
+  const auto [entry, added] =
+      states_.try_emplace(&toolchain, toolchain, target, options_.kind, context_);
+  if (added) schedulers_.push_back(entry->second.queries.get());
+  return entry->second;
+}
+
+Engine::ToolchainState& Engine::state_for(const Probe& probe) {
+  if (!probe.user) return kernel_state();
+  Strings cflags = user_space().flags_of(probe.user->pkg_config).cflags;
+  append(cflags, probe.user->cflags);
+  return state_of(user_space().toolchain(cflags), nullptr);
 }
 
 UserSpace& Engine::user_space() {
-  return user_space_
-             ? *user_space_
-             : user_space_.emplace(target_.options().make, target_.options().sysroot, shop_);
+  if (!user_space_)
+    user_space_.emplace(target_.options().make, target_.options().sysroot, context_);
+  return *user_space_;
 }
 
-Engine::Bench& Engine::bench_for(const Probe& probe) {
-  if (!probe.user) return kernel_bench();
-  Strings cflags = user_space().flags_of(probe.user->pkg_config).cflags;
-  append(cflags, probe.user->cflags);
-  const Toolchain& toolchain = user_space().toolchain(cflags);
-  return benches_.try_emplace(&toolchain, toolchain, true, *this).first->second;
-}
-
-void Engine::save() {
-  for (auto& entry : benches_) entry.second.facts.save();
-}
-
-void Engine::settle(const std::function<void()>& step) {
-  while (true) {
-    try {
-      return step();
-    } catch (const Pending&) {
-      for (auto& entry : benches_) entry.second.facts.plan_round();
-      shop_.runner.wait();
-    }
-  }
+void Engine::settle_and_save(const std::function<void()>& step) {
+  settle(step, schedulers_, context_.runner);
+  for (auto* scheduler : schedulers_) scheduler->save();
 }
 
 Result Engine::decide(const Probe& probe, const Answers& answers) {
-  const auto waiting = [&](const Condition& c) { return !answers.contains(c.name); };
+  const Method method = probe.method();
   // While the gate compiles, another core can preprocess the headers of what waits for it alone.
-  if (!gate_open_ && is_declarative(probe.kind) && !probe.user &&
-      probe.requirements == std::vector<Condition>{{"HAVE_O2IB"}} &&
-      waiting(probe.requirements[0]) && probe.own_includes.empty()) {
-    facts().expect(includes_of(probe));
+  if (!gate_open_ && (method == Method::check || method == Method::function) && !probe.user &&
+      requires_only_gate(probe) && !answers.contains(kGateName) && probe.own_includes.empty()) {
+    kernel_state().queries->expect(includes_of(probe));
   }
   for (const auto& requirement : probe.requirements) {
     if (evaluate(requirement, answers) == Answer::yes) continue;
-    return {.reason = fmt::format("it requires {}, and {}", requirement.spelling(),
-                                  state_of(requirement, answers))};
+    return Result::skipped(fmt::format("it requires {}, and {}", requirement.spelling(),
+                                       describe_state(requirement, answers)));
   }
-  if (probe.kind == Kind::all || probe.kind == Kind::any) return combine(probe, answers);
-  if (probe.kind == Kind::gate) return decide_gate(probe);
-  if (probe.kind == Kind::modalias) return find_driver(probe);
-  const std::string missing =
-      probe.user ? user_space().flags_of(probe.user->pkg_config).missing : "";
-  if (missing.empty()) return ask_compiler(probe);
-  const std::string& package = probe.user->package;
-  return {.reason = fmt::format("pkg-config does not find {}; install {}", missing,
-                                package.empty() ? "its development package" : package)};
+  switch (method) {
+    case Method::header:
+      return ask_toolchain(probe, [&](auto& evaluator) { return evaluator.header(probe.subject); });
+    case Method::check:
+      return ask_toolchain(probe, [&](auto& evaluator) { return evaluator.check(probe); });
+    case Method::function:
+      return ask_toolchain(probe, [&](auto& evaluator) { return evaluator.function(probe); });
+    case Method::program:
+      return ask_toolchain(probe, [&](auto& evaluator) {
+        const Result result = evaluator.program(probe);
+        return probe.user && probe.link && result.answer == Answer::yes ? link(probe) : result;
+      });
+    case Method::exported:
+      return ask_toolchain(
+          probe, [&](auto& evaluator) { return evaluator.exported({probe.subject}, probe.gpl); });
+    case Method::kconfig:
+      return ask_toolchain(probe, [&](auto& /*evaluator*/) {
+        return target_.kernel().enabled(probe.subject)
+                   ? Result::yes()
+                   : Result::no(probe.subject + " is neither y nor m");
+      });
+    case Method::combination:
+      return combine(probe, answers);
+    case Method::gate: {
+      ToolchainState& state = kernel_state();
+      Result result =
+          decide_gate(probe, state.evaluator, *state.queries, target_, context_.console);
+      gate_open_ = result.answer == Answer::yes;
+      return result;
+    }
+    case Method::modalias:
+      break;
+  }
+  return find_driver(probe);
 }
 
-Result Engine::ask_compiler(const Probe& probe) {
-  Bench& bench = bench_for(probe);
-  if (auto result = bench.judge.answer_from_includes(probe)) return std::move(*result);
-  const std::vector<Query> queries = declaration_queries(probe, thorough);
-  std::vector<const Fact*> declared;
-  declared.reserve(queries.size());
-  for (const auto& query : queries) declared.push_back(bench.facts.want(query));
-  Result result = bench.judge.answer(probe);
-  if (probe.user && probe.link && result.answer == Answer::yes) result = link(probe);
-  for (const Fact* fact : declared) {
-    if (fact == nullptr) throw Pending();
-    append(result.declarations, declarations_of(*fact, target_.stack()));
+// Calls `ask` if the probe's libraries and headers are there, and adds the declarations to show.
+Result Engine::ask_toolchain(const Probe& probe,
+                             const std::function<Result(ProbeEvaluator&)>& ask) {
+  if (const auto missing = probe.user ? user_space().flags_of(probe.user->pkg_config).missing : "";
+      !missing.empty()) {
+    const std::string& package = probe.user->package;
+    return Result::skipped(fmt::format("pkg-config does not find {}; install {}", missing,
+                                       package.empty() ? "its development package" : package));
   }
-  for (auto& declaration : result.declarations) {
-    if (probe.user) declaration.origin = "system";
+  ToolchainState& state = state_for(probe);
+  if (auto result = state.evaluator.answer_from_includes(probe)) return std::move(*result);
+  std::vector<const DeclarationQuery::Result*> quoted;
+  for (auto& query : declaration_queries(probe, options_.thorough))
+    quoted.push_back(state.queries->want(std::move(query)));
+  Result result = ask(state.evaluator);
+  for (const auto* found : quoted) {
+    if (found == nullptr) throw Pending();
+    append(result.declarations,
+           with_origins(found->declarations, probe.user ? nullptr : &target_.stack()));
   }
   return result;
 }
 
 Result Engine::link(const Probe& probe) {
-  const auto [entry, added] = links_.try_emplace(probe.name);
-  std::optional<Result>& result = entry->second;
-  if (added) {
-    Strings libs = probe.user->libs;
-    append(libs, user_space().flags_of(probe.user->pkg_config).libs);
-    submit_link(main_query(probe), bench_for(probe).compiler.toolchain(),
-                user_space().link_flags(libs), shop_,
-                [&result, package = probe.user->package](Result linked) {
-                  if (linked.answer == Answer::skipped && !package.empty())
-                    linked.reason += "; install " + package;
-                  result = std::move(linked);
-                });
-  }
-  if (!result) throw Pending();
-  return *result;
+  Strings libs = probe.user->libs;
+  append(libs, user_space().flags_of(probe.user->pkg_config).libs);
+  const LinkResult& linked = state_for(probe).queries->need(
+      LinkQuery{program_query(probe), user_space().link_flags(libs)});
+  if (!linked.undefined.empty()) return Result::no("it does not link", linked.undefined);
+  if (linked.missing_library.empty()) return Result::yes();
+  const std::string& package = probe.user->package;
+  return Result::skipped(fmt::format("the library lib{} is not installed{}", linked.missing_library,
+                                     package.empty() ? "" : "; install " + package));
 }
 
 Result Engine::find_driver(const Probe& probe) {
   const std::string& root = target_.options().modules_root;
   if (!modules_)
     modules_.emplace(root.empty() ? system_root() : user_path(root), target_.kernel().release);
-  Result result{.answer = Answer::yes};
+  Result result = Result::yes();
   for (const auto& entry : modules_->lookup(probe.subject)) append_new(result.modules, entry.first);
-  if (!result.modules.empty()) return result;
-  return {.answer = Answer::no, .reason = "no module of the target has this alias"};
+  return result.modules.empty() ? Result::no("no module of the target has this alias") : result;
 }
 
-std::vector<Declaration> Engine::declarations(const Query& query) {
-  return declarations_of(facts().need(query), target_.stack());
+std::vector<std::vector<Declaration>> Engine::declarations(
+    const std::vector<DeclarationQuery>& queries) {
+  QueryScheduler& scheduler = *kernel_state().queries;
+  std::vector<std::vector<Declaration>> found(queries.size());
+  settle_and_save([&] {
+    for (const auto& query : queries) scheduler.want(query);
+    for (size_t i = 0; i < queries.size(); ++i)
+      found[i] = with_origins(scheduler.need(queries[i]).declarations, &target_.stack());
+  });
+  return found;
 }
 
-Result Engine::decide_gate(const Probe& probe) {
-  Result result = kernel_bench().judge.answer(probe);
-  const Stack& stack = target_.stack();
-  gate_open_ = result.answer == Answer::yes;
-  if (*gate_open_ || stack.off) return result;
-  const std::string cause =
-      result.reason + (result.diagnostic.empty() ? "" : "\n" + result.diagnostic);
-  if (stack.ofed) {
-    throw broken(
-        "the OFED in {} cannot be built against: {}\nfix: rebuild or reinstall it, or pass "
-        "--with-o2ib=kernel",
-        stack.ofed->path.string(), cause);
-  }
-  Strings tried = stack.passed_over;
-  tried.push_back(
-      fmt::format("{} (the kernel's own): {}", target_.kernel().objects.string(), cause));
-  if (stack.demanded) {
-    throw finding("--with-o2ib asks for an RDMA stack, and none works for {}\n{}",
-                  target_.kernel().release, join(tried, "\n"));
-  }
-  shop_.console.notice(
-      fmt::format("no RDMA stack works, so {} is no and what requires it is skipped\n{}",
-                  probe.name, tried.back()));
-  return result;
+Reproduction Engine::reproduce(const Probe& probe, const Result& result) {
+  const auto of = [&](const auto& query, const std::string& text) {
+    Reproduction found{std::string(trim(include_lines(query.includes) + text))};
+    if (result.answer == Answer::skipped || (probe.kind == Kind::gate && target_.stack().off))
+      return found;
+    ToolchainState& state = state_for(probe);
+    found.command = repeat_command(query, state.compiler);
+    if (result.answer == Answer::yes) return found;
+    settle_and_save([&] {
+      found.diagnostic = state.queries->need(query).error.value_or(CompileError()).message;
+    });
+    // A program that compiles has said no because it does not link.
+    if (found.diagnostic.empty() && probe.method() == Method::program)
+      found.diagnostic = result.diagnostic;
+    return found;
+  };
+  if (probe.method() == Method::program) return of(program_query(probe), program_query(probe).text);
+  const CheckQuery check = example_check(probe, result.answer);
+  return of(check, check.statements);
+}
+
+const Toolchain& Engine::toolchain_for(const Probe& probe) {
+  return state_for(probe).compiler.toolchain();
+}
+
+void Engine::submit(const CompileJob& job, Compiler::Callback done) {
+  kernel_state().compiler.submit(job, std::move(done));
 }
 
 Report Engine::run(const Probes& probes) {
-  // A stack that the user demanded, or that is put before the kernel's headers, is tried even if
-  // no probe asks about it.
   const Probe gate{{.kind = Kind::gate}, "the o2ib gate", "", "--with-o2ib"};
-  const bool try_gate = target_.stack().demanded || target_.stack().ofed;
   Answers answers;
-  settle([&] {
+  settle_and_save([&] {
+    // One probe that must wait does not keep the others from asking for what they need.
     bool pending = false;
     const auto attempt = [&](const auto& step) {
       try {
@@ -198,22 +227,22 @@ Report Engine::run(const Probes& probes) {
         pending = true;
       }
     };
-    if (target_.has_kernel()) attempt([&] { kernel_bench().judge.check_canaries(); });
-    if (try_gate && !gate_open_) attempt([&] { decide_gate(gate); });
+    if (target_.has_kernel()) attempt([&] { kernel_state().evaluator.check_canaries(); });
+    if (gate_is_always_tried(target_.stack()) && !gate_open_)
+      attempt([&] { decide(gate, answers); });
     for (const auto& probe : probes) {
       if (!answers.contains(probe.name))
         attempt([&] { answers.emplace(probe.name, decide(probe, answers)); });
     }
     // A user-space toolchain is known only once a probe has needed it.
-    for (auto& entry : benches_) attempt([&] { entry.second.judge.check_canaries(); });
+    for (auto& entry : states_) attempt([&] { entry.second.evaluator.check_canaries(); });
     if (!pending) return;
-    shop_.console.progress(
+    context_.console.progress(
         fmt::format("probing {}: {} of {} answered",
                     target_.has_kernel() ? target_.kernel().release : "user space", answers.size(),
                     probes.size()));
     throw Pending();
   });
-  save();
 
   Report report{describe_target()};
   report.results.reserve(probes.size());
@@ -244,14 +273,14 @@ TargetInfo Engine::describe_target() {
       try_read(toolchain.source_tree / "include/linux/module.h").value_or("");
   info.quoted_namespaces = contains(module_h, "MODULE_INFO(import_ns, ns)");
   if (const auto& ofed = target_.stack().ofed) {
-    info.stack = "external";
+    info.stack = StackKind::external;
     info.stack_path = ofed->path;
     info.stack_version = ofed->version;
     info.include_flags = ofed->include_flags();
     info.compat_flags = ofed->compat_flags();
     if (is_file(ofed->symvers())) info.symvers = ofed->symvers();
   } else if (!target_.stack().off && gate_open_.value_or(kernel.enabled("CONFIG_INFINIBAND"))) {
-    info.stack = "kernel";
+    info.stack = StackKind::kernel;
     info.stack_path = toolchain.source_tree;
   }
   return info;

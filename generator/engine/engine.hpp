@@ -1,65 +1,63 @@
 #pragma once
 
-#include "engine/judge.hpp"
+#include "engine/evaluator.hpp"
+#include "engine/inspector.hpp"
 #include "module/kmod.hpp"
-#include "target/user_space.hpp"
+#include "targets/user_space.hpp"
 
 namespace kfeat {
 
 enum class EngineKind { fast, kbuild };
 
-using Answers = std::unordered_map<std::string, Result>;
-
-/// Answers probes on one target.
-class Engine {
- public:
-  Engine(Target& target, EngineKind kind, Workshop& shop);
-
-  /// `probes` must be in dependency order. Throws `broken` if any of them has no answer, and a
-  /// finding if --with-o2ib demands a stack and none works.
-  Report run(const Probes& probes);
-  /// The kernel's facts.
-  Facts& facts() { return kernel_bench().facts; }
-  /// Those of the toolchain that this probe is compiled with.
-  Facts& facts(const Probe& probe) { return bench_for(probe).facts; }
-  /// Puts all facts in the cache.
-  void save();
-  /// Calls `step` until it no longer throws `Pending`.
-  void settle(const std::function<void()>& step);
-
-  /// The result of a declaration query; throws `Pending` like any fact.
-  std::vector<Declaration> declarations(const Query& query);
-  TargetInfo describe_target();
-
-  /// Also find the declarations behind `code` and `exported` probes, at a preprocessor run for each
-  /// list of includes.
+struct EngineOptions {
+  EngineKind kind = EngineKind::fast;
+  /// Also find the declarations behind `code` and `exported` probes. That costs a run of the
+  /// preprocessor for each list of includes.
   bool thorough = false;
+};
+
+/// Answers probes on one target, each once its requirements are met.
+class Engine : public Inspector {
+ public:
+  Engine(Target& target, EngineOptions options, Context& context);
+
+  Target& target() override { return target_; }
+  TargetInfo describe_target() override;
+  Report run(const Probes& probes) override;
+  std::vector<std::vector<Declaration>> declarations(
+      const std::vector<DeclarationQuery>& queries) override;
+  Reproduction reproduce(const Probe& probe, const Result& result) override;
+  const Toolchain& toolchain_for(const Probe& probe) override;
+  void submit(const CompileJob& job, Compiler::Callback done) override;
 
  private:
-  /// One toolchain, and what is known of it.
-  struct Bench {
-    Bench(const Toolchain& toolchain, bool user, Engine& engine);
+  using Answers = std::unordered_map<std::string, Result>;
+
+  /// Everything that exists once for each compile command: the kernel's, and each of user space's.
+  struct ToolchainState {
+    /// `target` is null for user space.
+    ToolchainState(const Toolchain& toolchain, Target* target, EngineKind kind, Context& context);
     Compiler compiler;
-    Facts facts;
-    Judge judge;
+    std::unique_ptr<QueryScheduler> queries;
+    ProbeEvaluator evaluator;
   };
 
-  Bench& kernel_bench();
-  Bench& bench_for(const Probe& probe);
+  ToolchainState& state_of(const Toolchain& toolchain, Target* target);
+  ToolchainState& kernel_state() { return state_of(target_.toolchain(), &target_); }
+  ToolchainState& state_for(const Probe& probe);
   UserSpace& user_space();
-  Result ask_compiler(const Probe& probe);
+  void settle_and_save(const std::function<void()>& step);
+  Result decide(const Probe& probe, const Answers& answers);
+  Result ask_toolchain(const Probe& probe, const std::function<Result(ProbeEvaluator&)>& ask);
   Result link(const Probe& probe);
   Result find_driver(const Probe& probe);
-  Result decide(const Probe& probe, const Answers& answers);
-  Result decide_gate(const Probe& probe);
 
   Target& target_;
-  Workshop& shop_;
-  EngineKind kind_;
+  Context& context_;
+  EngineOptions options_;
   std::optional<UserSpace> user_space_;
-  std::map<const Toolchain*, Bench> benches_;
-  /// By probe. The libraries that a link read are not known, so these are never cached.
-  std::map<std::string, std::optional<Result>> links_;
+  std::map<const Toolchain*, ToolchainState> states_;
+  std::vector<QueryScheduler*> schedulers_;
   std::optional<ModuleIndex> modules_;
   std::optional<bool> gate_open_;
 };

@@ -1,20 +1,11 @@
 #include "engine/snippets.hpp"
 
-#include <fmt/core.h>
-
-#include "engine/source.hpp"
-#include "support/c_tokens.hpp"
-#include "target/ofed.hpp"
+#include "ctext/includes.hpp"
+#include "engine/gate.hpp"
+#include "query/source.hpp"
 
 namespace kfeat {
 namespace {
-
-// Only a function has the type of what it "points to"; a variable or a typedef fails this.
-std::string is_function(const std::string& name) {
-  return must_hold(
-      "is_a_function",
-      fmt::format("__builtin_types_compatible_p(__typeof__({0}), __typeof__(*{0}))", name));
-}
 
 // Only an integer constant times zero is a null pointer, which sets the type of ?: apart. A static
 // const variable, which compilers fold as an extension, is not one.
@@ -32,46 +23,6 @@ std::string is_integer(const std::string& expression) {
                      must_hold("fits_64_bits", fmt::format("sizeof(({}) + 0) <= 8", expression)));
 }
 
-// Names that a compiler may know without any header cannot be judged by the headers' text.
-Strings plain_names(std::string_view text) {
-  Strings names;
-  const Tokens tokens = c_tokens(text);
-  for (size_t i = 0; i < tokens.size(); ++i) {
-    if (is_opener(tokens[i])) {
-      i = closing_bracket(tokens, i);
-    } else if (is_identifier(tokens[i]) && tokens[i][0] != '_' && !is_c_keyword(tokens[i])) {
-      names.emplace_back(tokens[i]);
-    }
-  }
-  return names;
-}
-
-// Matches `#include <name>` at the start of `text`; gives the name and the directive's size.
-std::optional<std::pair<std::string, size_t>> match_include(std::string_view text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
-  CLexer lexer(line);
-  if (lexer.next() != "#" || lexer.next() != "include" || lexer.next() != "<") return std::nullopt;
-  const size_t open = line.find('<');
-  const size_t close = line.find('>', open);
-  if (close == std::string_view::npos) return std::nullopt;
-  return {{fs::path(line.substr(open + 1, close - open - 1)).lexically_normal(), close + 1}};
-}
-
-// Takes the `#include <...>` lines off the top of `text`, keeping its line numbers. They are then
-// treated as the probe's own includes: checked, and shared through a precompiled header.
-Strings take_leading_includes(std::string& text) {
-  Strings names;
-  size_t at = 0;
-  while (true) {
-    const size_t start = text.size() - CLexer(std::string_view(text).substr(at)).rest().size();
-    const auto found = match_include(std::string_view(text).substr(start));
-    if (!found) return names;
-    names.push_back(found->first);
-    text.erase(start, found->second);
-    at = start;
-  }
-}
-
 Strings declared_includes(const Probe& probe) {
   const bool whole_file =
       probe.kind == Kind::source && probe.file_includes.empty() && probe.own_includes.empty();
@@ -79,142 +30,152 @@ Strings declared_includes(const Probe& probe) {
   Strings includes = probe.user ? Strings() : Strings{"linux/module.h"};
   for (const auto& name : probe.file_includes) append_new(includes, name);
   for (const auto& name : probe.own_includes) append_new(includes, name);
-  if (probe.kind == Kind::gate) append(includes, gate_headers());
+  if (probe.kind == Kind::gate) append(includes, core_rdma_headers());
   return includes;
 }
 
-Query program_query(const Probe& probe) {
-  Query query{Ask::program, declared_includes(probe)};
-  query.text = probe.kind == Kind::source ? probe.code : probe.prelude;
+std::string member_of(const Probe& probe) {
+  return fmt::format("(({} *)0)->{}", probe.subject, probe.member);
+}
+
+// The calls, types and constants that free-form text seems to be about.
+Strings subjects_in(std::string_view text) {
+  constexpr size_t kMostNames = 8;
+  const Tokens tokens = c_tokens(text);
+  Strings names;
+  for (size_t i = 0; i < tokens.size() && names.size() < kMostNames; ++i) {
+    if (!is_identifier(tokens[i]) || is_c_keyword(tokens[i]) || tokens[i] == "NULL") continue;
+    const bool capitals =
+        std::none_of(tokens[i].begin(), tokens[i].end(), [](char c) { return c >= 'a'; });
+    if (i > 0 && is_tag_keyword(tokens[i - 1])) {
+      append_new(names, fmt::format("{} {}", tokens[i - 1], tokens[i]));
+    } else if (capitals || tokens.size() == 1 || (i + 1 < tokens.size() && tokens[i + 1] == "(")) {
+      append_new(names, std::string(tokens[i]));
+    }
+  }
+  return names;
+}
+
+}  // namespace
+
+Strings includes_of(const Probe& probe) {
+  return probe.method() == Method::program ? program_query(probe).includes
+                                           : declared_includes(probe);
+}
+
+ProgramQuery program_query(const Probe& probe) {
+  ProgramQuery query{declared_includes(probe),
+                     probe.kind == Kind::source ? probe.code : probe.prelude};
+  // These then count as the probe's own includes, which are checked and can be precompiled.
   append(query.includes, take_leading_includes(query.text));
   if (probe.kind == Kind::code) {
     query.text +=
         fmt::format("{}int kfeat_probe(void);\nint kfeat_probe(void)\n{{\n{}\nreturn 0;\n}}",
                     query.text.empty() ? "" : "\n", probe.code);
   }
-  if (probe.link && !probe.user) query.harvest = Harvest::symbols;
+  query.list_symbols = probe.link && !probe.user;
   if (contains(query.text, "include")) query.folder = probe.folder;
   return query;
 }
 
-std::string member_of(const Probe& p) {
-  return fmt::format("(({} *)0)->{}", p.subject, p.member);
-}
-
-std::string type_comparison(const Probe& p) {
-  if (p.kind == Kind::function_signature) {
-    return fmt::format("__builtin_types_compatible_p(__typeof__({}), __typeof__({}))", p.subject,
-                       p.signature);
-  }
-  // Pointers are compared so that the member's own qualifiers count.
-  return fmt::format("__builtin_types_compatible_p(__typeof__({}) *, __typeof__({}) *)",
-                     member_of(p), p.signature);
-}
-
-Role role_of(Kind kind) {
-  switch (kind) {
-    case Kind::type:
-    case Kind::member:
-    case Kind::member_signature:
-      return Role::type;
-    case Kind::constant:
-      return Role::constant;
-    case Kind::value:
-      return Role::integer;
-    case Kind::gate:
-      return Role::unknown;
-    default:
-      return Role::function;
-  }
-}
-
-std::string statements(const Probe& p) {
-  switch (p.kind) {
+CheckQuery check_query(const Probe& probe) {
+  using Role = ExpectedDeclaration::Role;
+  const std::string& subject = probe.subject;
+  const auto check = [&](Role role, std::string statements, std::string condition = "") {
+    return CheckQuery{.includes = declared_includes(probe),
+                      .statements = std::move(statements),
+                      .condition = std::move(condition),
+                      .needs = plain_names(subject + " " + probe.member),
+                      .expected = {role, subject, probe.member}};
+  };
+  switch (probe.kind) {
+    case Kind::function:
+      return check(Role::function, must_be_function(subject));
+    case Kind::function_args:
+    case Kind::arity:
+      return parameters_query(declared_includes(probe), subject);
     case Kind::function_signature:
-      return is_function(p.subject) + "\n";
+      return check(Role::function, must_be_function(subject) + "\n",
+                   fmt::format("__builtin_types_compatible_p(__typeof__({}), __typeof__({}))",
+                               subject, probe.signature));
     case Kind::type:
-      return fmt::format(
-          "typedef {} kfeat_type;\n(void)sizeof(kfeat_type);\n{}", p.subject,
-          must_hold("is_not_void", "!__builtin_types_compatible_p(kfeat_type, void)"));
+      return check(
+          Role::type,
+          fmt::format("typedef {} kfeat_type;\n(void)sizeof(kfeat_type);\n{}", subject,
+                      must_hold("is_not_void", "!__builtin_types_compatible_p(kfeat_type, void)")));
     case Kind::member:
-      return fmt::format("(void){};", member_of(p));
+      return check(Role::type, fmt::format("(void){};", member_of(probe)));
     case Kind::member_signature:
-      return "";
+      // Pointers are compared so that the member's own qualifiers count.
+      return check(Role::type, "",
+                   fmt::format("__builtin_types_compatible_p(__typeof__({}) *, __typeof__({}) *)",
+                               member_of(probe), probe.signature));
     case Kind::constant:
-      return is_constant(p.subject);
-    case Kind::value:
-      return is_integer(p.subject);
+      return check(Role::constant, is_constant(subject));
+    case Kind::value: {
+      CheckQuery query = check(Role::integer, is_integer(subject));
+      query.read = CheckQuery::Read::value;
+      query.subject = subject;
+      // In an expression a macro may drop or paste a name, so only a lone name is surely needed.
+      if (!is_identifier(subject)) query.needs.clear();
+      return query;
+    }
     case Kind::gate:
-      return "(void)(sizeof(struct rdma_cm_id) + sizeof(struct ib_cm_id) + sizeof(struct "
-             "ib_device));\n"
-             "rdma_destroy_id((struct rdma_cm_id *)0);";
-    default:
-      return is_function(p.subject);
+      return {declared_includes(probe), kGateStatements};
+    case Kind::header:
+      return {probe.user ? Strings{subject} : Strings{"linux/module.h", subject}};
+    case Kind::exported:
+    case Kind::kconfig:
+    case Kind::code:
+    case Kind::source:
+    case Kind::all:
+    case Kind::any:
+    case Kind::modalias:
+      break;
   }
+  return {};
 }
 
-}  // namespace
-
-Strings includes_of(const Probe& probe) {
-  const bool free_form = probe.kind == Kind::code || probe.kind == Kind::source;
-  return free_form ? program_query(probe).includes : declared_includes(probe);
-}
-
-Query main_query(const Probe& probe) {
-  if (probe.kind == Kind::code || probe.kind == Kind::source) return program_query(probe);
-  if (probe.kind == Kind::arity || probe.kind == Kind::function_args) {
-    return parameters_query(declared_includes(probe), probe.subject);
-  }
-  Query query{Ask::check, declared_includes(probe), statements(probe)};
-  query.premise = {role_of(probe.kind), probe.subject, probe.member};
-  if (!probe.signature.empty()) query.condition = type_comparison(probe);
-  if (probe.kind == Kind::value) {
-    query.harvest = Harvest::value;
-    query.subject = probe.subject;
-  }
-  // In an expression a macro may drop or paste a name, so only a lone name is needed for certain.
-  if (probe.kind != Kind::gate && (probe.kind != Kind::value || is_identifier(probe.subject))) {
-    query.needs = plain_names(probe.subject + " " + probe.member);
-  }
-  return query;
-}
-
-Query includes_query(const Strings& includes) {
-  return {Ask::check, includes};
-}
-
-Query parameters_query(const Strings& includes, const std::string& name) {
-  Query query{Ask::check,          includes, is_function(name),
-              Harvest::parameters, name,     plain_names(name)};
-  query.premise = {Role::function, name};
-  return query;
-}
-
-Query bit_field_query(const Probe& probe) {
+CheckQuery bit_field_query(const Probe& probe) {
   const std::string path = replace_all("->" + probe.member, "->", "[0].");
   const std::string member = fmt::format("(({} *)0){}", probe.subject, path);
-  return {Ask::check, declared_includes(probe), fmt::format("(void){};", member),
-          Harvest::bit_field, member};
+  return {declared_includes(probe), fmt::format("(void){};", member), CheckQuery::Read::bit_field,
+          member};
 }
 
-Query same_type_query(const Strings& includes, const std::string& a, const std::string& b) {
-  return {Ask::check, includes,
+CheckQuery same_type_query(const Strings& includes, const std::string& a, const std::string& b) {
+  return {includes,
           must_hold("is_this_type", fmt::format("__builtin_types_compatible_p({}, {})", a, b))};
 }
 
-Query expansion_query(const Strings& includes, const std::string& name, int arguments) {
-  Strings placeholders;
-  for (int i = 0; i < arguments; ++i) placeholders.push_back(fmt::format("{}{}_", kPlaceholder, i));
-  return {Ask::expansion, includes, fmt::format("{}({})", name, join(placeholders, ", ")),
-          Harvest::nothing, name};
+std::vector<DeclarationQuery> declaration_queries(const Probe& probe, bool thorough) {
+  const Method method = probe.method();
+  Strings names;
+  if (probe.kind == Kind::value) {
+    if (thorough || is_identifier(probe.subject)) names = subjects_in(probe.subject);
+  } else if (method == Method::check || method == Method::function ||
+             (thorough && method == Method::exported)) {
+    names = {probe.subject};
+  } else if (thorough && method == Method::program) {
+    names = subjects_in(probe.code + "\n" + probe.prelude);
+  }
+  std::vector<DeclarationQuery> queries;
+  for (const auto& name : names) queries.push_back({includes_of(probe), name, probe.member});
+  return queries;
 }
 
-Strings named_includes(std::string_view text) {
-  Strings names;
-  for (const auto line : lines(text)) {
-    if (const auto found = match_include(line)) names.push_back(found->first);
+CheckQuery example_check(const Probe& probe, Answer answer) {
+  const CheckQuery real = check_query(probe);
+  std::string text = text_of(real);
+  if (probe.kind == Kind::function_args && answer == Answer::no) {
+    text = fmt::format("{}({});", probe.subject,
+                       join(Strings(static_cast<size_t>(probe.args), "0"), ", "));
+  } else if (probe.method() == Method::function && answer == Answer::yes) {
+    text = fmt::format("#ifndef {}\n{}\n#endif", probe.subject, text);
+  } else if (!text.empty()) {
+    text += " ";  // so that it is not taken for the real query, which may have needed no compile
   }
-  return names;
+  return {.includes = real.includes, .statements = text, .expected = real.expected};
 }
 
 }  // namespace kfeat

@@ -1,28 +1,27 @@
 #pragma once
 
-#include "engine/query.hpp"
 #include "probe/probe.hpp"
+#include "query/query.hpp"
 
-// The C that asks each kind of question.
+// Turns a probe into the queries that ask its question in C.
 namespace kfeat {
-
-/// The stem of the arguments that stand in for real ones in a macro's expansion.
-constexpr std::string_view kPlaceholder = "kfeat_argument_";
 
 /// The headers that come before the probe's snippet, in order.
 Strings includes_of(const Probe& probe);
-/// The snippet that decides the probe, where no function-like macro does. For every kind that is
-/// compiled.
-Query main_query(const Probe& probe);
-Query includes_query(const Strings& includes);
-/// Is `name` a function, and with which parameters?
-Query parameters_query(const Strings& includes, const std::string& name);
-/// With which type is the probe's member, a bit-field, declared?
-Query bit_field_query(const Probe& probe);
-Query same_type_query(const Strings& includes, const std::string& a, const std::string& b);
-Query expansion_query(const Strings& includes, const std::string& name, int arguments);
-
-/// The headers that C text names in `#include <...>` lines.
-Strings named_includes(std::string_view text);
+/// The query that decides a `code` or `source` probe.
+ProgramQuery program_query(const Probe& probe);
+/// The query that decides a probe whose C kfeat writes, unless its subject is a function-like
+/// macro. For a kind that is not compiled, it has no statements.
+CheckQuery check_query(const Probe& probe);
+/// Asks with which type the probe's member, a bit-field, is declared.
+CheckQuery bit_field_query(const Probe& probe);
+CheckQuery same_type_query(const Strings& includes, const std::string& a, const std::string& b);
+/// The queries for the declarations that a probe is about. Without `thorough`, there are none for
+/// the kinds whose headers would have to be preprocessed for this alone.
+std::vector<DeclarationQuery> declaration_queries(const Probe& probe, bool thorough);
+/// A check to show to a person, which compiles only if the answer is yes. The engine needs none for
+/// a macro, and reads a function's parameters from its type, but a person is better served by a
+/// call.
+CheckQuery example_check(const Probe& probe, Answer answer);
 
 }  // namespace kfeat

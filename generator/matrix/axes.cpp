@@ -6,10 +6,10 @@
 #include <cstring>
 #include <set>
 
-#include "support/archive.hpp"
-#include "target/kernel.hpp"
-#include "target/ofed.hpp"
-#include "target/packages.hpp"
+#include "binary/archive.hpp"
+#include "trees/kernel.hpp"
+#include "trees/ofed.hpp"
+#include "trees/packages.hpp"
 
 namespace kfeat {
 namespace {
@@ -24,8 +24,8 @@ Strings matches(const std::string& pattern, const fs::path& base) {
   for (size_t i = 0; i < found.gl_pathc; ++i)
     paths.push_back(fs::path(found.gl_pathv[i]).lexically_normal());
   globfree(&found);
-  std::sort(paths.begin(), paths.end(),
-            [](const auto& a, const auto& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
+  std::ranges::sort(
+      paths, [](const auto& a, const auto& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
   return paths;
 }
 
@@ -62,8 +62,8 @@ std::string companion_file(const fs::path& deb, const std::string& package) {
     return name.substr(name.find('_') + 1, name.rfind('_') - name.find('_'));
   };
   const Strings found = matches(package + "_*.deb", deb.parent_path());
-  const auto same = std::find_if(found.begin(), found.end(),
-                                 [&](const auto& other) { return version(other) == version(deb); });
+  const auto same = std::ranges::find_if(
+      found, [&](const auto& other) { return version(other) == version(deb); });
   return same != found.end() ? *same : found.empty() ? "" : found.back();
 }
 
@@ -115,13 +115,13 @@ std::string anchored(const std::string& typed, const fs::path& base) {
              : typed;
 }
 
-std::vector<AxisValue> kernels_of(const Toml& entry, const fs::path& base, Workshop& shop) {
+std::vector<AxisValue> kernels_of(const Toml& entry, const fs::path& base, Context& context) {
   std::vector<AxisValue> kernels;
   for (const auto& value : expand(entry, base, true)) {
     Strings packages = packages_in(value);
     if (packages.empty()) {
       const std::string release =
-          or_nothing([&] { return open_kernel(value, "", shop.console).release; });
+          or_nothing([&] { return open_kernel(value, "", context.console).release; });
       // The source half of a split tree is no kernel of its own.
       if (is_file(fs::path(value) / "include/linux/module.h") && release_of_tree(value).empty() &&
           is_glob(join(entry.strings(), ""))) {
@@ -132,7 +132,7 @@ std::vector<AxisValue> kernels_of(const Toml& entry, const fs::path& base, Works
     }
     const bool deb = value.ends_with(".deb");
     const auto release =
-        or_nothing([&] { return std::optional(release_in_packages(packages, shop)); });
+        or_nothing([&] { return std::optional(release_in_packages(packages, context)); });
     if (deb && release == "") continue;  // a companion, which the flavour's package leads to
     const Strings companions = or_nothing([&] { return deb ? companions_of(value) : Strings(); });
     for (const auto& name : companions) {
@@ -147,7 +147,7 @@ std::vector<AxisValue> kernels_of(const Toml& entry, const fs::path& base, Works
   return told_apart(std::move(kernels));
 }
 
-std::vector<AxisValue> stacks_of(const Toml& entry, const fs::path& base, Workshop& shop) {
+std::vector<AxisValue> stacks_of(const Toml& entry, const fs::path& base, Context& context) {
   std::vector<AxisValue> stacks;
   for (const auto& value : expand(entry, base, false)) {
     if (!contains(value, "/")) {
@@ -155,7 +155,7 @@ std::vector<AxisValue> stacks_of(const Toml& entry, const fs::path& base, Worksh
       continue;
     }
     const Ofed ofed = or_nothing([&] {
-      return Ofed::open(is_package(value) ? ofed_from_packages({value}, "", shop)
+      return Ofed::open(is_package(value) ? ofed_from_packages({value}, "", context)
                                           : fs::path(value));
     });
     stacks.push_back(

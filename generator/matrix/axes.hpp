@@ -1,7 +1,7 @@
 #pragma once
 
+#include "process/context.hpp"
 #include "support/toml.hpp"
-#include "support/workshop.hpp"
 
 // The kernels and the stacks that a matrix file's `linux` and `o2ib` values stand for.
 namespace kfeat {
@@ -18,7 +18,7 @@ std::string label_of(const fs::path& typed);
 /// An absolute path for one relative to `base`, or the word itself if it is no path.
 std::string anchored(const std::string& typed, const fs::path& base);
 
-std::vector<AxisValue> kernels_of(const Toml& entry, const fs::path& base, Workshop& shop);
-std::vector<AxisValue> stacks_of(const Toml& entry, const fs::path& base, Workshop& shop);
+std::vector<AxisValue> kernels_of(const Toml& entry, const fs::path& base, Context& context);
+std::vector<AxisValue> stacks_of(const Toml& entry, const fs::path& base, Context& context);
 
 }  // namespace kfeat

@@ -1,15 +1,13 @@
 #include "matrix/cell.hpp"
 
-#include "engine/clashes.hpp"
+#include "engine/configure.hpp"
 #include "matrix/project_copy.hpp"
 #include "module/verify.hpp"
 #include "module/vermagic.hpp"
 #include "probe/catalogue.hpp"
-#include "report/outputs.hpp"
+#include "process/shell.hpp"
 #include "report/terminal.hpp"
-#include "support/error.hpp"
-#include "support/shell.hpp"
-#include "target/flags.hpp"
+#include "targets/kbuild.hpp"
 
 namespace kfeat {
 namespace {
@@ -35,15 +33,15 @@ std::string fill_placeholders(std::string_view command, const Variables& values)
 }
 
 void build(const CellOrder& order, const TargetInfo& target, const fs::path& folder,
-           const fs::path& copy, Workshop& shop) {
+           const fs::path& copy, Context& context) {
   const CellSpec& spec = order.spec;
   copy_project(spec.project, copy,
                {real_path(folder / "../.."), real_path(folder / ".."),
-                real_path(order.shop.cache_dir), shop.scratch().path()});
+                real_path(order.context.cache_dir), context.scratch().path()});
   const fs::path self = real_path("/proc/self/exe");
-  const std::string o2ib = target.stack == "external" ? target.stack_path
-                           : target.stack == "kernel" ? "kernel"
-                                                      : "no";
+  const std::string o2ib = target.stack == StackKind::external ? target.stack_path
+                           : target.stack == StackKind::kernel ? "kernel"
+                                                               : "no";
   const std::string script =
       fill_placeholders(spec.build, {{"linux", shell_quote(target.objects)},
                                      {"o2ib", shell_quote(o2ib)},
@@ -55,26 +53,26 @@ void build(const CellOrder& order, const TargetInfo& target, const fs::path& fol
   // Through MAKEFLAGS, the cell's variables are on the command line of every make that it starts.
   Variables env = build_environment(current_environment());
   env.erase("CCACHE_DISABLE");
-  env["MAKEFLAGS"] = fmt::format("-j{} --", shop.runner.jobs());
+  env["MAKEFLAGS"] = fmt::format("-j{} --", context.runner.jobs());
   for (const auto& word : assignments(target.make)) {
     env["MAKEFLAGS"] +=
         " " + replace_all(replace_all(replace_all(word, "\\", "\\\\"), " ", "\\ "), "$", "$$");
   }
   env["PATH"] = self.parent_path().string() + ":" + env["PATH"];
-  if (!order.shop.cache_dir.empty()) env["KFEAT_CACHE_DIR"] = order.shop.cache_dir;
-  shop.console.print("\n$ " + script);
-  const Finished run = shop.runner.run({{"sh", "-c", "exec 2>&1\n" + script},
-                                        copy,
-                                        std::make_shared<Variables>(env),
-                                        "",
-                                        spec.timeout});
+  if (!order.context.cache_dir.empty()) env["KFEAT_CACHE_DIR"] = order.context.cache_dir;
+  context.console.print("\n$ " + script);
+  const Finished run = context.runner.run({{"sh", "-c", "exec 2>&1\n" + script},
+                                           copy,
+                                           std::make_shared<Variables>(env),
+                                           "",
+                                           spec.timeout});
   const std::string output = replace_all(run.out + run.err, copy.string() + "/", "");
-  shop.console.print(trim(output));
+  context.console.print(trim(output));
   if (!run.ok()) throw finding("the build {}: {}", run.status(), first_error(output));
 }
 
 void verify_modules(Target& target, const fs::path& copy, const fs::path& folder, Cell& cell,
-                    Workshop& shop) {
+                    Context& context) {
   std::vector<fs::path> modules;
   Strings symvers;
   for (const auto& entry : fs::recursive_directory_iterator(copy)) {
@@ -85,12 +83,12 @@ void verify_modules(Target& target, const fs::path& copy, const fs::path& folder
       if (is_file(dir / "Module.symvers")) append_new(symvers, dir / "Module.symvers");
     }
   }
-  std::sort(modules.begin(), modules.end());
-  if (modules.empty()) return shop.console.print("the build made no module to verify");
+  std::ranges::sort(modules);
+  if (modules.empty()) return context.console.print("the build made no module to verify");
   if (!target.uses_symvers())
-    return shop.console.print("the modules are not verified, since the target has no-symvers");
-  Providers providers(target, symvers, "", shop);
-  Verifier verifier(target, providers, target_vermagic(target, shop));
+    return context.console.print("the modules are not verified, since the target has no-symvers");
+  Providers providers(target, symvers, "", context);
+  Verifier verifier(target, providers, target_vermagic(target, context));
   std::list<ModuleFile> files;
   Strings problems;
   Strings doubts;
@@ -99,92 +97,51 @@ void verify_modules(Target& target, const fs::path& copy, const fs::path& folder
     cell.modules.push_back(name);
     fs::create_directories((folder / "modules" / name).parent_path());
     fs::copy_file(path, folder / "modules" / name);
-    const Verification& found = verifier.verify(files.emplace_back(ModuleFile::read(path, shop)));
+    const Verification& found =
+        verifier.verify(files.emplace_back(ModuleFile::read(path, context)));
     for (const auto& problem : found.problems)
       problems.push_back(fmt::format("{} will not load: {}", name, problem.message));
     for (const auto& doubt : found.doubts)
       doubts.push_back(fmt::format("cannot tell whether {} loads: {}", name, doubt));
     if (!found.problems.empty()) problems.push_back("fix: " + found.problems[0].fix);
-    if (found.problems.empty() && found.doubts.empty()) shop.console.print(name + " will load");
+    if (found.problems.empty() && found.doubts.empty()) context.console.print(name + " will load");
   }
   if (!problems.empty()) throw finding("{}", join(problems, "\n"));
   if (!doubts.empty()) throw broken("{}", join(doubts, "\n"));
 }
 
-void run_stages(const CellOrder& order, const fs::path& folder, Cell& cell, Workshop& shop) {
+void run_stages(const CellOrder& order, const fs::path& folder, Cell& cell, Context& context) {
   cell.stage = "configure";
-  OutputMaker outputs({}, shop);
-  Target target(order.spec.target, shop);
-  Engine engine(target, order.engine, shop);
-  engine.thorough = true;
-  cell.report = engine.run(load_probes(order.spec.probes));
-  cell.report.prefix = order.spec.prefix;
-  print_answers(cell.report, shop.console);
-  cell.report.check_required();
-  if (const auto& ofed = target.stack().ofed) check_clashes(cell.report, *ofed, shop.console);
-  write_outputs(folder, outputs.make(cell.report));
+  const ConfigureRequest request{
+      order.spec.target,   load_probes(order.spec.probes), order.spec.prefix, {}, folder,
+      {order.engine, true}};
+  const Configured configured = configure(request, context, [&](const Report& report) {
+    cell.report = report;
+    print_answers(report, context.console);
+  });
   if (!order.spec.build.empty()) {
     cell.stage = "build";
-    const fs::path copy = shop.scratch().path() / "project";
-    build(order, cell.report.target, folder, copy, shop);
+    const fs::path copy = context.scratch().path() / "project";
+    build(order, cell.report.target, folder, copy, context);
     cell.stage = "verify";
-    verify_modules(target, copy, folder, cell, shop);
+    verify_modules(*configured.target, copy, folder, cell, context);
   }
   cell.stage.clear();
 }
 
 }  // namespace
 
-std::string serialize(const CellOrder& order) {
-  const CellSpec& spec = order.spec;
-  return Json::object({{"name", spec.name},
-                       {"linux", spec.target.linux_tree},
-                       {"linux_obj", spec.target.linux_objects},
-                       {"o2ib", spec.target.o2ib},
-                       {"make", assignments(spec.target.make)},
-                       {"no_symvers", spec.target.no_symvers},
-                       {"probes", spec.probes},
-                       {"prefix", spec.prefix},
-                       {"build", spec.build},
-                       {"project", spec.project.string()},
-                       {"timeout", spec.timeout},
-                       {"jobs", order.shop.jobs},
-                       {"cache_dir", order.shop.cache_dir.string()},
-                       {"cache_bytes", static_cast<size_t>(order.shop.cache_bytes)},
-                       {"kbuild", order.engine == EngineKind::kbuild}})
-      .dump();
-}
-
-CellOrder read_order(const fs::path& folder) {
-  const Json json = Json::parse(read_input(folder / kOrderFile), folder / kOrderFile);
-  const auto number = [&](const char* key) { return parse_integer(json[key].text()).value_or(0); };
-  const TargetOptions target{json["linux"].text(), json["linux_obj"].text(), json["o2ib"].text(),
-                             parse_make_variables(json["make"].texts()),
-                             json["no_symvers"].text() == "true"};
-  const auto timeout = static_cast<int>(number("timeout"));
-  return {{json["name"].text(),
-           target,
-           json["probes"].texts(),
-           json["prefix"].text(),
-           json["build"].text(),
-           json["project"].text(),
-           {},
-           timeout},
-          {static_cast<int>(number("jobs")), timeout, json["cache_dir"].text(),
-           static_cast<uintmax_t>(number("cache_bytes"))},
-          json["kbuild"].text() == "true" ? EngineKind::kbuild : EngineKind::fast};
-}
-
 Cell run_cell(const CellOrder& order, const fs::path& folder, Console& console) {
   Cell cell{.name = order.spec.name};
-  Workshop shop(order.shop, console);
+  Context context(order.context, console);
   try {
-    run_stages(order, folder, cell, shop);
+    run_stages(order, folder, cell, context);
   } catch (const std::exception& fault) {
     const auto* error = dynamic_cast<const Error*>(&fault);
-    cell.status = error != nullptr && error->code() == Exit::finding ? "failed" : "broken";
+    cell.status = error != nullptr && error->code() == Exit::finding ? CellStatus::failed
+                                                                     : CellStatus::broken;
     console.error(fault.what());
-    cell.message = replace_all(fault.what(), shop.scratch().path().native(), "$TMPDIR");
+    cell.message = replace_all(fault.what(), context.scratch().path().native(), "$TMPDIR");
   }
   return cell;
 }

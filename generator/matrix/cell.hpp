@@ -8,17 +8,16 @@
 // sides talk through files in the cell's folder.
 namespace kfeat {
 
-constexpr const char* kOrderFile = "order.json";
+constexpr const char* kOrderFile = "order";
 constexpr const char* kResultFile = "cell.json";
 
 struct CellOrder {
   CellSpec spec;
-  WorkshopOptions shop;
+  ContextOptions context;
   EngineKind engine = EngineKind::fast;
-};
 
-std::string serialize(const CellOrder& order);
-CellOrder read_order(const fs::path& folder);
+  static auto fields(auto& o) { return std::tie(o.spec, o.context, o.engine); }
+};
 
 /// Configures into `folder`, builds and verifies. A fault is the cell's status, not an exception.
 Cell run_cell(const CellOrder& order, const fs::path& folder, Console& console);

@@ -29,18 +29,18 @@ Grid::Grid(const Matrix& matrix) {
       rows[i].differs = rows[i].differs || answers[i] != rows[i].answers[0];
     }
   }
-  std::stable_partition(rows.begin(), rows.end(), [](const Row& row) { return row.differs; });
+  std::ranges::stable_partition(rows, [](const Row& row) { return row.differs; });
 }
 
 std::string Grid::label_of(const Cell& cell) const {
-  const auto found = std::find_if(groups.begin(), groups.end(),
-                                  [&](const Group& group) { return has(group.cells, &cell); });
+  const auto found =
+      std::ranges::find_if(groups, [&](const Group& group) { return has(group.cells, &cell); });
   return found == groups.end() ? "-" : found->label;
 }
 
 size_t Grid::differing() const {
   return static_cast<size_t>(
-      std::count_if(rows.begin(), rows.end(), [](const Row& row) { return row.differs; }));
+      std::ranges::count_if(rows, [](const Row& row) { return row.differs; }));
 }
 
 }  // namespace kfeat

@@ -1,23 +1,29 @@
 #include "matrix/matrix.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include "drift/change.hpp"
 #include "report/report_json.hpp"
-#include "support/error.hpp"
 #include "support/hash.hpp"
 
 namespace kfeat {
 namespace {
 
-size_t number_in(const Json& json, size_t otherwise) {
-  const auto number = parse_integer(json.text());
+size_t number_in(const Json& json, const char* name, size_t otherwise) {
+  const auto number = parse_integer(text_at(json, name));
   return number && *number >= 0 ? static_cast<size_t>(*number) : otherwise;
 }
 
 }  // namespace
 
+std::string_view status_name(CellStatus status) {
+  if (status == CellStatus::ok) return "ok";
+  return status == CellStatus::failed ? "failed" : "broken";
+}
+
 std::string Cell::outcome() const {
-  if (status == "ok") return changes.empty() ? "ok" : "changed";
-  return status == "failed" ? stage + " failed" : status;
+  if (status == CellStatus::ok) return changes.empty() ? "ok" : "changed";
+  return status == CellStatus::failed ? stage + " failed" : "broken";
 }
 
 std::string Cell::details() const {
@@ -38,61 +44,65 @@ fs::path Cell::folder() const {
 }
 
 bool Matrix::passed() const {
-  return std::all_of(cells.begin(), cells.end(), [](const Cell& cell) { return cell.passed(); });
+  return std::ranges::all_of(cells, [](const Cell& cell) { return cell.passed(); });
 }
 
 Json to_json(const Cell& cell) {
   Json changes = Json::array();
   for (const auto& change : cell.changes)
-    changes.push(
+    changes.push_back(
         Json::object({{"probe", change.probe}, {"old", change.before}, {"new", change.after}}));
   Json json = Json::object({{"index", cell.index},
                             {"name", cell.name},
-                            {"status", cell.status},
-                            {"stage", Json::text_or_null(cell.stage)},
-                            {"message", Json::text_or_null(cell.message)},
+                            {"status", status_name(cell.status)},
+                            {"stage", text_or_null(cell.stage)},
+                            {"message", text_or_null(cell.message)},
                             {"folder", cell.folder().string()},
                             {"modules", cell.modules},
                             {"changes", changes}});
-  json.add("report", cell.report.results.empty() ? Json() : to_json(cell.report, true));
+  add_member(json, "report", cell.report.results.empty() ? Json() : to_json(cell.report, true));
   return json;
 }
 
 Json to_json(const Matrix& matrix) {
   Json cells = Json::array();
-  for (const auto& cell : matrix.cells) cells.push(to_json(cell));
+  for (const auto& cell : matrix.cells) cells.push_back(to_json(cell));
   Json json = Json::object({{"format", 1},
                             {"plan", matrix.plan},
                             {"shard", matrix.shard},
                             {"shards", matrix.shards},
                             {"passed", matrix.passed()}});
-  json.add("cells", std::move(cells));
+  add_member(json, "cells", std::move(cells));
   return json;
 }
 
 Cell cell_from_json(const Json& json, const std::string& file) {
-  Cell cell{number_in(json["index"], 0), json["name"].text(), json["status"].text(),
-            json["stage"].text(), json["message"].text()};
-  if (!has(Strings{"ok", "failed", "broken"}, cell.status))
+  Cell cell{number_in(json, "index", 0), text_at(json, "name"), CellStatus::ok,
+            text_at(json, "stage"), text_at(json, "message")};
+  for (const CellStatus status : {CellStatus::failed, CellStatus::broken}) {
+    if (text_at(json, "status") == status_name(status)) cell.status = status;
+  }
+  if (text_at(json, "status") != status_name(cell.status))
     throw bad_input("{}: the cell '{}' has no known status", file, cell.name);
-  if (const Json report = json["report"]; report.is_object())
+  if (const Json& report = member(json, "report"); report.is_object())
     cell.report = report_from_json(report, file);
-  cell.modules = json["modules"].texts();
-  for (const auto& change : json["changes"].items())
-    cell.changes.push_back({change["probe"].text(), change["old"].text(), change["new"].text()});
+  cell.modules = texts_at(json, "modules");
+  for (const auto& change : member(json, "changes"))
+    cell.changes.push_back(
+        {text_at(change, "probe"), text_at(change, "old"), text_at(change, "new")});
   return cell;
 }
 
 Matrix read_matrix(const fs::path& path) {
   constexpr size_t kMaxBytes = size_t{512} << 20;
   const fs::path file = is_folder(path) ? path / "matrix.json" : path;
-  const Json json = Json::parse(read_input(file, kMaxBytes), file);
-  if (json["plan"].text().empty() || json["format"].text() != "1")
+  const Json json = parse_json(read_input(file, kMaxBytes), file);
+  if (text_at(json, "plan").empty() || text_at(json, "format") != "1")
     throw bad_input("{} is not a matrix.json of format 1", file.string());
-  Matrix matrix{json["plan"].text(), number_in(json["shard"], 1), number_in(json["shards"], 1)};
+  Matrix matrix{text_at(json, "plan"), number_in(json, "shard", 1), number_in(json, "shards", 1)};
   if (matrix.shard < 1 || matrix.shard > matrix.shards)
     throw bad_input("{}: there is no shard {}/{}", file.string(), matrix.shard, matrix.shards);
-  for (const auto& cell : json["cells"].items()) matrix.cells.push_back(cell_from_json(cell, file));
+  for (const auto& cell : member(json, "cells")) matrix.cells.push_back(cell_from_json(cell, file));
   return matrix;
 }
 

@@ -11,18 +11,23 @@ struct BaselineChange {
   std::string after;
 };
 
+/// A cell has `failed` if it ended in a finding, and is `broken` if it could not be answered.
+enum class CellStatus { ok, failed, broken };
+
+std::string_view status_name(CellStatus status);
+
 /// What became of one cell.
 struct Cell {
   size_t index = 0;  ///< its place in the whole matrix
   std::string name;
-  std::string status = "ok";  ///< ok; failed, for a finding; or broken, for no answer
-  std::string stage;          ///< where it stopped: configure, build, verify or launch
+  CellStatus status = CellStatus::ok;
+  std::string stage;  ///< where it stopped: configure, build, verify or launch
   std::string message;
   Report report;
   Strings modules;  ///< those that were built and verified
   std::vector<BaselineChange> changes;
 
-  bool passed() const { return status == "ok" && changes.empty(); }
+  bool passed() const { return status == CellStatus::ok && changes.empty(); }
   /// "ok", "changed", "build failed", "broken", ...
   std::string outcome() const;
   /// The message, and the changes from the baseline.

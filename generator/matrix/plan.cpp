@@ -2,10 +2,10 @@
 
 #include <fnmatch.h>
 
+#include "binary/archive.hpp"
 #include "matrix/axes.hpp"
 #include "probe/catalogue.hpp"
-#include "support/archive.hpp"
-#include "target/make_table.hpp"
+#include "targets/kbuild.hpp"
 
 namespace kfeat {
 namespace {
@@ -58,7 +58,7 @@ void read_settings(const Toml& table, const Strings& further_keys, CellSpec& spe
 
 class Planner {
  public:
-  Planner(const CellSpec& defaults, Workshop& shop) : defaults_(defaults), shop_(shop) {}
+  Planner(const CellSpec& defaults, Context& context) : defaults_(defaults), context_(context) {}
 
   void add_table(const Toml& table) {
     CellSpec spec = defaults_;
@@ -72,9 +72,8 @@ class Planner {
     const Toml* o2ib = table.find("o2ib");
     const Strings trees = linux_entry->strings();
     const Strings stacks = o2ib != nullptr ? o2ib->strings() : Strings{"auto"};
-    const bool one_kernel =
-        trees.size() == 1 ||
-        std::all_of(trees.begin(), trees.end(), [](const auto& t) { return is_package(t); });
+    const bool one_kernel = trees.size() == 1 ||
+                            std::ranges::all_of(trees, [](const auto& t) { return is_package(t); });
     if (o2ib != nullptr && stacks.empty()) throw o2ib->error("'o2ib' names no stack");
     if (table.key == "product" || table.find("exclude") != nullptr || !one_kernel ||
         stacks.size() != 1 || is_glob(join(trees, "") + stacks[0])) {
@@ -102,7 +101,7 @@ class Planner {
     if (!stacks.empty()) return stacks;
     // A kernel that cannot be read pairs with no OFED, and must still show as a broken cell.
     if (kernel.release.empty()) return {{"auto"}};
-    shop_.console.notice(
+    context_.console.notice(
         fmt::format("{}: none of these OFEDs was built for {}", table.place(), kernel.release));
     return stacks;
   }
@@ -111,9 +110,9 @@ class Planner {
     const Toml* o2ib = table.find("o2ib");
     const Toml* exclude = table.find("exclude");
     const Strings patterns = exclude != nullptr ? exclude->strings() : Strings();
-    const auto kernels = kernels_of(*table.find("linux"), base.project, shop_);
-    const auto stacks =
-        o2ib != nullptr ? stacks_of(*o2ib, base.project, shop_) : std::vector<AxisValue>{{"auto"}};
+    const auto kernels = kernels_of(*table.find("linux"), base.project, context_);
+    const auto stacks = o2ib != nullptr ? stacks_of(*o2ib, base.project, context_)
+                                        : std::vector<AxisValue>{{"auto"}};
     std::set<std::string> paired;
     std::set<std::string> matched;
     for (const auto& kernel : kernels) {
@@ -136,12 +135,13 @@ class Planner {
     }
     for (const auto& pattern : patterns) {
       if (!matched.contains(pattern))
-        shop_.console.notice(fmt::format("{}: '{}' excludes no cell", table.place(), pattern));
+        context_.console.notice(fmt::format("{}: '{}' excludes no cell", table.place(), pattern));
     }
     for (const auto& stack : stacks) {
       if (paired.contains(stack.option)) continue;
-      shop_.console.notice(fmt::format("{}: {} was built for {}, which is not among these kernels",
-                                       table.place(), stack.option, stack.release));
+      context_.console.notice(
+          fmt::format("{}: {} was built for {}, which is not among these kernels", table.place(),
+                      stack.option, stack.release));
     }
   }
 
@@ -157,13 +157,13 @@ class Planner {
   }
 
   const CellSpec& defaults_;
-  Workshop& shop_;
+  Context& context_;
   std::map<std::string, std::string> places_;
 };
 
 }  // namespace
 
-std::vector<CellSpec> read_plan(const fs::path& file, Workshop& shop) {
+std::vector<CellSpec> read_plan(const fs::path& file, Context& context) {
   const Toml document = Toml::parse(read_input(file), file);
   CellSpec defaults{.probes = {"o2ib"}, .project = real_path(fs::absolute(file).parent_path())};
   read_settings(document, {"target", "product"}, defaults);
@@ -174,9 +174,8 @@ std::vector<CellSpec> read_plan(const fs::path& file, Workshop& shop) {
       throw entry.error(fmt::format("write [[{0}]], with two brackets", entry.key));
     for (const auto& table : entry.children) tables.push_back(&table);
   }
-  std::stable_sort(tables.begin(), tables.end(),
-                   [](const Toml* a, const Toml* b) { return a->line < b->line; });
-  Planner planner(defaults, shop);
+  std::ranges::stable_sort(tables, [](const Toml* a, const Toml* b) { return a->line < b->line; });
+  Planner planner(defaults, context);
   for (const Toml* table : tables) planner.add_table(*table);
   if (planner.cells.empty())
     throw bad_input("{}:1: the matrix has no cells; add a [[target]] or a [[product]]",

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "support/workshop.hpp"
-#include "target/target.hpp"
+#include "process/context.hpp"
+#include "targets/target.hpp"
 
 namespace kfeat {
 
@@ -15,9 +15,13 @@ struct CellSpec {
   fs::path project;  ///< the matrix file's folder
   Strings launcher;
   int timeout = 0;
+
+  static auto fields(auto& s) {
+    return std::tie(s.name, s.target, s.probes, s.prefix, s.build, s.project, s.timeout);
+  }
 };
 
 /// The cells of a matrix file, in its order. Throws `bad_input` with file and line.
-std::vector<CellSpec> read_plan(const fs::path& file, Workshop& shop);
+std::vector<CellSpec> read_plan(const fs::path& file, Context& context);
 
 }  // namespace kfeat

@@ -1,9 +1,8 @@
 #include "matrix/project_copy.hpp"
 
-#include "support/archive.hpp"
-#include "support/error.hpp"
-#include "support/signals.hpp"
-#include "target/stack.hpp"
+#include "binary/archive.hpp"
+#include "process/signals.hpp"
+#include "trees/stack.hpp"
 
 namespace kfeat {
 namespace {
@@ -33,8 +32,8 @@ class Copier {
          (is_file(path / "matrix.json") || is_file(path / "cells/.kfeat-cells")))) {
       return;
     }
-    const bool encloses = std::any_of(open_.begin(), open_.end(),
-                                      [&](const fs::path& dir) { return is_within(dir, real); });
+    const bool encloses =
+        std::ranges::any_of(open_, [&](const fs::path& dir) { return is_within(dir, real); });
     if (fs::is_symlink(path) && is_within(real, root_) &&
         is_within(real_path(path.parent_path()), root_)) {
       fs::create_symlink(real.lexically_relative(real_path(path.parent_path())), to);

@@ -1,6 +1,6 @@
 #include "matrix/reports.hpp"
 
-#include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include "matrix/grid.hpp"
 #include "report/markdown.hpp"
@@ -12,8 +12,8 @@ namespace kfeat {
 namespace {
 
 std::string summary(const Matrix& matrix, const Grid& grid) {
-  const auto passed = std::count_if(matrix.cells.begin(), matrix.cells.end(),
-                                    [](const Cell& cell) { return cell.passed(); });
+  const auto passed =
+      std::ranges::count_if(matrix.cells, [](const Cell& cell) { return cell.passed(); });
   return fmt::format(
       "{} of {} passed; {} of {} differ{}", passed, count_of(matrix.cells.size(), "target"),
       grid.differing(), count_of(grid.rows.size(), "probe"),
@@ -23,8 +23,8 @@ std::string summary(const Matrix& matrix, const Grid& grid) {
 std::string stack_of(const Cell& cell) {
   const TargetInfo& target = cell.report.target;
   if (cell.report.results.empty()) return "";
-  return target.stack == "external" ? std::string(trim("OFED " + target.stack_version))
-                                    : target.stack;
+  return target.stack == StackKind::external ? std::string(trim("OFED " + target.stack_version))
+                                             : std::string(stack_name(target.stack));
 }
 
 std::vector<Strings> target_table(const Matrix& matrix, const Grid& grid) {
@@ -96,15 +96,15 @@ Json evidence(const Cell& cell, const Grid& grid, Texts& texts) {
   for (const auto& row : grid.rows) {
     Json fields = Json::array();
     if (const auto found = by_name.find(row.probe->name); found != by_name.end()) {
-      fields.push(texts(found->second->reason));
-      fields.push(texts(found->second->diagnostic));
+      fields.push_back(texts(found->second->reason));
+      fields.push_back(texts(found->second->diagnostic));
       for (const auto& entry : found->second->declarations) {
-        for (const Json& field :
-             {texts(entry.file), Json(entry.line), texts(entry.origin), texts(entry.text)})
-          fields.push(field);
+        for (const Json& field : {texts(entry.file), Json(entry.line),
+                                  texts(std::string(origin_name(entry.origin))), texts(entry.text)})
+          fields.push_back(field);
       }
     }
-    rows.push(std::move(fields));
+    rows.push_back(std::move(fields));
   }
   return rows;
 }
@@ -114,51 +114,51 @@ Json page_data(const Matrix& matrix, const Grid& grid) {
   Json cells = Json::array();
   Json proofs = Json::array();
   for (const auto& cell : matrix.cells) {
-    cells.push(Json::object({{"name", cell.name},
-                             {"group", grid.label_of(cell)},
-                             {"release", cell.report.target.release},
-                             {"stack", stack_of(cell)},
-                             {"status", cell.status},
-                             {"outcome", cell.outcome()},
-                             {"passed", cell.passed()},
-                             {"details", cell.details()}}));
-    proofs.push(evidence(cell, grid, texts));
+    cells.push_back(Json::object({{"name", cell.name},
+                                  {"group", grid.label_of(cell)},
+                                  {"release", cell.report.target.release},
+                                  {"stack", stack_of(cell)},
+                                  {"status", status_name(cell.status)},
+                                  {"outcome", cell.outcome()},
+                                  {"passed", cell.passed()},
+                                  {"details", cell.details()}}));
+    proofs.push_back(evidence(cell, grid, texts));
   }
   Json groups = Json::array();
   for (const auto& group : grid.groups) {
     Json members = Json::array();
     for (const Cell* cell : group.cells)
-      members.push(static_cast<size_t>(cell - matrix.cells.data()));
-    groups.push(Json::object({{"label", group.label}, {"cells", members}}));
+      members.push_back(static_cast<size_t>(cell - matrix.cells.data()));
+    groups.push_back(Json::object({{"label", group.label}, {"cells", members}}));
   }
   Json rows = Json::array();
   for (const auto& row : grid.rows) {
-    rows.push(Json::object({{"name", row.probe->name},
-                            {"doc", row.probe->doc},
-                            {"question", row.probe->question},
-                            {"differs", row.differs},
-                            {"answers", row.answers}}));
+    rows.push_back(Json::object({{"name", row.probe->name},
+                                 {"doc", row.probe->doc},
+                                 {"question", row.probe->question},
+                                 {"differs", row.differs},
+                                 {"answers", row.answers}}));
   }
   Json data = Json::object({{"summary", summary(matrix, grid)},
                             {"cells", cells},
                             {"groups", groups},
                             {"rows", rows},
                             {"texts", texts.all}});
-  data.add("evidence", std::move(proofs));
+  add_member(data, "evidence", std::move(proofs));
   return data;
 }
 
 }  // namespace
 
-void write_matrix_reports(const Matrix& matrix, const fs::path& output, Workshop& shop) {
+void write_matrix_reports(const Matrix& matrix, const fs::path& output, Context& context) {
   const Grid grid(matrix);
   Strings pages =
-      render({"kfeat/matrix.html.j2", "kfeat/junit.xml.j2"}, page_data(matrix, grid), shop);
+      render({"kfeat/matrix.html.j2", "kfeat/junit.xml.j2"}, page_data(matrix, grid), context);
   std::vector<OutputFile> files;
   files.push_back({"matrix.html", std::move(pages.at(0))});
   files.push_back({"junit.xml", std::move(pages.at(1))});
   files.push_back({"matrix.md", to_markdown(matrix, grid)});
-  files.push_back({"matrix.json", to_json(matrix).dump(1) + "\n"});
+  files.push_back({"matrix.json", dump(to_json(matrix), 1) + "\n"});
   write_outputs(output, files);
 }
 

@@ -1,12 +1,12 @@
 #pragma once
 
 #include "matrix/matrix.hpp"
-#include "support/workshop.hpp"
+#include "process/context.hpp"
 
 namespace kfeat {
 
 /// Writes matrix.json, matrix.md, junit.xml and matrix.html.
-void write_matrix_reports(const Matrix& matrix, const fs::path& output, Workshop& shop);
+void write_matrix_reports(const Matrix& matrix, const fs::path& output, Context& context);
 /// The cells' outcomes, and the probes that differ.
 void print_matrix(const Matrix& matrix, Console& console);
 

@@ -1,8 +1,8 @@
 #include "matrix/run.hpp"
 
-#include "support/error.hpp"
+#include <nlohmann/json.hpp>
+
 #include "support/hash.hpp"
-#include "target/flags.hpp"
 
 namespace kfeat {
 namespace {
@@ -41,66 +41,68 @@ void collect(Cell& cell, const Finished& run, const fs::path& folder, const Cell
   auto text = try_read(folder / kResultFile);
   fs::remove(folder / kOrderFile, ignored);
   fs::remove(folder / kResultFile, ignored);
-  if (!text || !run.trouble.empty()) {
-    cell.status = "broken";
+  if (!text || !run.exited()) {
+    cell.status = CellStatus::broken;
     cell.stage = "launch";
     cell.message = fmt::format(
         "{} {}", spec.launcher.empty() ? "the cell" : "the launcher " + spec.launcher[0],
         run.status());
-    if (run.trouble.empty()) cell.message += ", and left no result: " + first_error(run.err);
+    if (run.exited()) cell.message += ", and left no result: " + first_error(run.err);
     return;
   }
   // Shards run with other folders and caches, and must still give the same reports.
   text = replace_all(*text, folder.string() + "/", cell.folder().string() + "/");
   if (!cache.empty()) text = replace_all(*text, cache.string() + "/", "$KFEAT_CACHE_DIR/");
   const size_t index = cell.index;
-  cell = cell_from_json(Json::parse(*text, folder / kResultFile), folder / kResultFile);
+  cell = cell_from_json(parse_json(*text, folder / kResultFile), folder / kResultFile);
   cell.index = index;
 }
 
 }  // namespace
 
-Matrix run_matrix(const std::vector<CellSpec>& plan, const MatrixRun& run, Workshop& shop) {
+Matrix run_matrix(const std::vector<CellSpec>& plan, const MatrixRun& run, Context& context) {
   Strings names;
   Matrix matrix{"", run.shard, run.shards};
   for (size_t i = 0; i < plan.size(); ++i) {
     append(names, identity(plan[i]));
     if (i % run.shards + 1 == run.shard) matrix.cells.push_back({i, plan[i].name});
   }
-  matrix.plan = digest_parts(names).substr(0, 16);
+  matrix.plan = digest_of(names).substr(0, 16);
 
-  CellOrder order{{}, run.shop, run.engine};
-  if (!order.shop.cache_dir.empty()) order.shop.cache_dir = real_path(order.shop.cache_dir);
+  CellOrder order{{}, run.context, run.engine};
+  if (!order.context.cache_dir.empty())
+    order.context.cache_dir = real_path(order.context.cache_dir);
   // The cells share the one limit; under make's jobserver each has just the token that it runs on.
   const bool jobserver = contains(get_env("MAKEFLAGS"), "--jobserver");
-  order.shop.jobs = jobserver
-                        ? 1
-                        : static_cast<int>(std::max<size_t>(
-                              1, shop.runner.jobs() / std::max<size_t>(1, matrix.cells.size())));
+  order.context.jobs =
+      jobserver ? 1
+                : static_cast<int>(std::max<size_t>(
+                      1, context.runner.jobs() / std::max<size_t>(1, matrix.cells.size())));
   auto env = std::make_shared<Variables>(current_environment());
   env->erase("MAKEFLAGS");
   size_t done = 0;
   const auto show_progress = [&] {
-    shop.console.progress(
+    context.console.progress(
         fmt::format("{} of {} done", done, count_of(matrix.cells.size(), "cell")));
   };
   for (auto& cell : matrix.cells) {
     const CellSpec& spec = plan[cell.index];
     const fs::path folder = fresh_folder(real_path(run.output), cell);
     order.spec = spec;
-    if (spec.timeout == 0) order.spec.timeout = run.shop.timeout;
-    write_file(folder / kOrderFile, serialize(order));
+    if (spec.timeout == 0) order.spec.timeout = run.context.timeout;
+    order.context.timeout = order.spec.timeout;
+    write_file(folder / kOrderFile, to_record(order));
     Command command{spec.launcher, spec.project, env, "", order.spec.timeout};
     append(command.argv, {real_path("/proc/self/exe"), "cell", folder});
-    shop.runner.submit(command, [&, folder](const Finished& finished) {
-      collect(cell, finished, folder, spec, order.shop.cache_dir);
-      shop.console.status(fmt::format("[{}/{}] {}: {}", ++done, matrix.cells.size(),
-                                      printable(cell.name), cell.outcome()));
+    context.runner.submit(command, [&, folder](const Finished& finished) {
+      collect(cell, finished, folder, spec, order.context.cache_dir);
+      context.console.status(fmt::format("[{}/{}] {}: {}", ++done, matrix.cells.size(),
+                                         printable(cell.name), cell.outcome()));
       show_progress();
     });
   }
   show_progress();
-  shop.runner.wait();
+  context.runner.wait();
   return matrix;
 }
 
@@ -139,8 +141,7 @@ Matrix merge_shards(const std::vector<fs::path>& folders, const fs::path& output
       merged.cells.push_back(std::move(cell));
     }
   }
-  std::sort(merged.cells.begin(), merged.cells.end(),
-            [](const Cell& a, const Cell& b) { return a.index < b.index; });
+  std::ranges::sort(merged.cells, [](const Cell& a, const Cell& b) { return a.index < b.index; });
   return merged;
 }
 

@@ -2,8 +2,6 @@
 
 #include <libkmod.h>
 
-#include "support/error.hpp"
-
 namespace kfeat {
 namespace {
 

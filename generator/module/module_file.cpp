@@ -1,8 +1,7 @@
 #include "module/module_file.hpp"
 
+#include "binary/archive.hpp"
 #include "module/kmod.hpp"
-#include "support/decompress.hpp"
-#include "support/error.hpp"
 
 namespace kfeat {
 namespace {
@@ -47,7 +46,7 @@ void read_modinfo(const KmodInfo& info, ModuleFile& module) {
 
 }  // namespace
 
-ModuleFile ModuleFile::read(const fs::path& path, Workshop& shop) {
+ModuleFile ModuleFile::read(const fs::path& path, Context& context) {
   const auto refuse = [&](std::string_view cause) {
     return bad_input("{} is not a kernel module: {}", path.string(), cause);
   };
@@ -61,7 +60,7 @@ ModuleFile ModuleFile::read(const fs::path& path, Workshop& shop) {
   if (!elf->section(".gnu.linkonce.this_module"))
     throw refuse("it is an object that modpost has not made into a .ko");
   // Which compressions libkmod reads depends on how it was built, so it gets a plain copy.
-  const fs::path plain = shop.scratch().make_folder() / "module.ko";
+  const fs::path plain = context.scratch().make_folder() / "module.ko";
   write_file(plain, elf->image());
   const auto info = read_with_kmod(plain);
   fs::remove(plain);

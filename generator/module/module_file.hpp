@@ -1,7 +1,7 @@
 #pragma once
 
 #include "module/versions.hpp"
-#include "support/workshop.hpp"
+#include "process/context.hpp"
 
 namespace kfeat {
 
@@ -14,7 +14,7 @@ struct ModuleExport {
 /// A built module, as the kernel's loader sees it.
 struct ModuleFile {
   /// Reads a .ko, compressed or not. Throws `bad_input` for anything else.
-  static ModuleFile read(const fs::path& path, Workshop& shop);
+  static ModuleFile read(const fs::path& path, Context& context);
 
   bool is_gpl_compatible() const;
 

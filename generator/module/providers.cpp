@@ -1,7 +1,5 @@
 #include "module/providers.hpp"
 
-#include "support/error.hpp"
-
 namespace kfeat {
 namespace {
 
@@ -17,8 +15,8 @@ bool has_crc(const Symvers& symvers, const std::string& symbol, uint32_t crc) {
 }  // namespace
 
 Providers::Providers(Target& target, const Strings& extra_symvers, const std::string& modules_root,
-                     Workshop& shop)
-    : target_(target), shop_(shop) {
+                     Context& context)
+    : target_(target), context_(context) {
   for (const auto& file : extra_symvers) extra_.emplace_back(read_input(user_path(file)), file);
   if (!modules_root.empty()) index_.emplace(user_path(modules_root), target.kernel().release);
 }
@@ -51,7 +49,7 @@ Provider Providers::find_installed(const std::string& symbol) {
                 fmt::format("depmod's index names {}, which is gone", paths[0].second.string())};
   }
   if (!files_.contains(paths[0].second))
-    files_.emplace(paths[0].second, ModuleFile::read(paths[0].second, shop_));
+    files_.emplace(paths[0].second, ModuleFile::read(paths[0].second, context_));
   const ModuleFile& file = files_.at(paths[0].second);
   const auto found = file.exports.find(symbol);
   if (found == file.exports.end()) {

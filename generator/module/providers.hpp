@@ -4,7 +4,7 @@
 
 #include "module/kmod.hpp"
 #include "module/module_file.hpp"
-#include "target/target.hpp"
+#include "targets/target.hpp"
 
 namespace kfeat {
 
@@ -22,7 +22,7 @@ class Providers {
   /// `extra_symvers` are those of other out-of-tree modules. With a `modules_root`, the modules
   /// there stand in for all but vmlinux's lines of Module.symvers.
   Providers(Target& target, const Strings& extra_symvers, const std::string& modules_root,
-            Workshop& shop);
+            Context& context);
 
   Provider find(const std::string& symbol);
   /// The RDMA stack that gives the symbol this CRC, in words; empty if none at hand does.
@@ -35,7 +35,7 @@ class Providers {
   const Ofed* ofed_with(const std::string& symbol, uint32_t crc);
 
   Target& target_;
-  Workshop& shop_;
+  Context& context_;
   std::list<Symvers> extra_;
   std::optional<ModuleIndex> index_;
   std::map<fs::path, ModuleFile> files_;

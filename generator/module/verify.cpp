@@ -1,6 +1,5 @@
 #include "module/verify.hpp"
 
-#include <fmt/core.h>
 #include <fnmatch.h>
 
 #include <cstring>
@@ -22,7 +21,7 @@ bool is_rdma_module(std::string_view name) {
 // Whether a namespace such as "module:kvm,kvm-*" lists this module.
 bool admits(std::string_view name_space, const std::string& module) {
   const auto patterns = split(name_space.substr(name_space.find(':') + 1), ',');
-  return std::any_of(patterns.begin(), patterns.end(), [&](std::string_view pattern) {
+  return std::ranges::any_of(patterns, [&](std::string_view pattern) {
     return fnmatch(replace_all(pattern, "-", "_").c_str(), module.c_str(), 0) == 0;
   });
 }
@@ -155,10 +154,10 @@ void Verifier::check_crc(const ModuleFile& module, const std::string& symbol,
         {"crc", symbol, message, rebuild_for(kernel_) + ", with its Module.symvers in place"});
   } else if (recorded->second != provider.entry.crc) {
     // On another kernel the RDMA symbols differ too, whatever the stack.
-    const bool other_kernel =
-        !is_rdma_module(provider.module) ||
-        std::any_of(found.problems.begin(), found.problems.end(),
-                    [](const auto& problem) { return problem.symbol == "module_layout"; });
+    const bool other_kernel = !is_rdma_module(provider.module) ||
+                              std::ranges::any_of(found.problems, [](const auto& problem) {
+                                return problem.symbol == "module_layout";
+                              });
     found.problems.push_back(
         {"crc", symbol,
          fmt::format(

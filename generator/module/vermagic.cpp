@@ -1,15 +1,14 @@
 #include "module/vermagic.hpp"
 
-#include "support/c_tokens.hpp"
-#include "support/error.hpp"
-#include "support/shell.hpp"
-#include "target/flags.hpp"
+#include "ctext/tokens.hpp"
+#include "process/shell.hpp"
+#include "targets/flags.hpp"
 
 namespace kfeat {
 
-std::string target_vermagic(Target& target, Workshop& shop) {
+std::string target_vermagic(Target& target, Context& context) {
   const Toolchain& toolchain = target.toolchain();
-  Strings arguments = without_diagnostic_flags(toolchain.flags);
+  Strings arguments = without_unwanted_flags(toolchain.flags);
   append(arguments, {"-E", "-P", "-x", "c", "-"});
   Command command = compiler_command(toolchain, arguments);
   constexpr std::string_view kMarker = "kfeat_vermagic";
@@ -17,7 +16,7 @@ std::string target_vermagic(Target& target, Workshop& shop) {
       "#define INCLUDE_VERMAGIC\n#include <linux/module.h>\n#include <linux/vermagic.h>\n{} "
       "VERMAGIC_STRING\n",
       kMarker);
-  const Finished run = shop.runner.run(command);
+  const Finished run = context.runner.run(command);
   const size_t at = run.out.rfind(kMarker);
   if (!run.ok() || at == std::string::npos) {
     throw broken(

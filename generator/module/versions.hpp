@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "support/elf.hpp"
+#include "binary/elf.hpp"
 
 namespace kfeat {
 

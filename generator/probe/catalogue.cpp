@@ -6,7 +6,6 @@
 #include <unordered_set>
 
 #include "probe/pack_file.hpp"
-#include "support/error.hpp"
 #include "support/resources.hpp"
 
 namespace kfeat {

@@ -8,29 +8,13 @@ namespace {
 
 constexpr int kMaxArgs = 127;  // the most that C promises
 
-struct Form {
-  std::string key;
-  Kind kind;
-  Strings companions;  // the further keys that this question takes
-};
-
-const std::vector<Form>& forms() {
-  static const std::vector<Form> list = {
-      {"header", Kind::header, {}},
-      {"function", Kind::function, {"args", "signature"}},
-      {"arity", Kind::arity, {}},
-      {"type", Kind::type, {"member", "signature"}},
-      {"constant", Kind::constant, {}},
-      {"value", Kind::value, {}},
-      {"exported", Kind::exported, {"gpl"}},
-      {"kconfig", Kind::kconfig, {}},
-      {"code", Kind::code, {"prelude", "link", "gpl"}},
-      {"source", Kind::source, {"link", "gpl"}},
-      {"all", Kind::all, {}},
-      {"any", Kind::any, {}},
-      {"gate", Kind::gate, {}},
-      {"modalias", Kind::modalias, {}},
-  };
+// The kinds that a key of their own asks for. The others are chosen by a companion key.
+const std::vector<KindInfo>& forms() {
+  static const std::vector<KindInfo> list = [] {
+    std::vector<KindInfo> all = all_kinds();
+    std::erase_if(all, [](const KindInfo& info) { return info.key.empty(); });
+    return all;
+  }();
   return list;
 }
 
@@ -63,7 +47,7 @@ class TableReader {
     probe_.name = table_.key;
     probe_.place = table_.place();
     probe_.file_includes = file_includes;
-    const Form& form = find_form();
+    const KindInfo& form = find_form();
     if (form.kind == Kind::code) probe_.folder = real_folder;
     read_question(form, *find(form.key), folder);
     read_companions(form);
@@ -78,9 +62,9 @@ class TableReader {
     return own != nullptr ? own : defaults_.find(key);
   }
 
-  const Form& find_form() const {
+  const KindInfo& find_form() const {
     for (const Toml* scope : {&table_, &defaults_}) {
-      const Form* found = nullptr;
+      const KindInfo* found = nullptr;
       for (const auto& form : forms()) {
         const Toml* entry = scope->find(form.key);
         if (entry == nullptr) continue;
@@ -100,13 +84,15 @@ class TableReader {
         fmt::format("{} asks no question; give it one of {}", table_.key, join(keys, ", ")));
   }
 
-  void read_question(const Form& form, const Toml& entry, const fs::path& folder) {
+  void read_question(const KindInfo& form, const Toml& entry, const fs::path& folder) {
     probe_.kind = form.kind;
     switch (form.kind) {
       case Kind::header:
         probe_.subject = header_name(entry.string(), entry);
         break;
       case Kind::type:
+      case Kind::member:
+      case Kind::member_signature:
         probe_.subject = type_name(entry);
         break;
       case Kind::value:
@@ -135,7 +121,12 @@ class TableReader {
       case Kind::gate:
         if (entry.string() != "o2ib") throw entry.error("the only gate is \"o2ib\"");
         break;
-      default:
+      case Kind::function:
+      case Kind::function_args:
+      case Kind::function_signature:
+      case Kind::arity:
+      case Kind::constant:
+      case Kind::exported:
         probe_.subject = c_name(entry);
     }
   }
@@ -148,7 +139,7 @@ class TableReader {
     probe_.folder = real_path(fs::absolute(path).parent_path());
   }
 
-  void read_companions(const Form& form) {
+  void read_companions(const KindInfo& form) {
     for (const auto& entry : table_.entries()) {
       if (entry.key != form.key && !has(common_keys(), entry.key) &&
           !has(form.companions, entry.key)) {
@@ -195,13 +186,13 @@ class TableReader {
       append(probe_.requirements, conditions(*entry));
   }
 
-  void read_space(const Form& form) {
+  void read_space(const KindInfo& form) {
     const Toml* space = find("space");
     if (space != nullptr && space->string() != "kernel" && space->string() != "user") {
       throw space->error(R"('space' must be "kernel" or "user")");
     }
     const bool user = space != nullptr && space->text == "user";
-    if (user && has(Strings{"exported", "kconfig", "gate"}, form.key)) {
+    if (user && has(std::array{Method::exported, Method::kconfig, Method::gate}, form.method)) {
       throw table_.error(fmt::format("'{}' is a question about a kernel, and {} is in user space",
                                      form.key, table_.key));
     }

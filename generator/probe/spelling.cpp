@@ -1,6 +1,6 @@
 #include "probe/spelling.hpp"
 
-#include "support/c_tokens.hpp"
+#include "ctext/tokens.hpp"
 
 namespace kfeat {
 namespace {
@@ -49,7 +49,7 @@ std::string c_name(const Toml& entry) {
 std::string kconfig_name(const Toml& entry) {
   std::string_view name = trim(entry.string());
   if (name.starts_with("CONFIG_")) name.remove_prefix(7);
-  if (name.empty() || !std::all_of(name.begin(), name.end(), is_identifier_char)) {
+  if (name.empty() || !std::ranges::all_of(name, is_identifier_char)) {
     throw not_a(entry, entry.text, "an option's name, such as CONFIG_INFINIBAND");
   }
   return fmt::format("CONFIG_{}", name);
@@ -57,11 +57,11 @@ std::string kconfig_name(const Toml& entry) {
 
 std::string type_name(const Toml& entry) {
   const Strings parts = words(entry.string());
-  const bool named = !parts.empty() && std::all_of(parts.begin(), parts.end(), is_identifier);
+  const bool named = !parts.empty() && std::ranges::all_of(parts, is_identifier);
   const bool tagged = named && is_tag_keyword(parts[0]);
-  const bool valid = tagged ? parts.size() == 2
-                            : named && (parts.size() == 1 ||
-                                        std::all_of(parts.begin(), parts.end(), is_c_keyword));
+  const bool valid = tagged
+                         ? parts.size() == 2
+                         : named && (parts.size() == 1 || std::ranges::all_of(parts, is_c_keyword));
   if (!valid) throw not_a(entry, entry.text, "a struct, union, enum or typedef name");
   return join(parts, " ");
 }

@@ -2,11 +2,12 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <list>
+#include <nlohmann/json.hpp>
 
+#include "process/signals.hpp"
 #include "report/report_json.hpp"
-#include "support/error.hpp"
-#include "support/record.hpp"
-#include "support/signals.hpp"
+#include "support/hash.hpp"
 
 namespace kfeat {
 namespace {
@@ -24,8 +25,7 @@ std::vector<UserTemplate> with_builtin(const std::vector<UserTemplate>& template
   std::vector<UserTemplate> all;
   for (const std::string name : {"kfeat_config.h", "kfeat.mk", "kfeat.cmake", "kfeat.sh"}) {
     const auto replaces = [&](const UserTemplate& entry) { return entry.output == name; };
-    if (std::none_of(templates.begin(), templates.end(), replaces))
-      all.push_back({"kfeat/" + name + ".j2", name});
+    if (std::ranges::none_of(templates, replaces)) all.push_back({"kfeat/" + name + ".j2", name});
   }
   append(all, templates);
   return all;
@@ -52,8 +52,8 @@ std::vector<UserTemplate> parse_templates(const Strings& specs, const fs::path& 
     const UserTemplate entry{user_path(spec.substr(0, colon)), output.lexically_proximate(base)};
     read_input(entry.source);
     if (entry.output == "kfeat.json" ||
-        std::any_of(templates.begin(), templates.end(),
-                    [&](const UserTemplate& other) { return other.output == entry.output; })) {
+        std::ranges::any_of(
+            templates, [&](const UserTemplate& other) { return other.output == entry.output; })) {
       throw bad_input("--template: {} would be written twice", entry.output.string());
     }
     templates.push_back({fs::absolute(entry.source), entry.output});
@@ -62,21 +62,25 @@ std::vector<UserTemplate> parse_templates(const Strings& specs, const fs::path& 
     const auto overwrites = [&](const UserTemplate& other) {
       return real_path(base / other.output) == real_path(entry.source);
     };
-    if (std::any_of(templates.begin(), templates.end(), overwrites))
+    if (std::ranges::any_of(templates, overwrites))
       throw bad_input("--template: the template {} would be overwritten", entry.source.string());
   }
   return templates;
 }
 
-OutputMaker::OutputMaker(const std::vector<UserTemplate>& templates, Workshop& shop)
-    : templates_(with_builtin(templates)), renderer_(sources_of(templates_), shop), shop_(shop) {
-  shop.when_cold = [this] { renderer_.start_early(); };
+OutputMaker::OutputMaker(const std::vector<UserTemplate>& templates, Context& context)
+    : templates_(with_builtin(templates)),
+      renderer_(sources_of(templates_), context),
+      context_(context) {
+  context.cache_miss_hook = [this] { renderer_.start_early(); };
 }
 
 std::vector<OutputFile> OutputMaker::make(const Report& report) {
-  const Strings key = {"outputs", pack_record(renderer_.templates()), json_digest(report)};
-  Strings texts = shop_.cache.remember(key, [&](Inputs& inputs) {
-    std::string json = to_json(report).dump() + "\n";
+  // The results are digested as a record, at a fraction of the price of their JSON.
+  const Strings key = {"outputs", to_record(renderer_.templates()), dump(to_json(report.target)),
+                       report.prefix, digest_of(report.results)};
+  Strings texts = context_.cache.remember(key, [&](Inputs& inputs) {
+    std::string json = dump(to_json(report)) + "\n";
     Strings rendered = renderer_.run(json, inputs);
     rendered.push_back(std::move(json));
     return rendered;

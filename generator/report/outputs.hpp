@@ -22,17 +22,17 @@ std::vector<UserTemplate> parse_templates(const Strings& specs, const fs::path& 
 /// early, since it will have something new to render.
 class OutputMaker {
  public:
-  OutputMaker(const std::vector<UserTemplate>& templates, Workshop& shop);
+  OutputMaker(const std::vector<UserTemplate>& templates, Context& context);
   OutputMaker(const OutputMaker&) = delete;
   OutputMaker& operator=(const OutputMaker&) = delete;
-  ~OutputMaker() { shop_.when_cold = nullptr; }
+  ~OutputMaker() { context_.cache_miss_hook = nullptr; }
 
   std::vector<OutputFile> make(const Report& report);
 
  private:
   std::vector<UserTemplate> templates_;
   Renderer renderer_;
-  Workshop& shop_;
+  Context& context_;
 };
 
 /// Writes the files whose content differs: all of them, or on a fault none. Gives their paths.

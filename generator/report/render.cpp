@@ -1,6 +1,7 @@
 #include "report/render.hpp"
 
-#include "support/error.hpp"
+#include <nlohmann/json.hpp>
+
 #include "support/record.hpp"
 #include "support/resources.hpp"
 
@@ -29,35 +30,33 @@ Command Renderer::command(const fs::path& python) {
   if (folder_.empty()) {
     Json builtin = Json::object();
     for (const auto& [path, content] : resources()) {
-      if (path.starts_with("templates/")) builtin.add(fs::path(path).filename(), content);
+      if (path.starts_with("templates/")) add_member(builtin, fs::path(path).filename(), content);
     }
-    folder_ = shop_.scratch().make_folder();
+    folder_ = context_.scratch().make_folder();
     write_file(folder_ / "request.json",
-               Json::object({{"builtin", builtin}, {"templates", templates_}}).dump(-1));
+               dump(Json::object({{"builtin", builtin}, {"templates", templates_}}), -1));
   }
   return {.argv = {python, "-c", std::string(resource("generator/report/render.py")), folder_}};
 }
 
 void Renderer::start_early() {
-  if (started_ || !shop_.runner.has_spare_core()) return;
+  if (started_) return;
   const auto found = pythons();
-  if (found.empty()) return;
-  shop_.runner.hold(command(found[0]));
-  started_ = true;
+  started_ = !found.empty() && context_.runner.hold(command(found[0]));
 }
 
 Strings Renderer::run(std::string_view data, Inputs& inputs) {
-  shop_.console.progress("rendering the outputs");
+  context_.console.progress("rendering the outputs");
   Strings tried;
   for (const auto& python : pythons()) {
     const Command renderer = command(python);
     write_file(folder_ / "data.json", data);
     const Finished run =
-        std::exchange(started_, false) ? shop_.runner.release() : shop_.runner.run(renderer);
+        std::exchange(started_, false) ? context_.runner.release() : context_.runner.run(renderer);
     if (run.ok() && run.out.starts_with('{')) {
-      const Json reply = Json::parse(run.out, python);
-      for (const auto& path : reply["consulted"].texts()) inputs.optional_content(path);
-      return reply["outputs"].texts();
+      const Json reply = parse_json(run.out, python);
+      for (const auto& path : texts_at(reply, "consulted")) inputs.optional_content(path);
+      return texts_at(reply, "outputs");
     }
     if (run.code == kBadTemplate) throw bad_input("{}", trim(run.err));
     const auto complaint = lines(run.err);
@@ -73,10 +72,10 @@ Strings Renderer::run(std::string_view data, Inputs& inputs) {
       tried.empty() ? "no python3 was found" : "no Python here has it", join(tried, ""));
 }
 
-Strings render(const Strings& templates, const Json& data, Workshop& shop) {
-  const std::string text = data.dump(-1);
-  return shop.cache.remember({"render", pack_record(templates), text}, [&](Inputs& inputs) {
-    return Renderer(templates, shop).run(text, inputs);
+Strings render(const Strings& templates, const Json& data, Context& context) {
+  const std::string text = dump(data, -1);
+  return context.cache.remember({"render", to_record(templates), text}, [&](Inputs& inputs) {
+    return Renderer(templates, context).run(text, inputs);
   });
 }
 

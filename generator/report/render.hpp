@@ -1,7 +1,7 @@
 #pragma once
 
+#include "process/context.hpp"
 #include "support/json.hpp"
-#include "support/workshop.hpp"
 
 namespace kfeat {
 
@@ -9,7 +9,8 @@ namespace kfeat {
 /// `kfeat/NAME` for a built-in one.
 class Renderer {
  public:
-  Renderer(Strings templates, Workshop& shop) : templates_(std::move(templates)), shop_(shop) {}
+  Renderer(Strings templates, Context& context)
+      : templates_(std::move(templates)), context_(context) {}
 
   const Strings& templates() const { return templates_; }
   /// Lets Python load jinja2 and the templates on a spare core, while the data is still unknown.
@@ -21,12 +22,12 @@ class Renderer {
   Command command(const fs::path& python);
 
   Strings templates_;
-  Workshop& shop_;
+  Context& context_;
   fs::path folder_;
   bool started_ = false;
 };
 
 /// The text of each template, given `data`. Python is started only if the cache lacks the result.
-Strings render(const Strings& templates, const Json& data, Workshop& shop);
+Strings render(const Strings& templates, const Json& data, Context& context);
 
 }  // namespace kfeat

@@ -1,29 +1,20 @@
 #include "report/report.hpp"
 
-#include "support/error.hpp"
-
 namespace kfeat {
 
-std::string_view answer_name(Answer answer) {
-  if (answer == Answer::skipped) return "skipped";
-  return answer == Answer::yes ? "yes" : "no";
-}
-
-std::string Result::literal() const {
-  if (value.empty()) return "1";
-  // C has no negative literals, and 9223372036854775808 fits no signed type.
-  if (value == "-9223372036854775808") return "(-9223372036854775807LL - 1)";
-  return parse_integer(value) ? value : value + "ULL";
+std::string_view stack_name(StackKind stack) {
+  if (stack == StackKind::external) return "external";
+  return stack == StackKind::kernel ? "kernel" : "none";
 }
 
 std::string TargetInfo::describe_stack() const {
-  if (stack != "external") return stack == "kernel" ? "the kernel's own" : "none";
+  if (stack != StackKind::external) return stack == StackKind::kernel ? "the kernel's own" : "none";
   return fmt::format("OFED {}in {}", stack_version.empty() ? "" : stack_version + " ", stack_path);
 }
 
 const Result* Report::find(std::string_view name) const {
-  const auto found = std::find_if(results.begin(), results.end(),
-                                  [&](const Result& result) { return result.name == name; });
+  const auto found =
+      std::ranges::find_if(results, [&](const Result& result) { return result.name == name; });
   return found == results.end() ? nullptr : &*found;
 }
 
@@ -43,9 +34,8 @@ void Report::check_required() const {
 }
 
 size_t Report::count(Answer answer) const {
-  return static_cast<size_t>(
-      std::count_if(results.begin(), results.end(),
-                    [&](const Result& result) { return result.answer == answer; }));
+  return static_cast<size_t>(std::ranges::count_if(
+      results, [&](const Result& result) { return result.answer == answer; }));
 }
 
 }  // namespace kfeat

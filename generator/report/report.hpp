@@ -1,44 +1,14 @@
 #pragma once
 
+#include "probe/result.hpp"
 #include "support/environment.hpp"
 #include "support/files.hpp"
 
 namespace kfeat {
 
-/// The fourth answer, `broken`, is an `Error`, and so never part of a report.
-enum class Answer { yes, no, skipped };
+enum class StackKind { none, kernel, external };
 
-std::string_view answer_name(Answer answer);
-
-/// A declaration as its header has it.
-struct Declaration {
-  std::string name;
-  std::string file;
-  int line = 0;
-  std::string text;
-  std::string origin;  ///< "kernel", "OFED" or "system"
-};
-
-struct Result {
-  std::string name;  ///< the probe's, without the prefix
-  std::string doc;
-  std::string question;
-  Answer answer = Answer::skipped;
-  std::string value;   ///< in decimal; empty unless the probe gives a number
-  std::string reason;  ///< why not yes
-  Strings namespaces;  ///< those that a module must import to use the symbols asked about
-  std::string fallback;
-  bool required = false;
-  /// The compiler's own words, where it was asked. They differ by engine, so kfeat.json lacks them.
-  std::string diagnostic;
-  Strings modules;                        ///< those that drive the device asked about
-  std::vector<Declaration> declarations;  ///< of what the probe asks about
-
-  /// "yes", "no", "skipped", or the number.
-  std::string shown() const { return value.empty() ? std::string(answer_name(answer)) : value; }
-  /// What the header defines a yes as.
-  std::string literal() const;
-};
+std::string_view stack_name(StackKind stack);
 
 struct TargetInfo {
   std::string release;
@@ -47,7 +17,7 @@ struct TargetInfo {
   std::string objects;
   std::string compiler;
   Variables make;
-  std::string stack = "none";  ///< none, kernel or external
+  StackKind stack = StackKind::none;
   std::string stack_path;
   std::string stack_version;
   Strings include_flags;

@@ -1,8 +1,6 @@
 #include "report/report_json.hpp"
 
-#include "support/error.hpp"
-#include "support/hash.hpp"
-#include "support/record.hpp"
+#include <nlohmann/json.hpp>
 
 namespace kfeat {
 namespace {
@@ -10,43 +8,51 @@ namespace {
 constexpr int kFormat = 1;
 
 TargetInfo target_from_json(const Json& json) {
-  TargetInfo target{json["release"].text(), json["arch"].text(), json["linux"].text(),
-                    json["linux_obj"].text(), json["compiler"].text()};
-  for (const auto& [name, value] : json["make"].members()) target.make[name] = value.text();
-  const Json o2ib = json["o2ib"];
-  target.stack = o2ib["stack"].text();
-  target.stack_path = o2ib["path"].text();
-  target.stack_version = o2ib["version"].text();
-  target.include_flags = o2ib["include_flags"].texts();
-  target.compat_flags = o2ib["compat_flags"].texts();
-  target.symvers = o2ib["symvers"].text();
-  target.user_compiler = json["user_compiler"].text();
-  target.release_header = json["release_header"].text();
-  target.quoted_namespaces = json["quoted_namespaces"].text() == "true";
+  TargetInfo target{text_at(json, "release"), text_at(json, "arch"), text_at(json, "linux"),
+                    text_at(json, "linux_obj"), text_at(json, "compiler")};
+  for (const auto& entry : member(json, "make").items())
+    target.make[entry.key()] = text_at(member(json, "make"), entry.key().c_str());
+  const Json& o2ib = member(json, "o2ib");
+  for (const StackKind stack : {StackKind::kernel, StackKind::external}) {
+    if (text_at(o2ib, "stack") == stack_name(stack)) target.stack = stack;
+  }
+  target.stack_path = text_at(o2ib, "path");
+  target.stack_version = text_at(o2ib, "version");
+  target.include_flags = texts_at(o2ib, "include_flags");
+  target.compat_flags = texts_at(o2ib, "compat_flags");
+  target.symvers = text_at(o2ib, "symvers");
+  target.user_compiler = text_at(json, "user_compiler");
+  target.release_header = text_at(json, "release_header");
+  target.quoted_namespaces = text_at(json, "quoted_namespaces") == "true";
   return target;
 }
 
 Result result_from_json(const std::string& name, const Json& json, const std::string& file) {
   Result result{name,
-                json["doc"].text(),
-                json["question"].text(),
+                text_at(json, "doc"),
+                text_at(json, "question"),
                 Answer::skipped,
-                json["value"].text(),
-                json["reason"].text(),
-                json["namespaces"].texts(),
-                json["fallback"].text()};
-  result.modules = json["modules"].texts();
-  result.diagnostic = json["diagnostic"].text();
-  const std::string answer = json["answer"].text();
+                text_at(json, "value"),
+                text_at(json, "reason"),
+                texts_at(json, "namespaces"),
+                text_at(json, "fallback")};
+  result.modules = texts_at(json, "modules");
+  result.diagnostic = text_at(json, "diagnostic");
+  const std::string answer = text_at(json, "answer");
   if (answer != "yes" && answer != "no" && answer != "skipped") {
     throw bad_input("{}: the answer of {} is not yes, no or skipped", file, name);
   }
   if (answer != "skipped") result.answer = answer == "yes" ? Answer::yes : Answer::no;
-  for (const auto& entry : json["declarations"].items()) {
-    result.declarations.push_back(
-        {entry["name"].text(), entry["file"].text(),
-         static_cast<int>(parse_integer(entry["line"].text()).value_or(0)), entry["text"].text(),
-         entry["origin"].text()});
+  for (const auto& entry : member(json, "declarations")) {
+    Declaration& found = result.declarations.emplace_back(
+        Declaration{text_at(entry, "name"), text_at(entry, "file"),
+                    static_cast<int>(parse_integer(text_at(entry, "line")).value_or(0)),
+                    text_at(entry, "text")});
+    for (const Origin origin : {Origin::ofed, Origin::system}) {
+      if (text_at(entry, "origin") == origin_name(origin)) found.origin = origin;
+    }
+    // Format 1 records this only in the text.
+    found.lacks_member = contains(found.text, "/* ... no ");
   }
   return result;
 }
@@ -54,97 +60,83 @@ Result result_from_json(const std::string& name, const Json& json, const std::st
 }  // namespace
 
 Report report_from_json(const Json& json, const std::string& file) {
-  if (!json["results"].is_object() || json["format"].text().empty()) {
+  if (!member(json, "results").is_object() || text_at(json, "format").empty()) {
     throw bad_input("{} is not a kfeat.json: it lacks 'format' or 'results'", file);
   }
-  if (json["format"].text() != std::to_string(kFormat)) {
+  if (text_at(json, "format") != std::to_string(kFormat)) {
     throw bad_input("{} has format {}, and this kfeat reads format {}\nfix: upgrade kfeat", file,
-                    json["format"].text(), kFormat);
+                    text_at(json, "format"), kFormat);
   }
-  Report report{target_from_json(json["target"]), json["prefix"].text()};
-  for (const auto& [name, result] : json["results"].members())
-    report.results.push_back(result_from_json(name, result, file));
+  Report report{target_from_json(member(json, "target")), text_at(json, "prefix")};
+  for (const auto& entry : member(json, "results").items())
+    report.results.push_back(result_from_json(entry.key(), entry.value(), file));
   return report;
 }
 
 Report read_report(const fs::path& path) {
   constexpr size_t kMaxBytes = size_t{64} << 20;
-  return report_from_json(Json::parse(read_input(path, kMaxBytes), path), path);
+  return report_from_json(parse_json(read_input(path, kMaxBytes), path), path);
 }
 
 Json to_json(const std::vector<Declaration>& declarations) {
   Json list = Json::array();
   for (const auto& entry : declarations) {
-    list.push(Json::object({{"name", entry.name},
-                            {"file", entry.file},
-                            {"line", entry.line},
-                            {"origin", entry.origin},
-                            {"text", entry.text}}));
+    list.push_back(Json::object({{"name", entry.name},
+                                 {"file", entry.file},
+                                 {"line", entry.line},
+                                 {"origin", origin_name(entry.origin)},
+                                 {"text", entry.text}}));
   }
   return list;
 }
 
 Json to_json(const Result& result, const std::string& prefix) {
   Json json = Json::object({{"answer", answer_name(result.answer)}});
-  if (!result.value.empty()) json.add("value", Json::parse(result.value, result.name));
-  json.add("macro", prefix + result.name);
-  if (result.answer == Answer::yes) json.add("literal", result.literal());
-  json.add("question", result.question);
-  if (!result.doc.empty()) json.add("doc", result.doc);
-  if (!result.reason.empty()) json.add("reason", result.reason);
-  if (!result.namespaces.empty()) json.add("namespaces", result.namespaces);
-  if (!result.modules.empty()) json.add("modules", result.modules);
-  if (!result.fallback.empty()) json.add("fallback", result.fallback);
-  if (!result.declarations.empty()) json.add("declarations", to_json(result.declarations));
+  if (!result.value.empty()) add_member(json, "value", parse_json(result.value, result.name));
+  add_member(json, "macro", prefix + result.name);
+  if (result.answer == Answer::yes) add_member(json, "literal", result.literal());
+  add_member(json, "question", result.question);
+  if (!result.doc.empty()) add_member(json, "doc", result.doc);
+  if (!result.reason.empty()) add_member(json, "reason", result.reason);
+  if (!result.namespaces.empty()) add_member(json, "namespaces", result.namespaces);
+  if (!result.modules.empty()) add_member(json, "modules", result.modules);
+  if (!result.fallback.empty()) add_member(json, "fallback", result.fallback);
+  if (!result.declarations.empty()) add_member(json, "declarations", to_json(result.declarations));
   return json;
 }
 
 Json to_json(const TargetInfo& target) {
-  Json make = Json::object();
-  for (const auto& [name, value] : target.make) make.add(name, value);
-  const Json o2ib = Json::object({{"stack", target.stack},
-                                  {"path", Json::text_or_null(target.stack_path)},
-                                  {"version", Json::text_or_null(target.stack_version)},
+  const Json o2ib = Json::object({{"stack", stack_name(target.stack)},
+                                  {"path", text_or_null(target.stack_path)},
+                                  {"version", text_or_null(target.stack_version)},
                                   {"include_flags", target.include_flags},
                                   {"compat_flags", target.compat_flags},
-                                  {"symvers", Json::text_or_null(target.symvers)}});
+                                  {"symvers", text_or_null(target.symvers)}});
   return Json::object({{"release", target.release},
                        {"arch", target.arch},
                        {"linux", target.source},
                        {"linux_obj", target.objects},
                        {"compiler", target.compiler},
-                       {"user_compiler", Json::text_or_null(target.user_compiler)},
-                       {"make", make},
+                       {"user_compiler", text_or_null(target.user_compiler)},
+                       {"make", target.make},
                        {"release_header", target.release_header},
                        {"quoted_namespaces", target.quoted_namespaces},
                        {"o2ib", o2ib}});
 }
 
 Json to_json(const Report& report, bool with_diagnostics) {
-  std::vector<Json::Member> results;
-  results.reserve(report.results.size());
+  Json results = Json::object();
+  results.get_ref<Json::object_t&>().reserve(report.results.size());
   for (const auto& result : report.results) {
-    Json& json = results.emplace_back(result.name, to_json(result, report.prefix)).second;
-    if (with_diagnostics && !result.diagnostic.empty()) json.add("diagnostic", result.diagnostic);
+    Json json = to_json(result, report.prefix);
+    if (with_diagnostics && !result.diagnostic.empty())
+      add_member(json, "diagnostic", result.diagnostic);
+    add_member(results, result.name, std::move(json));
   }
   Json json = Json::object(
       {{"format", kFormat}, {"target", to_json(report.target)}, {"prefix", report.prefix}});
-  json.add("results", Json::object(std::move(results)));
+  add_member(json, "results", std::move(results));
   return json;
-}
-
-std::string json_digest(const Report& report) {
-  Digest digest;
-  digest.add({to_json(report.target).dump(-1), report.prefix});
-  // Bound by position, so that a new field does not compile until it is dealt with here.
-  for (const auto& [name, doc, question, answer, value, reason, namespaces, fallback, required,
-                    diagnostic, modules, declarations] : report.results) {
-    digest.add({name, doc, question, answer_name(answer), value, reason, pack_record(namespaces),
-                fallback, pack_record(modules), std::to_string(declarations.size())});
-    for (const auto& [declared, file, line, text, origin] : declarations)
-      digest.add({declared, file, std::to_string(line), text, origin});
-  }
-  return digest.hex();
 }
 
 }  // namespace kfeat

@@ -14,7 +14,5 @@ Json to_json(const std::vector<Declaration>& declarations);
 /// Reads a kfeat.json. Throws `bad_input` for anything else, or for a later format.
 Report read_report(const fs::path& path);
 Report report_from_json(const Json& json, const std::string& file);
-/// Changes whenever `to_json(report)` would, at a fraction of its price.
-std::string json_digest(const Report& report);
 
 }  // namespace kfeat

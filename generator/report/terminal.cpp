@@ -1,7 +1,5 @@
 #include "report/terminal.hpp"
 
-#include <fmt/core.h>
-
 namespace kfeat {
 
 Colour colour_of(Answer answer) {

@@ -41,7 +41,7 @@ std::string checksum(const fs::path& entry, std::string_view body) {
   return entry.stem().string() + digest(body);
 }
 
-std::string_view take_field(std::string_view& rest) {
+std::string_view take_part(std::string_view& rest) {
   const std::string_view field = rest.substr(0, rest.find(kSeparator));
   rest.remove_prefix(std::min(rest.size(), field.size() + 1));
   return field;
@@ -73,7 +73,7 @@ Cache::~Cache() {
     entries.emplace_back(fs::last_write_time(path, error), size, path);
     total += size;
   }
-  std::sort(entries.begin(), entries.end());
+  std::ranges::sort(entries);
   for (const auto& [time, size, path] : entries) {
     if (total <= max_bytes_) break;
     fs::remove(path, error);
@@ -82,19 +82,20 @@ Cache::~Cache() {
 }
 
 std::string Cache::fingerprint(const Inputs& inputs) {
-  Digest all;
+  std::string all;
   for (const auto& input : inputs.names) {
     const auto [known, added] = states_.try_emplace(input);
     if (added) known->second = state_of(input);
-    all.add({known->second});
+    append_field(all, known->second);
   }
-  return all.hex();
+  return digest(all);
 }
 
 fs::path Cache::path_of(const Strings& key) {
   Inputs self;
   self.content("/proc/self/exe");
-  return folder_ / (digest_parts({KFEAT_VERSION, fingerprint(self), digest_parts(key)}) + ".kfeat");
+  return folder_ /
+         (digest_of(Strings{KFEAT_VERSION, fingerprint(self), digest_of(key)}) + ".kfeat");
 }
 
 std::optional<CacheEntry> Cache::load(const Strings& key) {
@@ -103,10 +104,10 @@ std::optional<CacheEntry> Cache::load(const Strings& key) {
   auto content = try_read(path);
   if (!content) return std::nullopt;
   std::string_view rest = *content;
-  if (const auto stored = take_field(rest); stored != checksum(path, rest)) return std::nullopt;
-  const auto expected = take_field(rest);
+  if (const auto stored = take_part(rest); stored != checksum(path, rest)) return std::nullopt;
+  const auto expected = take_part(rest);
   CacheEntry entry;
-  for (const auto name : split(take_field(rest), '\n')) {
+  for (const auto name : split(take_part(rest), '\n')) {
     if (!name.empty()) entry.inputs.names.emplace_hint(entry.inputs.names.end(), name);
   }
   if (fingerprint(entry.inputs) != expected) return std::nullopt;
@@ -139,19 +140,17 @@ void Cache::store(const Strings& key, const CacheEntry& entry) {
     const fs::path path = path_of(key);
     AtomicFile(path, checksum(path, body) + kSeparator + body).commit();
     grown_ = true;
-  } catch (const Error& error) {
-    const std::string_view message = error.what();
+  } catch (const WriteError& error) {
     console_.notice(fmt::format("the cache in {} cannot be written ({}), so later runs stay slow",
-                                folder_.parent_path().string(),
-                                message.substr(message.rfind(": ") + 2)));
+                                folder_.parent_path().string(), error.cause));
   }
 }
 
 Strings Cache::remember(const Strings& key, const std::function<Strings(Inputs&)>& make) {
-  if (const auto entry = load(key)) return unpack_record(entry->value);
+  if (const auto entry = load(key)) return from_record<Strings>(entry->value);
   CacheEntry entry;
   Strings texts = make(entry.inputs);
-  entry.value = pack_record(texts);
+  entry.value = to_record(texts);
   store(key, entry);
   return texts;
 }

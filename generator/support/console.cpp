@@ -9,7 +9,6 @@
 #include "support/environment.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
-#include "support/signals.hpp"
 
 namespace kfeat {
 namespace {
@@ -38,7 +37,6 @@ std::string Console::paint(Colour colour, std::string_view text) const {
 void Console::print(std::string_view line) {
   clear_progress();
   if (write_all(STDOUT_FILENO, std::string(line) + "\n")) return;
-  check_interrupt();
   throw broken("cannot write to standard output: {}", std::strerror(errno));
 }
 

@@ -25,6 +25,10 @@ bool write_through(const Fd& fd, std::string_view content) {
 
 }  // namespace
 
+WriteError::WriteError(const fs::path& path, int number)
+    : Error(broken("cannot write {}: {}", path.string(), std::strerror(number))),
+      cause(std::strerror(number)) {}
+
 Fd& Fd::operator=(Fd&& other) noexcept {
   std::swap(fd_, other.fd_);
   return *this;
@@ -68,9 +72,9 @@ AtomicFile::AtomicFile(fs::path path, std::string_view content) : path_(std::mov
   fd_ = Fd(open(staged_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   if (fd_) flock(fd_.get(), LOCK_EX | LOCK_NB);
   if (!write_through(fd_, content)) {
-    const std::string cause = std::strerror(errno);
+    const int cause = errno;
     if (fd_) unlink(staged_.c_str());
-    throw broken("cannot write {}: {}", path_.string(), cause);
+    throw WriteError(path_, cause);
   }
 }
 
@@ -79,9 +83,7 @@ AtomicFile::~AtomicFile() {
 }
 
 void AtomicFile::commit() {
-  if (rename(staged_.c_str(), path_.c_str()) != 0) {
-    throw broken("cannot write {}: {}", path_.string(), std::strerror(errno));
-  }
+  if (rename(staged_.c_str(), path_.c_str()) != 0) throw WriteError(path_);
   staged_.clear();
 }
 
@@ -145,9 +147,7 @@ std::string read_input(const fs::path& path, size_t limit) {
 
 void write_file(const fs::path& path, std::string_view content) {
   const Fd fd(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-  if (!write_through(fd, content)) {
-    throw broken("cannot write {}: {}", path.string(), std::strerror(errno));
-  }
+  if (!write_through(fd, content)) throw WriteError(path);
 }
 
 bool write_all(int fd, std::string_view content) {
@@ -187,7 +187,7 @@ std::vector<fs::path> list_folder(const fs::path& folder) {
   for (fs::directory_iterator it(folder, error), end; !error && it != end; it.increment(error)) {
     entries.push_back(it->path());
   }
-  std::sort(entries.begin(), entries.end());
+  std::ranges::sort(entries);
   return entries;
 }
 

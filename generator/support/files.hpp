@@ -3,11 +3,19 @@
 #include <filesystem>
 #include <utility>
 
+#include "support/error.hpp"
 #include "support/text.hpp"
 
 namespace kfeat {
 
 namespace fs = std::filesystem;
+
+/// A file could not be written.
+struct WriteError : Error {
+  /// The cause is taken from `errno`, unless another number is given.
+  explicit WriteError(const fs::path& path, int number = errno);
+  std::string cause;
+};
 
 /// Owns a file descriptor.
 class Fd {

@@ -7,8 +7,6 @@
 
 #include <array>
 
-#include "support/record.hpp"
-
 namespace kfeat {
 namespace {
 
@@ -23,23 +21,6 @@ std::string to_hex(XXH128_hash_t hash) {
 
 std::string digest(std::string_view content) {
   return to_hex(XXH3_128bits(content.data(), content.size()));
-}
-
-void Digest::add(std::initializer_list<std::string_view> parts) {
-  constexpr size_t kFoldAt = 65536;
-  for (const auto part : parts) append_field(pending_, part);
-  // No field starts with '#', so a folded list cannot be taken for a short one.
-  if (pending_.size() > kFoldAt) pending_.replace(0, std::string::npos, "#" + digest(pending_));
-}
-
-std::string Digest::hex() const {
-  return digest(pending_);
-}
-
-std::string digest_parts(const Strings& parts) {
-  Digest all;
-  for (const auto& part : parts) all.add({part});
-  return all.hex();
 }
 
 std::string digest_file(const fs::path& path) {

@@ -1,23 +1,17 @@
 #pragma once
 
 #include "support/files.hpp"
+#include "support/record.hpp"
 
 namespace kfeat {
 
-/// Digests a list part by part. The boundaries between the parts count.
-class Digest {
- public:
-  void add(std::initializer_list<std::string_view> parts);
-  std::string hex() const;
-
- private:
-  std::string pending_;
-};
-
 /// A 128-bit digest, as 32 hex digits.
 std::string digest(std::string_view content);
-/// The digest of a list, in which the boundaries between the parts count.
-std::string digest_parts(const Strings& parts);
+/// The digest of any value that a record can hold.
+template <typename T>
+std::string digest_of(const T& value) {
+  return digest(to_record(value));
+}
 /// The digest of a file's content, or an empty string if it cannot be read.
 std::string digest_file(const fs::path& path);
 

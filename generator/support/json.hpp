@@ -1,58 +1,29 @@
 #pragma once
 
-#include <memory>
 #include <nlohmann/json_fwd.hpp>
 
 #include "support/text.hpp"
 
 namespace kfeat {
 
-/// A JSON value whose objects keep their order. It wraps nlohmann-json, which is slow to compile,
-/// so that only one source file includes it.
-class Json {
- public:
-  using Member = std::pair<std::string, Json>;
+/// Objects keep their members in the order in which they were added.
+using Json = nlohmann::ordered_json;
 
-  /// null
-  Json();
-  Json(std::string_view text);
-  Json(const std::string& text) : Json(std::string_view(text)) {}
-  Json(const char* text) : Json(std::string_view(text)) {}
-  Json(const Strings& texts);
-  Json(bool flag);
-  Json(int number);
-  Json(size_t number);
-  Json(const Json& other);
-  Json(Json&& other) noexcept;
-  Json& operator=(Json other) noexcept;
-  ~Json();
+/// Throws `bad_input`, naming `file`, for text that is not JSON.
+Json parse_json(std::string_view text, const std::string& file);
+/// The value as text; an `indent` of -1 gives one line. Bytes that are not UTF-8 are replaced.
+std::string dump(const Json& json, int indent = 2);
+/// A string, or null for an empty one.
+Json text_or_null(std::string_view text);
+/// Adds a member that the object does not have yet. Unlike `[]`, it does not search the others.
+void add_member(Json& object, std::string name, Json value);
 
-  /// The names must differ.
-  static Json object(std::vector<Member> members = {});
-  static Json array();
-  /// A string, or null for an empty one.
-  static Json text_or_null(std::string_view text);
-  /// Throws `bad_input` naming `file`.
-  static Json parse(std::string_view text, const std::string& file);
+// Stored files may come from a release that lacked a member, so these accept its absence.
 
-  /// Adds a member that the object does not have yet.
-  void add(std::string name, Json value);
-  void push(Json value);
-  std::string dump(int indent = 2) const;
-
-  bool is_object() const;
-  /// The member, or null.
-  Json operator[](const std::string& name) const;
-  std::vector<Member> members() const;
-  std::vector<Json> items() const;
-  /// A string's text, the spelling of any other value, and nothing for null.
-  std::string text() const;
-  Strings texts() const;
-
- private:
-  static Json wrap(nlohmann::ordered_json value);
-
-  std::unique_ptr<nlohmann::ordered_json> value_;
-};
+/// The member of this name, or null.
+const Json& member(const Json& object, const char* name);
+/// The member's text, or the spelling of a member that is not a string; empty for null.
+std::string text_at(const Json& object, const char* name);
+Strings texts_at(const Json& object, const char* name);
 
 }  // namespace kfeat

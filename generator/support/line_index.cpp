@@ -11,7 +11,7 @@ LineIndex::LineIndex(std::string text, const KeyOf& key_of) : text_(std::move(te
     entries_.push_back({std::hash<std::string_view>()(key),
                         static_cast<size_t>(key.data() - text_.data()), key.size()});
   }
-  std::sort(entries_.begin(), entries_.end(), [](const Entry& a, const Entry& b) {
+  std::ranges::sort(entries_, [](const Entry& a, const Entry& b) {
     return a.hash != b.hash ? a.hash < b.hash : a.offset < b.offset;
   });
 }

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <span>
-#include <string_view>
+
+#include "support/error.hpp"
 
 namespace kfeat {
 
@@ -13,6 +14,11 @@ struct Resource {
 /// The packs, templates and scripts that are compiled into the binary, sorted by path.
 std::span<const Resource> resources();
 /// The content of one that is known to exist.
-std::string_view resource(std::string_view path);
+inline std::string_view resource(std::string_view path) {
+  for (const auto& entry : resources()) {
+    if (entry.path == path) return entry.content;
+  }
+  throw broken("this build of kfeat lacks {}", path);
+}
 
 }  // namespace kfeat

@@ -121,6 +121,10 @@ bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
+bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts) {
+  return std::ranges::any_of(parts, [&](auto part) { return contains(text, part); });
+}
+
 bool is_digit(char c) {
   return c >= '0' && c <= '9';
 }
@@ -130,8 +134,7 @@ bool is_identifier_char(char c) {
 }
 
 bool is_identifier(std::string_view text) {
-  return !text.empty() && !is_digit(text[0]) &&
-         std::all_of(text.begin(), text.end(), is_identifier_char);
+  return !text.empty() && !is_digit(text[0]) && std::ranges::all_of(text, is_identifier_char);
 }
 
 std::optional<long long> parse_integer(std::string_view text) {
@@ -150,7 +153,7 @@ Strings nearest(std::string_view name, const Strings& candidates, size_t most) {
     const size_t distance = edit_distance(name, candidate);
     if (distance <= limit) close.emplace_back(distance, candidate);
   }
-  std::sort(close.begin(), close.end());
+  std::ranges::sort(close);
   Strings names;
   for (const auto& entry : close) {
     if (names.size() < most) append_new(names, entry.second);
@@ -161,6 +164,20 @@ Strings nearest(std::string_view name, const Strings& candidates, size_t most) {
 std::string did_you_mean(std::string_view name, const Strings& candidates) {
   const Strings close = nearest(name, candidates);
   return close.empty() ? "" : "; did you mean '" + close[0] + "'?";
+}
+
+std::string first_error(std::string_view output) {
+  constexpr size_t kLongest = 1000;
+  const auto all = lines(output);
+  for (const Strings& signs :
+       {Strings{"error:", "Error:", "ERROR:", "Exec format error"},
+        Strings{"not found", "No such file", "Permission denied"}, Strings{"***"}}) {
+    for (const auto line : all) {
+      const auto shown = [&](const std::string& sign) { return contains(line, sign); };
+      if (std::ranges::any_of(signs, shown)) return std::string(trim(line).substr(0, kLongest));
+    }
+  }
+  return all.empty() ? "(it printed nothing)" : std::string(all.back().substr(0, kLongest));
 }
 
 }  // namespace kfeat

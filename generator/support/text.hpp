@@ -20,6 +20,8 @@ Strings words(std::string_view text);
 std::string join(const Strings& parts, std::string_view separator);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 std::string first_line(std::string_view text);
+/// The line of a tool's output that best says why it failed.
+std::string first_error(std::string_view output);
 /// Puts `margin` before every line.
 std::string indent(std::string_view text, std::string_view margin);
 /// With a space for each control character, but for line ends and tabs if `keep_lines`.
@@ -28,6 +30,7 @@ std::string printable(std::string text, bool keep_lines = false);
 std::string count_of(size_t count, std::string_view noun);
 
 bool contains(std::string_view text, std::string_view part);
+bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts);
 bool is_digit(char c);
 bool is_identifier_char(char c);
 bool is_identifier(std::string_view text);

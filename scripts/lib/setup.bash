@@ -68,6 +68,7 @@ apt_install() {
 }
 
 # install_missing PACKAGE...: needs neither root nor the network when nothing is missing.
+# With KFEAT_NO_INSTALL set, it lists what is missing and stops.
 install_missing() {
   local package missing=()
   if [ -z "$(package_manager)" ]; then
@@ -78,6 +79,7 @@ install_missing() {
     [[ " ${missing[*]} " == *" $package "* ]] || is_installed "$package" || missing+=("$package")
   done
   [ "${#missing[@]}" -gt 0 ] || return 0
+  [ -z "${KFEAT_NO_INSTALL:-}" ] || die "KFEAT_NO_INSTALL is set, and these are missing: ${missing[*]}"
   say "installing ${missing[*]}"
   if [ "$(package_manager)" = apt ]; then
     apt_install "${missing[@]}"
@@ -96,7 +98,7 @@ install_groups() {
 
 # configure_build [CMAKE_OPTION...]
 configure_build() {
-  cmake -S "$ROOT" -B "$ROOT/build" --log-level=WARNING "$@" >&2
+  cmake -S "$ROOT" -B "$ROOT/build" --log-level=WARNING -DKFEAT_WERROR="${KFEAT_WERROR:-OFF}" "$@" >&2
 }
 
 # build TARGET...

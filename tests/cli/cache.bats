@@ -93,13 +93,24 @@ EOF
   assert_answers LEVEL_IS=71
 }
 
-@test "a fault is not cached" {
-  echo 'not C' >second/drift.h
-  kfeat 3 configure --with-linux "$K61" --probes ./pack.toml --cache-dir cache KCFLAGS="-I$PWD/first -I$PWD/second"
-  assert_has "$stderr" second/drift.h:1
-  echo '#define LEVEL 8' >second/drift.h
-  configure
-  assert_answers LEVEL_IS=8
+@test "a fault is not cached, although nothing that the cache watches has changed" {
+  cat >cc <<EOF
+#!/bin/sh
+for source; do :; done
+if [ -e "$PWD/armed" ] && grep -qs drift.h -- "\$source"; then
+  echo 'drift.h:1:1: error: a bad block on the disk' >&2
+  exit 1
+fi
+exec gcc-12 "\$@"
+EOF
+  chmod +x cc
+  touch armed
+  kfeat 3 configure --with-linux "$K61" --probes ./pack.toml --cache-dir cache CC="$PWD/cc" \
+    KCFLAGS="-I$PWD/first -I$PWD/second"
+  assert_has "$stderr" 'a bad block'
+  rm armed
+  configure CC="$PWD/cc"
+  assert_answers LEVEL_IS=1
 }
 
 @test "eight runs share one cache and one output folder, and a torn cache is only a miss" {

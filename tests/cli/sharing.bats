@@ -32,7 +32,20 @@ END
     VARIABLE=no NUMBER=2 TEXT=no
 }
 
-@test "headers whose text misleads the forecast change no answer" {
+@test "five free-form probes are compiled on one precompiled header, and four are not" {
+  printf '%s\n' 'includes = ["linux/slab.h"]' P{1..4}'.code = "kfree(NULL);"' | awk '{ sub(/;/, "; /* " NR " */") } 1' >pack.toml
+  configure 0 --probes pack.toml --no-cache --verbose
+  assert_lacks "$stderr" c-header
+  echo 'P5.code = "kfree(NULL, 1);"' >>pack.toml
+  configure 0 --probes pack.toml --no-cache --verbose
+  assert_answers P1=yes P4=yes P5=no
+  [ "$(grep -c -- '-x c-header' <<<"$stderr")" -eq 1 ]
+  # The five and their control start from it, and none is tried again without it.
+  [ "$(grep -c -- '-include [^ ]*/kfeat_probe.h ' <<<"$stderr")" -eq 6 ]
+  [ "$(grep -c -- ' -c -o .*/kfeat_probe.o ' <<<"$stderr")" -eq 8 ]
+}
+
+@test "headers whose text misleads the prediction change no answer" {
   mkdir include
   cat >include/sly.h <<'END'
 #define BITS(n) "not a number"

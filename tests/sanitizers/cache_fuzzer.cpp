@@ -1,5 +1,5 @@
-#include "engine/declarations.hpp"
 #include "fuzz.hpp"
+#include "query/query.hpp"
 #include "support/hash.hpp"
 #include "support/record.hpp"
 
@@ -41,13 +41,13 @@ void fuzz(std::string_view input) {
   const std::string body = replace_all(input, "/", "_");
   victim.load(victim.path.stem().string() + digest(body) + '\0' + body);
 
-  const std::string fact = serialize(deserialize_fact(input));
-  require(serialize(deserialize_fact(fact)) == fact, "a fact comes back as it was stored");
-  declarations_of(deserialize_fact(input), {});
-  const std::string toolchain = serialize(deserialize_toolchain(input));
-  require(serialize(deserialize_toolchain(toolchain)) == toolchain, "a toolchain does too");
+  const std::string result = to_record(from_record<QueryResult>(input));
+  require(to_record(from_record<QueryResult>(result)) == result,
+          "a result comes back as it was stored");
+  const std::string toolchain = to_record(from_record<Toolchain>(input));
+  require(to_record(from_record<Toolchain>(toolchain)) == toolchain, "a toolchain does too");
   const Strings fields = words(input);
-  require(unpack_record(pack_record(fields)) == fields, "a record does too");
+  require(from_record<Strings>(to_record(fields)) == fields, "a record does too");
 }
 
 }  // namespace kfeat

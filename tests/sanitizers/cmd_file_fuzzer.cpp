@@ -1,6 +1,6 @@
 #include "fuzz.hpp"
-#include "support/shell.hpp"
-#include "target/kbuild.hpp"
+#include "process/shell.hpp"
+#include "targets/kbuild.hpp"
 
 void kfeat::fuzz(std::string_view input) {
   if (const auto command = parse_cmd_file(input, "p.c"))

@@ -1,7 +1,6 @@
-#include "engine/diagnostics.hpp"
-#include "engine/verdicts.hpp"
+#include "compile/diagnostics.hpp"
 #include "fuzz.hpp"
-#include "target/flags.hpp"
+#include "query/attribution.hpp"
 
 void kfeat::fuzz(std::string_view input) {
   const std::string noise(input);
@@ -10,10 +9,10 @@ void kfeat::fuzz(std::string_view input) {
   require(!parse_diagnostics(noise + "\ncc1: out of memory allocating 8 bytes\n").fault.empty(),
           "a fault is seen after any output");
 
-  const Compiled compiled{"", parse_diagnostics(noise + "\nkfeat-probe-1.c:2:3: error: wrong\n")};
-  require(!compiled.diagnostics.errors.empty(), "an error is seen after any output");
+  const Diagnostics said = parse_diagnostics(noise + "\nkfeat-probe-1.c:2:3: error: wrong\n");
+  require(!said.errors.empty(), "an error is seen after any output");
   for (const size_t size : {1, 3}) {
-    for (const auto& verdict : judge_batch(std::vector<Query>(size), compiled))
-      require(!verdict.fact || !verdict.fact->holds, "a file with an error proves no yes");
+    for (const auto& outcome : attribute_errors(size, said))
+      require(!std::holds_alternative<Passed>(outcome), "a file with an error proves no yes");
   }
 }

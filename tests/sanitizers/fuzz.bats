@@ -32,7 +32,7 @@ in_pieces() {
 #define BAD absent
 #line 1 "kfeat-probe-0.c"
 void kfeat_check_0(const int *c) { int *p = c; missing(p); (void)BAD; }
-#line 1 "kfeat-harvest-2.c"
+#line 1 "kfeat-output-2.c"
 int i = &i;
 #include <no/such.h>
 END
@@ -76,7 +76,7 @@ END
   fuzz cache
 }
 
-@test "no preprocessed text crashes the survey, the index or the forecast" {
+@test "no preprocessed text crashes the summary, the index or the prediction" {
   grep -v '#include' "$CASES/drift/new/demo.h" | gcc -E -dD -undef -nostdinc - >corpus/demo
   sed -n '/^enum rdma_cm_event_type/,+150p' "$K61_COMMON/include/rdma/rdma_cm.h" | in_pieces
   fuzz headers
@@ -85,5 +85,6 @@ END
 @test "a pack is read, or refused with its file and line" {
   cat "$CASES"/{tricky,traps}.toml | in_pieces
   printf '[CAF\xc3\xa9]\n' >corpus/accent
+  printf 'doc = """a\\\n \xc3\xa9"""\n' >corpus/continued
   fuzz pack
 }

@@ -1,5 +1,5 @@
 #include "fuzz.hpp"
-#include "target/kernel.hpp"
+#include "trees/kernel.hpp"
 
 void kfeat::fuzz(std::string_view input) {
   const std::string text(input);

@@ -1,8 +1,8 @@
 #include "engine/snippets.hpp"
-#include "engine/source.hpp"
 #include "fuzz.hpp"
 #include "probe/catalogue.hpp"
 #include "probe/pack_file.hpp"
+#include "query/source.hpp"
 #include "support/error.hpp"
 
 void kfeat::fuzz(std::string_view input) {
@@ -10,8 +10,8 @@ void kfeat::fuzz(std::string_view input) {
   try {
     for (const auto& probe : order_probes(parse_pack_file(input, "pack.toml", ""))) {
       require(is_identifier(probe.name) && !describe(probe).empty(), "a probe has a name");
-      if (is_declarative(probe.kind) || probe.kind == Kind::code)
-        build_source({main_query(probe)}, {});
+      job_for(std::vector{check_query(probe)}, {});
+      job_for(std::vector{program_query(probe)}, {});
     }
   } catch (const Error& error) {
     require(error.code() == Exit::bad_input && contains(error.what(), ".toml:"),

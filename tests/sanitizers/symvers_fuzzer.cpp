@@ -1,6 +1,6 @@
 #include "fuzz.hpp"
 #include "support/error.hpp"
-#include "target/symvers.hpp"
+#include "trees/symvers.hpp"
 
 void kfeat::fuzz(std::string_view input) {
   try {

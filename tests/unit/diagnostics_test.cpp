@@ -1,6 +1,5 @@
-#include "engine/diagnostics.hpp"
+#include "compile/diagnostics.hpp"
 
-#include "engine/verdicts.hpp"
 #include "helpers.hpp"
 
 namespace kfeat {
@@ -93,65 +92,6 @@ TEST(Diagnostics, ColoursAndLinksAreStripped) {
 TEST(Depfile, ContinuationsAndMakesEscapesAreUndone) {
   EXPECT_EQ(parse_depfile("p.o: p.c \\\n /a\\ b/c.h d\\#.h\\\n e$$.h\n"),
             (Strings{"p.c", "/a b/c.h", "d#.h", "e$.h"}));
-}
-
-std::vector<Verdict> judge(size_t queries, std::string_view output) {
-  return judge_batch(std::vector<Query>(queries, {.text = "f();"}),
-                     {.diagnostics = parse_diagnostics(output)});
-}
-
-/// For each query: "yes", "no", "again", or the size of the file that it is next asked in.
-Strings outcomes(size_t queries, std::string_view output) {
-  Strings shown;
-  for (const auto& verdict : judge(queries, output)) {
-    if (verdict.fact) {
-      shown.emplace_back(verdict.fact->holds ? "yes" : "no");
-    } else {
-      shown.push_back(verdict.limit == 0 ? "again" : std::to_string(verdict.limit));
-    }
-  }
-  return shown;
-}
-
-TEST(Batch, AnErrorProvesItsOwnersNoAndNobodysYes) {
-  EXPECT_EQ(outcomes(3, "kfeat-probe-1.c:2:1: error: x\n"), (Strings{"again", "no", "again"}));
-}
-
-TEST(Batch, AnErrorWithNoOwnerHalvesTheFileAndProvesNothing) {
-  const std::string owned = "kfeat-probe-0.c:2:1: error: x\n";
-  for (const std::string& output :
-       {"/k/a.h:1:1: error: y\n" + owned, owned + "kfeat-frame.c:1:1: error: y\n",
-        owned + "kfeat-probe-9.c:1:1: error: y\n"}) {
-    EXPECT_EQ(outcomes(3, output), (Strings{"2", "2", "2"}));
-  }
-}
-
-TEST(Batch, AnErrorInAMacrosDefinitionBelongsToTheCheckThatGccNames) {
-  EXPECT_EQ(outcomes(3,
-                     "/k/a.h: In function 'kfeat_check_1':\n/k/a.h:1:1: error: x\n"
-                     "/k/a.h: At top level:\n/k/a.h:1:1: error: y\n"),
-            (Strings{"again", "no", "again"}));
-}
-
-TEST(Batch, AnErrorAtFileScopeHasItsOwnerAskedAlone) {
-  EXPECT_EQ(outcomes(2, "kfeat-harvest-1.c:1:1: error: x\n"), (Strings{"again", "1"}));
-}
-
-TEST(Batch, AWarningInTheTargetsHeadersDecidesNothing) {
-  EXPECT_EQ(outcomes(2,
-                     "/k/a.h:1:1: warning: x [-Wint-conversion]\n"
-                     "kfeat-probe-1.c:1:1: warning: x [-Wint-conversion]\n"),
-            (Strings{"again", "no"}));
-}
-
-TEST(Batch, ANoCarriesItsFirstErrorUnderANeutralName) {
-  const auto verdicts = judge(2, "kfeat-probe-1.c:2:1: error: x\nkfeat-probe-1.c:3:1: error: y\n");
-  EXPECT_EQ(verdicts.at(1).fact.value().diagnostic, "probe.c:2:1: error: x");
-  EXPECT_FALSE(verdicts.at(1).fact.value().in_header);
-}
-
-TEST(Batch, ALoneQueryIsToldThatItsErrorLiesInAHeader) {
-  EXPECT_TRUE(judge(1, "/k/a.h:1:1: error: x\n").at(0).fact.value().in_header);
 }
 
 }  // namespace

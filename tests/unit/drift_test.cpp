@@ -1,12 +1,12 @@
+#include "ctext/header_index.hpp"
 #include "drift/change.hpp"
-#include "engine/preprocessed.hpp"
 #include "helpers.hpp"
 
 namespace kfeat {
 namespace {
 
-TEST(Preprocessed, TellsFunctionsFromVariablesAndTypes) {
-  const Preprocessed unit(
+TEST(HeaderIndex, TellsFunctionsFromVariablesAndTypes) {
+  const HeaderIndex unit(
       "int __attribute__((cold)) call(int count), plain;\n"
       "void (*hook)(int count);\n"
       "typedef int (*handler_t)(void);\n"
@@ -24,8 +24,8 @@ TEST(Preprocessed, TellsFunctionsFromVariablesAndTypes) {
   for (const char* name : {"count", "local", "cold"}) EXPECT_EQ(unit.find(name), nullptr) << name;
 }
 
-TEST(Preprocessed, FollowsLineMarkersAndUndef) {
-  const Preprocessed unit(
+TEST(HeaderIndex, FollowsLineMarkersAndUndef) {
+  const HeaderIndex unit(
       "# 1 \"main.c\"\n# 7 \"a.h\" 1\n#define KEPT 1\n#define GONE 1\n#undef GONE\nint a;\n");
   const Position position = unit.find("a")->position;
   EXPECT_EQ(unit.files[position.file].path, "a.h");
@@ -34,8 +34,8 @@ TEST(Preprocessed, FollowsLineMarkersAndUndef) {
   EXPECT_EQ(unit.find_macro("GONE"), nullptr);
 }
 
-TEST(Preprocessed, MembersIncludeThoseOfAnonymousParts) {
-  const Preprocessed unit(
+TEST(HeaderIndex, MembersIncludeThoseOfAnonymousParts) {
+  const HeaderIndex unit(
       "struct opaque;\n"
       "struct s { int a : 1, b[2]; union { int c; }; struct { int d; } e; int (*f)(int g); };\n"
       "typedef struct s s_t;\n");

@@ -1,24 +1,46 @@
-#include "engine/lookups.hpp"
-#include "engine/pragmas.hpp"
+#include "ctext/includes.hpp"
+#include "ctext/preprocessed.hpp"
 #include "helpers.hpp"
 
 namespace kfeat {
 namespace {
 
-TEST(Lookups, QuotedIncludesAndTestsGiveTheirNames) {
-  const Lookups found = hidden_lookups(
-      "#include <plain.h>\n # include \"a.h\"\n#include_next /* c */ \"b.h\"\n"
-      "/* __has_include argument */\n#ifdef __has_include\n#if defined(__has_include)\n"
-      "#define __has_include(x) 0\n#if __has_include ( <c/d.h> ) || __has_include_next(\"e.h\")\n");
-  EXPECT_EQ(found.names, (Strings{"a.h", "b.h", "c/d.h", "e.h"}));
-  EXPECT_FALSE(found.computed_include);
-  EXPECT_FALSE(found.computed_test);
+/// Each reference as it is written, with "?" for a computed name and "has" for a test.
+std::string references(std::string_view text) {
+  using Form = HeaderReference::Form;
+  Strings shown;
+  for (const auto& found : header_references(text)) {
+    const std::string name = found.form == Form::computed ? "?"
+                             : found.form == Form::angled ? "<" + found.name + ">"
+                                                          : found.name;
+    shown.push_back(found.use == HeaderReference::Use::has_include ? "has " + name : name);
+  }
+  return join(shown, ", ");
 }
 
-TEST(Lookups, NamesThatMacrosSupplyAreNoticed) {
-  EXPECT_TRUE(hidden_lookups("#include gcc_header(__GNUC__)\n").computed_include);
-  EXPECT_TRUE(hidden_lookups("#define HAS(x) __has_include(x)\n").computed_test);
-  EXPECT_TRUE(hidden_lookups("#define HAS __has_include\n").computed_test);
+TEST(Includes, DirectivesAndTestsGiveTheirNames) {
+  EXPECT_EQ(
+      references("#include <plain.h>\n # include \"a.h\"\n#include_next /* c */ \"b.h\"\n"
+                 "/* __has_include argument */\n#ifdef __has_include\n#if defined(__has_include)\n"
+                 "#define __has_include(x) 0\n#if __has_include ( <c/d.h> ) || "
+                 "__has_include_next(\"e.h\")\n"),
+      "<plain.h>, a.h, b.h, has <c/d.h>, has e.h");
+}
+
+TEST(Includes, NamesThatMacrosSupplyAreNoticed) {
+  EXPECT_EQ(references("#include gcc_header(__GNUC__)\n"), "?");
+  EXPECT_EQ(references("#define HAS(x) __has_include(x)\n"), "has ?");
+  EXPECT_EQ(references("#define HAS __has_include\n"), "has ?");
+}
+
+TEST(Includes, CommentsAndStringsHoldNone) {
+  EXPECT_EQ(references("/*\n#include <a.h>\n*/ char *s = \"#include <b.h>\"; // include"), "");
+}
+
+TEST(Includes, OnlyThoseAtTheTopAreTakenAndTheLinesKeepTheirNumbers) {
+  std::string text = "/* c */\n#include <a.h>\n#include <./b.h>\n#define X\n#include <c.h>\n";
+  EXPECT_EQ(take_leading_includes(text), (Strings{"a.h", "b.h"}));
+  EXPECT_EQ(text, "/* c */\n\n\n#define X\n#include <c.h>\n");
 }
 
 TEST(Pragmas, ThoseThatAreUndoneOrPassAreNotInForce) {

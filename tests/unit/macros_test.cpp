@@ -1,61 +1,52 @@
-#include "engine/macro_calls.hpp"
-#include "engine/snippets.hpp"
-#include "engine/survey.hpp"
+#include "ctext/header_summary.hpp"
+#include "ctext/macro_calls.hpp"
 #include "helpers.hpp"
+#include "query/results.hpp"
 
 namespace kfeat {
 namespace {
 
-Survey survey_of(const std::string& text) {
-  return Survey(text + survey_source({}));
-}
-
 /// The number of named parameters, with "+" if more may follow; or "no" or "unknown".
-std::string arity(const Survey& survey, std::string_view name) {
-  const auto fact = survey.function_like_macro(name);
-  if (!fact) return "unknown";
-  return fact->holds ? fmt::format("{}{}", fact->parameters, fact->variadic ? "+" : "") : "no";
+std::string arity(const HeaderSummary& summary, std::string_view name) {
+  if (!summary.knows_macro(name)) return "unknown";
+  const auto found = summary.macros().arity(name);
+  return found ? fmt::format("{}{}", found->parameters, found->variadic ? "+" : "") : "no";
 }
 
-TEST(Survey, OnlyWholeNamesInTheTextOrAMacroAreMentioned) {
-  const Survey survey = survey_of("# 1 \"/k/marker.h\"\nint ib_query(void);\n#define M hidden\n");
-  for (const char* name : {"ib_query", "M", "hidden"}) EXPECT_TRUE(survey.mentions(name)) << name;
-  for (const char* name : {"query", "marker"}) EXPECT_FALSE(survey.mentions(name)) << name;
+TEST(HeaderSummary, OnlyWholeNamesInTheTextOrAMacroAreMentioned) {
+  const HeaderSummary summary("# 1 \"/k/marker.h\"\nint ib_query(void);\n#define M hidden\n");
+  for (const char* name : {"ib_query", "M", "hidden"}) EXPECT_TRUE(summary.mentions(name)) << name;
+  for (const char* name : {"query", "marker"}) EXPECT_FALSE(summary.mentions(name)) << name;
 }
 
-TEST(Survey, TextThatIsCutShortIsAFault) {
-  EXPECT_EQ(first_line(error_of(Exit::broken, [] { return Survey("int ib_query(void);\n"); })),
-            "the compiler's output for the headers is cut short");
-}
-
-TEST(Survey, AMacrosNamedParametersAreCounted) {
-  const Survey survey = survey_of(
+TEST(HeaderSummary, AMacrosNamedParametersAreCounted) {
+  const HeaderSummary summary(
       "#define A() 1\n#define B(x,y) f(x,y,0)\n#define C(x,...) x\n#define D(rest...) rest\n"
       "#define E (x)\n");
-  EXPECT_EQ(arity(survey, "A"), "0");
-  EXPECT_EQ(arity(survey, "B"), "2");
-  EXPECT_EQ(arity(survey, "C"), "1+");
-  EXPECT_EQ(arity(survey, "D"), "0+");
-  EXPECT_EQ(arity(survey, "E"), "no");
+  EXPECT_EQ(arity(summary, "A"), "0");
+  EXPECT_EQ(arity(summary, "B"), "2");
+  EXPECT_EQ(arity(summary, "C"), "1+");
+  EXPECT_EQ(arity(summary, "D"), "0+");
+  EXPECT_EQ(arity(summary, "E"), "no");
 }
 
-TEST(Survey, AliasesAreFollowedButNotInCircles) {
-  const Survey survey = survey_of("#define A B\n#define B(x) x\n#define P Q\n#define Q P\n");
-  EXPECT_EQ(arity(survey, "A"), "1");
-  EXPECT_EQ(arity(survey, "P"), "no");
+TEST(HeaderSummary, AliasesAreFollowedButNotInCircles) {
+  const HeaderSummary summary("#define A B\n#define B(x) x\n#define P Q\n#define Q P\n");
+  EXPECT_EQ(arity(summary, "A"), "1");
+  EXPECT_EQ(arity(summary, "P"), "no");
 }
 
-TEST(Survey, AnUndefinedMacroIsUnknownUntilTheFinalListSettlesIt) {
-  Survey survey = survey_of("#define A(x) x\n#undef A\n#define B(x) x\n#undef B\n");
-  EXPECT_EQ(arity(survey, "A"), "unknown");
-  survey.settle_macros("#define A(x) x\n");
-  EXPECT_EQ(arity(survey, "A"), "1");
-  EXPECT_EQ(arity(survey, "B"), "no");
+TEST(HeaderSummary, AnUndefinedMacroIsUnknownUntilTheFinalListSettlesIt) {
+  HeaderSummary summary("#define A(x) x\n#undef A\n#define B(x) x\n#undef B\n");
+  EXPECT_EQ(arity(summary, "A"), "unknown");
+  summary.set_final_macros(MacroTable("#define A(x) x\n"));
+  EXPECT_EQ(arity(summary, "A"), "1");
+  EXPECT_EQ(arity(summary, "B"), "no");
 }
 
-TEST(Survey, FilesInAnRdmaFolderAreListed) {
-  const Survey survey = survey_of("# 1 \"/k/rdma/ib_cm.h\" 1\n# 1 \"/k/linux/cgroup_rdma.h\" 1\n");
-  EXPECT_EQ(survey.rdma_files(), std::set<std::string>{"/k/rdma/ib_cm.h"});
+TEST(HeaderSummary, FilesInAnRdmaFolderAreListed) {
+  EXPECT_EQ(rdma_files_in("# 1 \"/k/rdma/ib_cm.h\" 1\n# 1 \"/k/linux/cgroup_rdma.h\" 1\n"),
+            Strings{"/k/rdma/ib_cm.h"});
 }
 
 /// Each call as "name/arguments", with "?" for a gap. `@` stands for a macro's argument.

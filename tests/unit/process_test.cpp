@@ -6,7 +6,7 @@
 #include <cstdlib>
 
 #include "helpers.hpp"
-#include "support/runner.hpp"
+#include "process/process_runner.hpp"
 
 namespace kfeat {
 namespace {
@@ -27,7 +27,7 @@ class Running : public InFolder {
     runner.emplace(2, 60);
   }
 
-  std::optional<Runner> runner;
+  std::optional<ProcessRunner> runner;
 };
 
 TEST_F(Running, ACommandGivesItsExitCodeAndBothStreams) {

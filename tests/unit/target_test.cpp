@@ -1,8 +1,8 @@
 #include "helpers.hpp"
-#include "target/kbuild.hpp"
-#include "target/kernel.hpp"
-#include "target/ofed.hpp"
-#include "target/symvers.hpp"
+#include "targets/kbuild.hpp"
+#include "trees/kernel.hpp"
+#include "trees/ofed.hpp"
+#include "trees/symvers.hpp"
 
 namespace kfeat {
 namespace {
@@ -94,7 +94,7 @@ TEST(Kconfig, TheLastWordOnAnOptionCounts) {
 class OfedTree : public InFolder {
  protected:
   fs::path put_headers(const fs::path& tree) {
-    for (const auto& header : gate_headers()) put(tree / "include" / header);
+    for (const auto& header : core_rdma_headers()) put(tree / "include" / header);
     return real_path(folder() / tree);
   }
 };

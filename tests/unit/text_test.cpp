@@ -1,8 +1,8 @@
+#include "ctext/tokens.hpp"
 #include "helpers.hpp"
-#include "support/c_tokens.hpp"
+#include "process/shell.hpp"
 #include "support/hash.hpp"
 #include "support/record.hpp"
-#include "support/shell.hpp"
 
 namespace kfeat {
 namespace {
@@ -57,17 +57,17 @@ TEST(Shell, AnOpenQuoteOrAnExpansionCannotBeSplit) {
 }
 
 TEST(Record, AnyBytesAndNestedRecordsComeBack) {
-  const Strings fields = {"", "3:a", std::string("\0\xff", 2), pack_record({"x", "y"})};
-  EXPECT_EQ(unpack_record(pack_record(fields)), fields);
+  const Strings fields = {"", "3:a", std::string("\0\xff", 2), to_record(Strings{"x", "y"})};
+  EXPECT_EQ(from_record<Strings>(to_record(fields)), fields);
 }
 
 TEST(Record, ATruncatedFieldIsDroppedAndTheListPadded) {
-  EXPECT_EQ(unpack_record("1:a9:bc", 3), (Strings{"a", "", ""}));
+  EXPECT_EQ(from_record<Strings>("1:31:a9:bc"), (Strings{"a", ""}));
 }
 
 TEST(Digest, TheBoundariesBetweenPartsCount) {
-  EXPECT_EQ(digest_parts({"ab", "c"}), digest_parts({"ab", "c"}));
-  EXPECT_NE(digest_parts({"ab", "c"}), digest_parts({"a", "bc"}));
+  EXPECT_EQ(digest_of<Strings>({"ab", "c"}), digest_of<Strings>({"ab", "c"}));
+  EXPECT_NE(digest_of<Strings>({"ab", "c"}), digest_of<Strings>({"a", "bc"}));
 }
 
 TEST(CTokens, CommentsGoAndLiteralsStayWhole) {

@@ -1,0 +1,140 @@
+#include "compile/compiler.hpp"
+
+#include "ctext/includes.hpp"
+#include "process/shell.hpp"
+#include "targets/flags.hpp"
+#include "targets/warnings.hpp"
+
+namespace kfeat {
+namespace {
+
+// The flags that make the compiler report every error, each on one line and where it arose.
+Strings own_flags(const Toolchain& toolchain) {
+  Strings flags = {kImplicitCallsAreErrors, "-fmessage-length=0", "-fdiagnostics-show-option"};
+  if (toolchain.clang) {
+    append(flags, {"-ferror-limit=0", "-fno-caret-diagnostics", "-fno-spell-checking",
+                   "-fno-crash-diagnostics"});
+  } else if (std::pair(toolchain.major, toolchain.minor) >= std::pair(4, 8)) {
+    // Without tracking, an error inside a macro is placed where the macro is used.
+    append(flags, {"-ftrack-macro-expansion=0", "-fno-diagnostics-show-caret"});
+    // The cache must watch a header where it was found, not where a link leads today.
+    flags.emplace_back("-fno-canonical-system-headers");
+  }
+  return flags;
+}
+
+// Why a run gives no answer about its source; empty if it gives one.
+std::string fault_of(const Finished& run, const Compiled& compiled, int failure_code) {
+  const Diagnostics& said = compiled.diagnostics;
+  if (!run.exited()) return run.trouble;
+  if (!said.fault.empty()) return "failed: " + said.fault;
+  if (run.ok()) return is_file(compiled.output) ? "" : "reported success, but wrote no output";
+  const bool blames_source =
+      std::ranges::any_of(said.errors, [](const Diagnostic& error) { return !error.warning; });
+  if (run.code == failure_code && blames_source) return "";
+  return fmt::format("{}: {}", run.status(), first_error(run.err));
+}
+
+std::string advice_for(const Finished& run) {
+  if (contains(run.err, "No space left")) return "free some space, or point TMPDIR elsewhere";
+  if (run.ending == Ending::timed_out) return "see why the compiler hangs, or raise --timeout";
+  if (contains(run.err, "Permission denied")) return "make that file readable to this user";
+  if (run.ending == Ending::killed || contains_any(run.err, {"Killed", "memory"})) {
+    return "if memory ran out, try again with a lower -j";
+  }
+  return "run the command to see the whole fault, or pass another compiler as CC=...";
+}
+
+}  // namespace
+
+Compiler::Compiler(const Toolchain& toolchain, const Kbuild* kbuild, Context& context)
+    : toolchain_(toolchain),
+      kbuild_(kbuild),
+      context_(context),
+      own_flags_(own_flags(toolchain)),
+      flags_(without_unwanted_flags(toolchain.flags)) {
+  append(flags_, own_flags_);
+}
+
+Command Compiler::direct_command(const CompileJob& job, const fs::path& folder,
+                                 const fs::path& output) const {
+  const fs::path source = folder / fmt::format("{}.{}", kProbeStem,
+                                               job.stage == Stage::precompile ? "h"
+                                               : job.preprocessed             ? "i"
+                                                                              : "c");
+  write_file(source, job.source);
+  Command command{.argv = toolchain_.compiler, .cwd = toolchain_.cwd};
+  if (job.precompiled.empty()) {
+    append(command.argv, job.preprocessed ? without_forced_includes(flags_) : flags_);
+  } else {
+    append(command.argv, without_forced_includes(flags_));
+    append(command.argv, toolchain_.clang
+                             ? Strings{"-include-pch", job.precompiled}
+                             : Strings{"-include", fs::path(job.precompiled).replace_extension()});
+  }
+  append(command.argv, job.flags);
+  if (job.stage == Stage::precompile) append(command.argv, {"-x", "c-header"});
+  append(command.argv,
+         {"-MD", "-MF", folder / "dependencies", job.stage == Stage::preprocess ? "-E" : "-c", "-o",
+          job.to_standard_output ? "-" : output, source});
+  command.env = tool_environment(folder);
+  return command;
+}
+
+Command Compiler::kbuild_command(const CompileJob& job, const fs::path& folder,
+                                 const fs::path& output) const {
+  Strings flags = own_flags_;
+  append(flags, job.flags);
+  const std::string rules = fmt::format(
+      "kfeat_unwanted := {}\n"
+      "kfeat_drop = $(if $(filter $(kfeat_unwanted),$($1)),"
+      "$(eval override $1 := $$(filter-out $$(kfeat_unwanted),$$($1))))\n"
+      "$(foreach name,CC CPP NOSTDINC_FLAGS LINUXINCLUDE KBUILD_CPPFLAGS KBUILD_CFLAGS "
+      "EXTRA_CFLAGS "
+      "ccflags-y KBUILD_CFLAGS_MODULE CFLAGS_MODULE MODFLAGS,$(call kfeat_drop,$(name)))\n"
+      "CFLAGS_{}.o := {}\n",
+      join(unwanted_flag_patterns(), " "), kProbeStem, make_escape(shell_join(flags)));
+  return kbuild_->prepare(folder, job.source, output.extension().string(), rules);
+}
+
+void Compiler::submit(const CompileJob& job, Callback done, std::function<void()> on_fault) {
+  context_.on_cache_miss();
+  const fs::path folder = context_.scratch().make_folder();
+  constexpr std::array kSuffixes = {".i", ".o", ".h.gch"};
+  const fs::path output =
+      folder / fmt::format("{}{}", kProbeStem, kSuffixes.at(static_cast<size_t>(job.stage)));
+  const auto finish = [=, this, done = std::move(done),
+                       on_fault = std::move(on_fault)](const Finished& run) {
+    if (job.to_standard_output) write_file(output, run.out);
+    Compiled compiled{output, parse_diagnostics(run.err)};
+    const std::string fault = fault_of(run, compiled, kbuild_ != nullptr ? 2 : 1);
+    if (!fault.empty() && on_fault) return on_fault();
+    if (!fault.empty()) {
+      throw broken("the compiler {}\ncommand: {}\nfix: {}", fault,
+                   shell_command(include_lines(included_headers(job.source)), job.flags),
+                   advice_for(run));
+    }
+    for (const auto& file : parse_depfile(try_read(folder / "dependencies").value_or(""))) {
+      if (!compiled.dependencies) compiled.dependencies.emplace();
+      if (!is_within(file, folder.parent_path()))
+        compiled.dependencies->push_back(toolchain_.resolve(file));
+    }
+    done(compiled);
+  };
+  context_.runner.submit(kbuild_ != nullptr ? kbuild_command(job, folder, output)
+                                            : direct_command(job, folder, output),
+                         finish);
+}
+
+std::string Compiler::shell_command(std::string_view source, const Strings& flags) const {
+  Strings print = {"printf", "%s\\n"};
+  for (const auto line : lines(source)) print.emplace_back(line);
+  Strings argv = toolchain_.compiler;
+  append(argv, flags_);
+  append(argv, flags);
+  append(argv, {"-c", "-o", "/dev/null", "-x", "c", "-"});
+  return fmt::format("(cd {} && {} | {})", shell_quote(toolchain_.cwd.native()), shell_join(print),
+                     shell_join(argv));
+}
+
+}  // namespace kfeat

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "compile/diagnostics.hpp"
+#include "targets/kbuild.hpp"
+#include "targets/toolchain.hpp"
+
+namespace kfeat {
+
+enum class Stage { preprocess, compile, precompile };
+
+struct CompileJob {
+  std::string source;
+  Stage stage = Stage::compile;
+  Strings flags;
+  /// A precompiled header to start from. It stands for the forced includes too.
+  fs::path precompiled;
+  bool preprocessed = false;        ///< The source has already been through the preprocessor.
+  bool to_standard_output = false;  ///< Keeps the preprocessed text even after an error.
+};
+
+struct Compiled {
+  fs::path output;
+  Diagnostics diagnostics;
+  /// Every file that was read. Empty if the compiler stopped before it wrote its dependency file,
+  /// or was run through Kbuild.
+  std::optional<Strings> dependencies;
+};
+
+/// Runs the target's compiler, by its own command or through Kbuild, and tells errors in the source
+/// from faults of the toolchain.
+class Compiler {
+ public:
+  using Callback = std::function<void(const Compiled&)>;
+
+  /// With a `kbuild`, every job goes through it.
+  Compiler(const Toolchain& toolchain, const Kbuild* kbuild, Context& context);
+
+  const Toolchain& toolchain() const { return toolchain_; }
+  Context& context() const { return context_; }
+  /// Queues the job on the runner. A fault is thrown as `broken` from the runner's `wait`, unless
+  /// there is an `on_fault` to call instead.
+  void submit(const CompileJob& job, Callback done, std::function<void()> on_fault = nullptr);
+  /// A shell line that compiles the source with these further flags, and needs no temporary file.
+  std::string shell_command(std::string_view source, const Strings& flags) const;
+
+ private:
+  Command direct_command(const CompileJob& job, const fs::path& folder,
+                         const fs::path& output) const;
+  Command kbuild_command(const CompileJob& job, const fs::path& folder,
+                         const fs::path& output) const;
+
+  const Toolchain& toolchain_;
+  const Kbuild* kbuild_;
+  Context& context_;
+  Strings own_flags_;  ///< The flags that kfeat adds to every compile.
+  Strings flags_;      ///< The target's flags without the unwanted ones, and then `own_flags_`.
+};
+
+}  // namespace kfeat

@@ -1,0 +1,134 @@
+#include "compile/diagnostics.hpp"
+
+#include <array>
+
+#include "targets/warnings.hpp"
+
+namespace kfeat {
+namespace {
+
+std::string without_escapes(std::string_view line) {
+  std::string text;
+  for (size_t i = 0; i < line.size(); ++i) {
+    if (line[i] != '\033') {
+      text += line[i];
+    } else if (line.substr(i).starts_with("\033]")) {
+      i = std::min(line.find_first_of("\a\\", i), line.size());
+    } else {
+      i = std::min(line.find_first_of("mK", i), line.size());
+    }
+  }
+  return text;
+}
+
+// "file:12:5" or "file:12" gives "file"; a program's name gives nothing.
+std::string_view file_of(std::string_view place) {
+  std::string_view file;
+  for (int i = 0; i < 2; ++i) {
+    const size_t colon = place.rfind(':');
+    if (colon == std::string_view::npos || !parse_integer(place.substr(colon + 1))) break;
+    file = place = place.substr(0, colon);
+  }
+  return file;
+}
+
+// The header in gcc's "x.h: No such file or directory" or clang's "'x.h' file not found".
+std::string_view missing_header(std::string_view message) {
+  if (message.starts_with('\'') && contains(message, "' file not found"))
+    return split(message, '\'')[1];
+  constexpr std::string_view kAbsent = ": No such file or directory";
+  if (!message.ends_with(kAbsent)) return {};
+  message.remove_suffix(kAbsent.size());
+  return contains(message, " ") ? std::string_view() : message;
+}
+
+bool is_unplaced_fault(std::string_view line) {
+  const bool make_failed = line.starts_with("make") && contains(line, "*** ");
+  return line.starts_with("error: ") || line.starts_with("fatal error: ") ||
+         contains_any(line, {"out of memory", "memory exhausted", "No space left on device",
+                             "PLEASE submit a bug report", "Segmentation fault", "LLVM ERROR",
+                             "Killed", "Cannot allocate memory"}) ||
+         (make_failed && !line.ends_with("Error 1") && !line.ends_with("Error 2") &&
+          !contains(line, "Deleting"));
+}
+
+void read_line(const std::string& line, Diagnostics& found) {
+  constexpr std::array<std::string_view, 9> kKinds = {": error: ",
+                                                      ": fatal error: ",
+                                                      ": warning: ",
+                                                      ": note: ",
+                                                      ": Error: ",
+                                                      ": Warning: ",
+                                                      ": Fatal error: ",
+                                                      ": internal compiler error: ",
+                                                      ": sorry, unimplemented: "};
+  const auto kind = *std::ranges::min_element(
+      kKinds, [&](auto a, auto b) { return line.find(a) < line.find(b); });
+  const size_t at = line.find(kind);
+  bool fault = false;
+  if (at == std::string::npos) {
+    fault = is_unplaced_fault(line);
+  } else {
+    const std::string file(file_of(std::string_view(line).substr(0, at)));
+    const std::string_view message = std::string_view(line).substr(at + kind.size());
+    const std::string_view missing = missing_header(message);
+    if (kind == ": warning: ") {
+      if (!file.empty() && is_deciding_warning(message)) found.errors.push_back({file, line, true});
+    } else if (kind == ": Error: " ||
+               (!file.empty() &&
+                (kind == ": error: " || (kind == ": fatal error: " && !missing.empty())))) {
+      found.errors.push_back({file, line});
+      if (!missing.empty()) found.missing.emplace_back(missing);
+    } else if (kind == ": note: ") {
+      if (!found.errors.empty()) found.errors.back().notes.push_back(file);
+    } else {
+      fault = kind != ": Warning: ";
+    }
+  }
+  if (fault && found.fault.empty()) found.fault = line;
+}
+
+}  // namespace
+
+Diagnostics parse_diagnostics(std::string_view output) {
+  Diagnostics found;
+  Strings includers = {""};
+  std::string function;
+  for (const auto line : lines(output)) {
+    const size_t depth = line.find_first_not_of('.');
+    if (depth == std::string_view::npos || line[0] == ' ') continue;
+    if (depth > 0 && line[depth] == ' ') {
+      includers.resize(std::min(depth, includers.size()));
+      found.opened.emplace_back(line.substr(depth + 1), includers.back());
+      includers.push_back(found.opened.back().first);
+    } else {
+      const std::string text = without_escapes(line);
+      if (text.ends_with(':') &&
+          (contains(text, ": In function ") || contains(text, ": At top level")))
+        function = contains(text, "'") ? split(text, '\'')[1] : "";
+      const size_t known = found.errors.size();
+      read_line(text, found);
+      if (found.errors.size() > known) found.errors.back().function = function;
+    }
+  }
+  return found;
+}
+
+Strings parse_depfile(std::string_view text) {
+  Strings files;
+  std::string word;
+  for (size_t i = 0; i <= text.size(); ++i) {
+    const std::string_view next = text.substr(i, 2);
+    if (next == "\\ " || next == "\\#" || next == "$$") {
+      word += text[++i];
+    } else if (next.empty() || next[0] == ' ' || next[0] == '\n' || next == "\\\n") {
+      if (!word.empty() && !word.ends_with(':')) files.push_back(word);
+      word.clear();
+    } else {
+      word += next[0];
+    }
+  }
+  return files;
+}
+
+}  // namespace kfeat

@@ -1,0 +1,54 @@
+#include "ctext/header_summary.hpp"
+
+namespace kfeat {
+namespace {
+
+size_t hash_of(std::string_view name) {
+  return std::hash<std::string_view>()(name);
+}
+
+void add_names(std::string_view text, std::vector<size_t>& hashes) {
+  for (auto at = text.begin(); at != text.end();) {
+    const auto end = std::find_if_not(at, text.end(), is_identifier_char);
+    if (end != at) hashes.push_back(hash_of({at, end}));
+    at = std::find_if(end, text.end(), is_identifier_char);
+  }
+}
+
+}  // namespace
+
+HeaderSummary::HeaderSummary(std::string_view text) {
+  using Kind = OutputLine::Kind;
+
+  for (const auto raw : lines(text)) {
+    const OutputLine line = read_output_line(raw);
+    if (line.kind == Kind::line_marker) continue;
+    if (macros_.apply(line)) undefined_.emplace(line.name);
+    // This pragma defines __OPTIMIZE__ in a compile, but not under -E.
+    if (line.kind == Kind::pragma && line.text.starts_with("GCC optimize")) complete_ = false;
+    add_names(line.name, names_);
+
+    add_names(line.text, names_);
+  }
+
+  std::ranges::sort(names_);
+  names_.erase(std::unique(names_.begin(), names_.end()), names_.end());
+  names_.shrink_to_fit();
+}
+
+bool HeaderSummary::mentions(std::string_view name) const {
+  return !complete_ || std::ranges::binary_search(names_, hash_of(name));
+}
+
+bool HeaderSummary::knows_macro(std::string_view name) const {
+  const Tokens names = macros_.aliases(name);
+  return std::ranges::none_of(names,
+                              [&](std::string_view alias) { return undefined_.contains(alias); });
+}
+
+void HeaderSummary::set_final_macros(MacroTable macros) {
+  macros_ = std::move(macros);
+  undefined_.clear();
+}
+
+}  // namespace kfeat

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <set>
+
+#include "ctext/preprocessed.hpp"
+
+namespace kfeat {
+
+/// A small digest of some preprocessed headers: which names occur at all, and what the macros are.
+/// It is cheap enough to keep for every list of includes, which a `HeaderIndex` is not.
+class HeaderSummary {
+ public:
+  /// `text` is the output of `-E -dD`.
+  explicit HeaderSummary(std::string_view text);
+
+  /// False only if the name is in neither the code nor any macro.
+  bool mentions(std::string_view name) const;
+
+  const MacroTable& macros() const { return macros_; }
+  /// Whether `macros` is certain to be right about this name. It is not for a macro that was
+  /// undefined somewhere, because `-dD` does not show what `#pragma pop_macro` restores.
+  bool knows_macro(std::string_view name) const;
+  /// Replaces the macros with the final ones, after which `knows_macro` is always true.
+  void set_final_macros(MacroTable macros);
+
+ private:
+  std::vector<size_t> names_;  ///< Sorted hashes. A collision only costs a compile.
+  bool complete_ = true;       ///< False if a compile may see names that the preprocessor did not.
+
+  MacroTable macros_;
+  std::set<std::string, std::less<>> undefined_;
+};
+
+}  // namespace kfeat

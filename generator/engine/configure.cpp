@@ -1,0 +1,20 @@
+#include "engine/configure.hpp"
+
+#include "report/ofed_macro_conflicts.hpp"
+
+namespace kfeat {
+
+Configured configure(const ConfigureRequest& request, Context& context,
+                     const std::function<void(const Report&)>& answered) {
+  OutputMaker outputs(request.templates, context);
+  auto target = std::make_unique<Target>(request.target, context);
+  Report report = Engine(*target, request.engine, context).run(request.probes);
+  report.prefix = request.prefix;
+  answered(report);
+  report.check_required();
+  if (const auto& ofed = target->stack().ofed)
+    check_ofed_macro_conflicts(report, *ofed, context.console);
+  return {std::move(target), write_outputs(request.output, outputs.make(report))};
+}
+
+}  // namespace kfeat

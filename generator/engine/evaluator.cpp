@@ -1,0 +1,226 @@
+#include "engine/evaluator.hpp"
+
+#include "ctext/includes.hpp"
+#include "ctext/macro_calls.hpp"
+#include "engine/snippets.hpp"
+#include "query/source.hpp"
+#include "targets/warnings.hpp"
+
+namespace kfeat {
+namespace {
+
+std::string takes(const std::string& name, const Arity& callee) {
+  return fmt::format("{}() takes {}{}", name, callee.variadic ? "at least " : "",
+                     count_of(static_cast<size_t>(callee.parameters), "argument"));
+}
+
+// The linker, or the module's own .mod.c, supplies these.
+bool needs_no_export(std::string_view symbol) {
+  static const Strings kPrefixes =
+      words("__this_module _GLOBAL_OFFSET_TABLE_ .TOC. _savegpr _restgpr _savevr_ _restvr_ __crc_");
+  return std::ranges::any_of(kPrefixes,
+                             [&](const std::string& prefix) { return symbol.starts_with(prefix); });
+}
+
+}  // namespace
+
+bool ProbeEvaluator::hides(const std::string& header) const {
+  return target_ != nullptr && target_->hides_header(header);
+}
+
+Result ProbeEvaluator::header(const std::string& name) {
+  if (!queries_.need(HeaderQuery{name}).found)
+    return Result::no(fmt::format("there is no <{}>", name));
+  if (!hides(name)) return Result::yes();
+  return Result::no(fmt::format("only the kernel has <{}>; the OFED in use does not", name));
+}
+
+std::optional<Result> ProbeEvaluator::answer_from_includes(const Probe& probe) {
+  if ((probe.kind == Kind::exported || probe.link) && target_ != nullptr &&
+      !target_->uses_symvers())
+    return Result::skipped("it needs Module.symvers, and --no-symvers was given");
+  const Strings includes = includes_of(probe);
+  if (target_ != nullptr && target_->stack().off) {
+    Strings named = includes;
+    append(named, included_headers(probe.prelude + "\n" + probe.code));
+    if (probe.kind == Kind::header) named.push_back(probe.subject);
+    if (const auto found = std::ranges::find_if(named, is_rdma_header); found != named.end()) {
+      return Result::skipped(fmt::format("it names <{}>, and --with-o2ib=no was given", *found));
+    }
+  }
+  if (present_.contains(includes)) return std::nullopt;
+  for (const auto& name : includes) queries_.want(HeaderQuery{name});
+  for (const auto& name : includes) {
+    Result absence = header(name);
+    if (absence.answer == Answer::yes) continue;
+    if (target_ != nullptr && name == "linux/module.h") {
+      throw broken("{} has no <linux/module.h>\nfix: install the other half of its headers",
+                   target_->kernel().objects.string());
+    }
+    if (!has(probe.file_includes, name)) return absence;
+    if (probe.user && !probe.user->package.empty())
+      return Result::skipped(fmt::format("{}; install {}", absence.reason, probe.user->package));
+    throw broken(
+        "{}: {} cannot be asked: {}, which its file includes for every probe\n"
+        "fix: if the header may be absent, name it in the probe's own 'includes'",
+        probe.place, probe.name, absence.reason);
+  }
+  present_.insert(includes);
+  return std::nullopt;
+}
+
+void ProbeEvaluator::prove_includes(const Probe& probe, const Strings& includes) {
+  if (proved_.contains(includes)) return;
+  if (const auto& error = queries_.need(CheckQuery{includes}).error) {
+    throw broken(
+        "{} cannot be asked: its headers do not compile: {}\nheaders: {}\ncommand: {}\n"
+        "fix: repair or reinstall the headers; if one needs another before it, add that to "
+        "'includes' at {}",
+        probe.name, error->message, join(includes, ", "),
+        repeat_command(CheckQuery{includes}, compiler_), probe.place);
+  }
+  proved_.insert(includes);
+}
+
+void ProbeEvaluator::report_kernel_headers(const Strings& includes) {
+  if (target_ == nullptr || !target_->stack().ofed ||
+      std::ranges::none_of(includes, is_rdma_header))
+    return;
+  for (const auto& file : queries_.need(RdmaFilesQuery{includes}).files) {
+    const std::string name = file.substr(file.rfind("/rdma/") + 1);
+    if (is_within(file, target_->stack().ofed->path) || !hides(name)) continue;
+    compiler_.context().console.notice(
+        fmt::format("the OFED's headers pull in <{}>, which only the kernel has: {}", name, file));
+  }
+}
+
+Result ProbeEvaluator::check(const Probe& probe) {
+  const CheckQuery query = check_query(probe);
+  const auto* result = queries_.want(query);
+  prove_includes(probe, query.includes);
+  report_kernel_headers(query.includes);
+  if (result == nullptr) throw Pending();
+  if (!result->error) return Result::yes(result->text);
+  // __typeof__ refuses a bit-field, so its type is read from the debugging information.
+  if (probe.kind == Kind::member_signature && contains(result->error->message, "bit-field")) {
+    const std::string& type = queries_.need(bit_field_query(probe)).text;
+    if (!type.empty() &&
+        !queries_.need(same_type_query(query.includes, type, probe.signature)).error)
+      return Result::yes();
+  }
+  return Result::no(describe_no(probe), result->error->message);
+}
+
+Result ProbeEvaluator::function(const Probe& probe) {
+  const CheckQuery query = check_query(probe);
+  if (!proved_.contains(query.includes) && queries_.want(CheckQuery{query.includes}) != nullptr)
+    prove_includes(probe, query.includes);
+  const auto& macro = queries_.need(MacroQuery{query.includes, probe.subject});
+  if (macro.error) {
+    prove_includes(probe, query.includes);
+    throw broken(
+        "{} cannot be asked: its headers compile, but cannot be preprocessed: {}\n"
+        "fix: see whether CC or its flags treat -E differently",
+        probe.name, macro.error->message);
+  }
+  const auto* declared = macro.arity ? nullptr : &queries_.need(query);
+  const Arity arity = macro.arity ? *macro.arity : declared->arity;
+  Result result = Result::yes(probe.kind == Kind::arity ? std::to_string(arity.parameters) : "");
+  if (declared != nullptr && declared->error) {
+    result = Result::no(describe_no(probe), declared->error->message);
+  } else if (probe.kind == Kind::function_args && !arity.accepts(probe.args)) {
+    result = Result::no(takes(probe.subject, arity));
+  } else if (probe.kind == Kind::function_args && macro.arity) {
+    result = macro_arguments(probe, arity);
+  }
+  prove_includes(probe, query.includes);
+  report_kernel_headers(query.includes);
+  return result;
+}
+
+// The macro itself takes that many arguments. So must the calls that it hands them to.
+Result ProbeEvaluator::macro_arguments(const Probe& probe, const Arity& macro) {
+  const Strings includes = includes_of(probe);
+  const auto& expansion = queries_.need(ExpansionQuery{includes, probe.subject, probe.args});
+  const auto refuse = [&](const std::string& cause) {
+    return Result::no(
+        fmt::format("with {}, the macro {}() {}",
+                    count_of(static_cast<size_t>(probe.args), "argument"), probe.subject, cause),
+        expansion.error ? expansion.error->message : "");
+  };
+  if (expansion.error) return refuse("does not expand");
+  std::vector<Call> calls = calls_in(expansion.text, probe.args == 0);
+  // If the function's name is itself one of the named arguments, the macro's user must get it
+  // right.
+  std::erase_if(calls, [&](const Call& call) {
+    const size_t at = call.callee.find(kPlaceholder);
+    return at != std::string::npos &&
+           parse_integer(split(std::string_view(call.callee).substr(at + kPlaceholder.size()),
+                               '_')[0]) < macro.parameters;
+  });
+  for (const auto& call : calls) queries_.want(parameters_query(includes, call.callee));
+  for (const auto& call : calls) {
+    if (call.has_gap) return refuse(fmt::format("leaves an argument of {}() empty", call.callee));
+    const auto& callee = queries_.need(parameters_query(includes, call.callee));
+    if (!callee.error && !callee.arity.accepts(call.arguments)) {
+      return refuse(
+          fmt::format("passes on {}, but {}", call.arguments, takes(call.callee, callee.arity)));
+    }
+    // A variadic macro that picks a function by counting its arguments has run out of functions.
+    if (callee.error && macro.variadic &&
+        (contains(call.callee, kPlaceholder) ||
+         queries_.need(CheckQuery{includes, fmt::format("(void){};", call.callee)}).error)) {
+      return refuse("calls nothing that is declared");
+    }
+  }
+  return Result::yes();
+}
+
+Result ProbeEvaluator::program(const Probe& probe) {
+  const ProgramQuery query = program_query(probe);
+  const auto& result = queries_.need(query);
+  for (const auto& name : result.opened) {
+    if (hides(name)) return header(name);
+  }
+  if (result.error) {
+    Strings includes = query.includes;
+    if (result.error->in_header) append(includes, result.opened);
+    prove_includes(probe, includes);
+    return Result::no("it does not compile", result.error->message);
+  }
+  report_kernel_headers(query.includes);
+  Strings symbols = result.undefined;
+  std::erase_if(symbols, needs_no_export);
+  return exported(symbols, probe.gpl);
+}
+
+Result ProbeEvaluator::exported(const Strings& symbols, bool gpl) {
+  Result result = Result::yes();
+  for (const auto& symbol : symbols) {
+    const ExportLookup found = target_->find_export(symbol, gpl);
+    if (!found.obstacle.empty()) return Result::no(found.obstacle);
+    if (!found.entry->name_space.empty())
+      append_new(result.namespaces, std::string(found.entry->name_space));
+  }
+  return result;
+}
+
+void ProbeEvaluator::check_canaries() {
+  const CheckQuery must_pass{{}, "int unused;", CheckQuery::Read::value, "-42"};
+  const ProgramQuery must_fail{{}, kDecidingWarningProgram};
+  queries_.want(must_fail);
+  if (const auto& passed = queries_.need(must_pass); passed.text != must_pass.subject) {
+    throw broken(
+        "the compiler rejects correct code, so every probe would say no: {}\ncommand: {}\n"
+        "fix: repair the header named there, or take out the flag or wrapper that causes this",
+        passed.error ? passed.error->message : "", repeat_command(must_pass, compiler_));
+  }
+  if (const auto& error = queries_.need(must_fail).error; !error || error->in_header) {
+    throw broken(
+        "the compiler does not report wrong code, so probes would say yes falsely\ncommand: {}\n"
+        "fix: take -w, or whatever hides its diagnostics, out of the compiler's wrapper",
+        repeat_command(must_fail, compiler_));
+  }
+}
+
+}  // namespace kfeat

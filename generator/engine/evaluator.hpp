@@ -1,0 +1,45 @@
+#pragma once
+
+#include "probe/probe.hpp"
+#include "query/scheduler.hpp"
+#include "targets/target.hpp"
+
+namespace kfeat {
+
+/// Reasons from the results of queries to the answer of a probe whose requirements are met. Both
+/// engines share it. Every call may throw `Pending`, and throws `broken` if no answer can be had.
+class ProbeEvaluator {
+ public:
+  /// `target` is null for user space, where there is no kernel and no RDMA stack.
+  ProbeEvaluator(Target* target, QueryScheduler& queries, const Compiler& compiler)
+      : target_(target), queries_(queries), compiler_(compiler) {}
+
+  /// The answer of a probe that cannot be asked, or one of whose own includes is absent. If there
+  /// is none, one of the next five calls gives it, by the probe's `Method`.
+  std::optional<Result> answer_from_includes(const Probe& probe);
+  Result header(const std::string& name);
+  Result check(const Probe& probe);
+  Result function(const Probe& probe);
+  Result program(const Probe& probe);
+  /// Whether a module, GPL or not, may link to all of these symbols.
+  Result exported(const Strings& symbols, bool gpl);
+
+  /// Throws `broken` unless the includes compile without a snippet. No "no" is believed before
+  /// that.
+  void prove_includes(const Probe& probe, const Strings& includes);
+  /// Throws `broken` unless this toolchain can say both yes and no.
+  void check_canaries();
+
+ private:
+  bool hides(const std::string& header) const;
+  void report_kernel_headers(const Strings& includes);
+  Result macro_arguments(const Probe& probe, const Arity& macro);
+
+  Target* target_;
+  QueryScheduler& queries_;
+  const Compiler& compiler_;
+  std::set<Strings> present_;  ///< The lists of includes whose headers are all there.
+  std::set<Strings> proved_;   ///< The lists that have been seen to compile.
+};
+
+}  // namespace kfeat

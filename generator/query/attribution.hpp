@@ -1,0 +1,24 @@
+#pragma once
+
+#include "compile/diagnostics.hpp"
+#include "query/query.hpp"
+
+namespace kfeat {
+
+struct Passed {};
+/// The compile proved nothing about the query, so it must be compiled again.
+struct Retry {
+  size_t limit = 0;  ///< The most queries that its next file may hold; 0 for as many as before.
+};
+using Attribution = std::variant<Passed, CompileError, Retry>;
+
+/// Decides what one compile proves about each of the `count` queries in its file. Warnings in the
+/// headers in `own_folder` count as the query's own.
+///
+/// A query has passed only if the file has no error at all, since compilers report some errors once
+/// a file. It has failed if there is an error in its own lines, provided that the includes and the
+/// frame between the queries have none. If they have, the file is halved.
+std::vector<Attribution> attribute_errors(size_t count, const Diagnostics& diagnostics,
+                                          const fs::path& own_folder = "");
+
+}  // namespace kfeat

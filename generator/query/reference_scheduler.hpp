@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+
+#include "query/scheduler.hpp"
+
+namespace kfeat {
+
+/// The `kbuild` engine, which the fast one is tested against. It compiles every query alone, takes
+/// no shortcut and has no cache.
+class ReferenceScheduler : public QueryScheduler {
+ public:
+  explicit ReferenceScheduler(Compiler& compiler) : compiler_(compiler) {}
+
+  void start_round() override;
+  size_t progress() const override { return results_.size(); }
+
+ private:
+  using Key = std::pair<Strings, std::string>;
+
+  const QueryResult* request(Query query) override;
+  void add(const Query& query, QueryResult result);
+  void look_for_header(const HeaderQuery& query);
+  template <typename Kind>
+  void compile_alone(const Kind& query, const fs::path& own_folder = "");
+  template <typename Kind, typename Reader>
+  void preprocess(const std::vector<Kind>& queries, const char* option, Reader make_reader);
+
+  Compiler& compiler_;
+  std::map<Strings, std::map<std::string, Query>> wanted_;
+  std::map<Key, QueryResult> results_;
+};
+
+}  // namespace kfeat

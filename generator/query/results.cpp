@@ -1,0 +1,102 @@
+#include "query/results.hpp"
+
+#include "compile/object_output.hpp"
+#include "ctext/includes.hpp"
+#include "ctext/preprocessed.hpp"
+#include "query/source.hpp"
+
+namespace kfeat {
+
+std::vector<CheckQuery::Result> read_results(const std::vector<CheckQuery>& checks,
+                                             const fs::path& output) {
+  ObjectOutput object(output);
+  std::vector<CheckQuery::Result> results(checks.size());
+  for (size_t i = 0; i < checks.size(); ++i) {
+    switch (checks[i].read) {
+      case CheckQuery::Read::nothing:
+        break;
+      case CheckQuery::Read::value:
+        results[i].text = object.number(value_section(i));
+        break;
+      case CheckQuery::Read::parameters:
+        results[i].arity = object.parameters(type_variable(i));
+        break;
+      case CheckQuery::Read::bit_field:
+        results[i].text =
+            object.member_type(type_variable(i), split(checks[i].subject, '.').back());
+    }
+    if (checks.size() > 1 && !checks[i].condition.empty() && object.number(value_section(i)) == "0")
+      results[i].error = {"the compiler finds that the types differ"};
+  }
+  return results;
+}
+
+std::vector<ExpansionQuery::Result> read_results(const std::vector<ExpansionQuery>& expansions,
+                                                 const fs::path& output) {
+  const std::string whole = read_file(output);
+  const std::string_view text = whole;
+  std::vector<ExpansionQuery::Result> results;
+  for (size_t i = 0; i < expansions.size(); ++i) {
+    const std::string marker = expansion_marker(i);
+    const size_t end = text.rfind(marker);
+    const size_t begin = text.substr(0, end).rfind(marker);
+    if (begin == std::string_view::npos) throw output_lacks("a macro's expansion");
+    Strings kept;
+    for (const auto line : lines(text.substr(begin + marker.size(), end - begin - marker.size()))) {
+      if (!trim(line).empty() && !trim(line).starts_with('#')) kept.emplace_back(trim(line));
+    }
+    results.push_back({.text = join(kept, " ")});
+  }
+  return results;
+}
+
+std::vector<ProgramQuery::Result> read_results(const std::vector<ProgramQuery>& programs,
+                                               const fs::path& output) {
+  const ObjectOutput object(output);
+  return {{.undefined = programs.at(0).list_symbols ? object.undefined_symbols() : Strings()}};
+}
+
+// -H omits a header that was read before, so the names in the program's own text count too.
+Strings own_includes(const ProgramQuery& program, const Compiled& compiled, const Strings& files,
+                     const Toolchain& toolchain) {
+  Strings names;
+  for (const auto& [file, includer] : compiled.diagnostics.opened) {
+    if (!includer.empty() &&
+        (!is_within(includer, program.folder) || !toolchain.header_name(includer).empty()))
+      continue;
+    if (const std::string name = toolchain.header_name(file); !name.empty())
+      append_new(names, name);
+  }
+  for (const auto& reference : header_references(program.text)) {
+    const std::string name = fs::path(reference.name).lexically_normal();
+    const auto path = toolchain.find_header(name);
+    if (path && has(files, path->native())) append_new(names, name);
+  }
+  std::erase_if(names, [&](const std::string& name) { return has(program.includes, name); });
+  return names;
+}
+
+Strings files_read(const Compiled& compiled, const Toolchain& toolchain) {
+  Strings files = compiled.dependencies.value_or(Strings());
+  for (const auto& entry : compiled.diagnostics.opened)
+    files.push_back(toolchain.resolve(entry.first));
+  return files;
+}
+
+std::optional<CompileError> preprocessing_error(const Compiled& compiled) {
+  for (const auto& error : compiled.diagnostics.errors) {
+    if (!error.warning) return to_error(error);
+  }
+  return std::nullopt;
+}
+
+Strings rdma_files_in(std::string_view text) {
+  std::set<std::string> files;
+  for (const auto line : lines(text)) {
+    if (line.starts_with("# ") && contains(line, "/rdma/"))
+      files.emplace(read_output_line(line).name);
+  }
+  return {files.begin(), files.end()};
+}
+
+}  // namespace kfeat

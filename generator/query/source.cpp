@@ -1,0 +1,233 @@
+#include "query/source.hpp"
+
+#include "ctext/macro_calls.hpp"
+#include "targets/warnings.hpp"
+
+namespace kfeat {
+namespace {
+
+constexpr std::string_view kQueryLabel = "kfeat-probe-";
+constexpr std::string_view kOutputLabel = "kfeat-output-";
+constexpr std::string_view kCheckFunction = "kfeat_check_";
+constexpr std::string_view kFrameLine = "#line 1 \"kfeat-frame.c\"\n";
+constexpr std::string_view kLastMacro = "#define kfeat_preprocessed";
+
+constexpr std::string_view kTrapLabel = "kfeat-trap.c";
+
+// Turns each use of the words into a call of a macro with too many arguments, which is an error.
+// That also catches a use that only `##` brings about.
+std::string traps(const Tokens& words) {
+  std::string text = fmt::format("#line 1 \"{}\"\n#define kfeat_trap()\n", kTrapLabel);
+  for (const auto word : words)
+    text += fmt::format("#undef {0}\n#define {0}{1} kfeat_trap(1)\n", word,
+                        word == "_Pragma" ? "(text)" : "");
+  return text;
+}
+
+const Tokens kLastingWords = {"_Pragma", "__COUNTER__", "extern"};
+
+std::string label(std::string_view stem, size_t index) {
+  return fmt::format("#line 1 \"{}{}.c\"\n", stem, index);
+}
+
+// The number between `stem` and `suffix`, if that is all that the name holds.
+std::optional<size_t> index_in(std::string_view name, std::string_view stem,
+                               std::string_view suffix) {
+  if (!name.starts_with(stem) || !name.substr(stem.size()).ends_with(suffix)) return std::nullopt;
+  return parse_integer(name.substr(stem.size(), name.size() - stem.size() - suffix.size()));
+}
+
+std::string include_part(const Strings& includes, SourceStyle style) {
+  return std::string(kFrameLine) +
+         isolated_includes(
+             {includes.begin() + static_cast<long>(style.precompiled), includes.end()});
+}
+
+// If a header ends inside a declaration or a block, the function fails, and not the first snippet.
+std::string preamble(const Strings& includes, const Toolchain& toolchain, SourceStyle style) {
+  return include_part(includes, style) + "static inline void kfeat_after_includes(void) {}\n" +
+         warning_pragmas(toolchain, style.for_people);
+}
+
+// The file-scope definition from which the check's result is read.
+std::string output_lines(const CheckQuery& check, size_t index) {
+  const auto pointer_to = [&](std::string_view expression) {
+    return fmt::format("{}__typeof__({}) *{};\n", label(kOutputLabel, index), expression,
+                       type_variable(index));
+  };
+  switch (check.read) {
+    case CheckQuery::Read::nothing:
+      break;
+    case CheckQuery::Read::value:
+      return fmt::format(
+          "{0}const unsigned long long kfeat_value_{1}[2] __attribute__((__section__(\"{2}\"))) = "
+          "{{ ({3}), ({3}) < 0 }};\n",
+          label(kOutputLabel, index), index, value_section(index), check.subject);
+    case CheckQuery::Read::parameters:
+      return pointer_to(check.subject);
+    case CheckQuery::Read::bit_field:
+      // The subject is "PARENT.member". The debugging information on PARENT has the member's type.
+      return pointer_to(check.subject.substr(0, check.subject.rfind('.')));
+  }
+  return "";
+}
+
+// In a shared file, a check's function stores its condition in the object and does not assert it.
+std::string check_function(const CheckQuery& check, size_t index, bool shared) {
+  if (!shared || check.condition.empty()) {
+    return fmt::format("static inline void {}{}(void) {{\n{}\n}}\n", kCheckFunction, index,
+                       text_of(check));
+  }
+  return fmt::format(
+      "static __attribute__((__used__)) void {}{}(void) {{\n{}enum {{ kfeat_holds = {} }};\n{}"
+      "static const unsigned long long kfeat_value[2] "
+      "__attribute__((__used__, __section__(\"{}\"))) = {{ kfeat_holds }};\n}}\n",
+      kCheckFunction, index, check.statements, check.condition, label(kOutputLabel, index),
+      value_section(index));
+}
+
+// Each check has a function of its own. After each stand an enumerator, which is used at the end,
+// and a function, which only file scope can hold. If the compiler's error recovery swallows one of
+// these, or a macro leaves a bracket open around it, that shows as an error in the frame.
+std::string check_lines(const std::vector<CheckQuery>& checks) {
+  std::string text = checks.size() > 1 ? traps(kLastingWords) : "";
+  std::string outputs;
+  std::string roll_call;
+  for (size_t i = 0; i < checks.size(); ++i) {
+    if (checks[i].is_empty()) continue;
+    text += label(kQueryLabel, i) + check_function(checks[i], i, checks.size() > 1);
+    outputs += output_lines(checks[i], i);
+    if (checks.size() == 1) continue;
+    text +=
+        fmt::format("{0}enum {{ kfeat_end_{1} }};\nstatic inline void kfeat_fence_{1}(void) {{}}\n",
+                    kFrameLine, i);
+    roll_call += fmt::format("enum {{ kfeat_seen_{0} = kfeat_end_{0} }};\n", i);
+  }
+  if (!roll_call.empty()) text.append(kFrameLine).append(roll_call);
+  return text + outputs;
+}
+
+}  // namespace
+
+// It declares an array of negative size, since the oldest compilers lack _Static_assert.
+std::string must_hold(std::string_view name, std::string_view condition) {
+  return fmt::format("typedef char kfeat_{}[{} ? 1 : -1] __attribute__((__unused__));", name,
+                     condition);
+}
+
+// Only a function has the type of what it "points to"; a variable or a typedef fails this.
+std::string must_be_function(const std::string& name) {
+  return must_hold(
+      "is_a_function",
+      fmt::format("__builtin_types_compatible_p(__typeof__({0}), __typeof__(*{0}))", name));
+}
+
+bool has_lasting_word(std::string_view text) {
+  return std::ranges::any_of(c_tokens(text), [](auto token) { return has(kLastingWords, token); });
+}
+
+std::string text_of(const CheckQuery& check) {
+  if (check.condition.empty()) return check.statements;
+  return check.statements + must_hold("has_this_type", check.condition);
+}
+
+std::string text_of(const ExpansionQuery& expansion) {
+  Strings placeholders;
+  for (int i = 0; i < expansion.arguments; ++i)
+    placeholders.push_back(fmt::format("{}{}_", kPlaceholder, i));
+  return fmt::format("{}({})", expansion.macro, join(placeholders, ", "));
+}
+
+CompileJob job_for(const std::vector<CheckQuery>& checks, const Toolchain& toolchain,
+                   SourceStyle style) {
+  CompileJob job{preamble(checks.at(0).includes, toolchain, style) + check_lines(checks)};
+  if (std::ranges::any_of(checks, [](const auto& c) { return c.needs_dwarf(); }))
+    job.flags = {"-g"};
+  return job;
+}
+
+CompileJob job_for(const std::vector<ExpansionQuery>& expansions, const Toolchain& /*toolchain*/,
+                   SourceStyle style) {
+  CompileJob job{include_part(expansions.at(0).includes, style), Stage::preprocess};
+  if (expansions.size() > 1) job.source += traps({"_Pragma"});
+  for (size_t i = 0; i < expansions.size(); ++i) {
+    job.source += fmt::format("{0}{1} {2}\n{1}\n", label(kQueryLabel, i), expansion_marker(i),
+                              text_of(expansions[i]));
+  }
+  return job;
+}
+
+CompileJob job_for(const std::vector<ProgramQuery>& programs, const Toolchain& toolchain,
+                   SourceStyle style) {
+  const ProgramQuery& program = programs.at(0);
+  CompileJob job{preamble(program.includes, toolchain, style) + label(kQueryLabel, 0) +
+                 program.text + "\n"};
+  // A compile that fails may leave no dependency file, but -H still lists what it opened.
+  if (contains(program.text, "include")) job.flags = {"-H"};
+  if (!program.folder.empty()) append(job.flags, {"-iquote", program.folder});
+  return job;
+}
+
+// The macro is tested so that -Wunused-macros has nothing to say.
+CompileJob preprocessing_job(const Strings& includes, const char* option) {
+  return {fmt::format("{}{}\n#ifdef kfeat_preprocessed\n#endif\n", isolated_includes(includes),
+                      kLastMacro),
+          Stage::preprocess,
+          {option}};
+}
+
+std::string read_preprocessed(const Compiled& compiled) {
+  std::string text = read_file(compiled.output);
+  if (text.rfind(kLastMacro) != std::string::npos) return text;
+  throw broken(
+      "the compiler's output for the headers is cut short\nfix: see whether CC, or the disk "
+      "under TMPDIR, loses what is written");
+}
+
+void submit_link(const LinkQuery& link, Compiler& compiler, std::function<void(LinkResult)> done) {
+  CompileJob job = job_for(std::vector<ProgramQuery>{link}, compiler.toolchain());
+  std::erase(job.flags, "-H");
+  // main() calls the probe, or a linker that drops unused sections would never look at it.
+  if (const Tokens tokens = c_tokens(link.text); !has(tokens, "main")) {
+    job.source += fmt::format("int main(void) {{ return {}; }}\n",
+                              has(tokens, "kfeat_probe") ? "kfeat_probe()" : "0");
+  }
+  submit_link(job.source, job.flags, link.link_flags, compiler.toolchain(), compiler.context(),
+              std::move(done));
+}
+
+Place place_of(const Diagnostic& diagnostic) {
+  using Part = Place::Part;
+  const bool trapped = contains(diagnostic.line, "kfeat_trap") || has(diagnostic.notes, kTrapLabel);
+  if (const auto index = index_in(diagnostic.file, kQueryLabel, ".c"))
+    return {Part::query, *index, trapped};
+  if (const auto index = index_in(diagnostic.file, kOutputLabel, ".c"))
+    return {Part::output, *index, true};
+  if (trapped || diagnostic.file.starts_with("kfeat-")) return {Part::frame};
+  // gcc places an error in an object-like macro at its definition, but names the function.
+  if (const auto index = index_in(diagnostic.function, kCheckFunction, ""))
+    return {Part::query, *index};
+  return {};
+}
+
+CompileError to_error(const Diagnostic& diagnostic) {
+  const Place::Part part = place_of(diagnostic).part;
+  const bool own = part == Place::Part::query || part == Place::Part::output;
+  const bool labelled = own && diagnostic.file.starts_with("kfeat-");
+  return {labelled ? replace_all(diagnostic.line, diagnostic.file, "probe.c") : diagnostic.line,
+          !own};
+}
+
+std::string value_section(size_t index) {
+  return fmt::format(".kfeat.value.{}", index);
+}
+
+std::string type_variable(size_t index) {
+  return fmt::format("kfeat_type_{}", index);
+}
+
+std::string expansion_marker(size_t index) {
+  return fmt::format("kfeat_expansion_{}_", index);
+}
+
+}  // namespace kfeat

@@ -1,0 +1,129 @@
+#include "targets/kbuild_query.hpp"
+
+#include "process/shell.hpp"
+#include "targets/diagnosis.hpp"
+
+namespace kfeat {
+namespace {
+
+constexpr const char* kReportRules =
+    "$(info kfeat-cwd=$(CURDIR))\n"
+    "$(info kfeat-source=$(realpath $(srctree)))\n"
+    "$(info kfeat-cc=$(CC))\n";
+
+std::string reported(std::string_view output, std::string_view name) {
+  const std::string prefix = fmt::format("kfeat-{}=", name);
+  for (const auto line : lines(output)) {
+    if (line.starts_with(prefix)) return std::string(trim(line.substr(prefix.size())));
+  }
+  return "";
+}
+
+// Splits Kbuild's command into the compiler's words and the flags that any source would get.
+void take_command(Toolchain& toolchain, const Strings& command, const fs::path& folder) {
+  size_t i = 0;
+  if (contains(command[0], "=")) toolchain.compiler.emplace_back("env");
+  for (; i < command.size() && !command[i].starts_with('-'); ++i)
+    toolchain.compiler.push_back(command[i]);
+  for (; i < command.size(); ++i) {
+    const std::string& word = command[i];
+    const bool names_folder = i + 1 < command.size() && contains(command[i + 1], folder.native());
+    if (word == "-o" || word == "-MF" || (word == "-I" && names_folder)) {
+      ++i;
+    } else if (word != "-c" && word != "-MD" && word != "-MMD" && !word.starts_with("-Wp,-M") &&
+               !word.ends_with(fmt::format("{}.c", kProbeStem)) &&
+               !contains(word, folder.native())) {
+      toolchain.flags.push_back(word);
+    }
+  }
+}
+
+// `make --debug=v` names each Makefile that it reads, in every sub-make, found or not.
+Inputs makefile_inputs(std::string_view debug_output, const Toolchain& toolchain,
+                       const Kernel& kernel, const fs::path& folder) {
+  Inputs inputs;
+  inputs.optional_content(kernel.objects / ".config");
+  for (const auto line : lines(debug_output)) {
+    constexpr std::string_view kLead = "Reading makefile ";
+    if (!line.starts_with(kLead) || line.size() < kLead.size() + 2) continue;
+    const std::string_view quoted = line.substr(kLead.size() + 1);
+    const std::string_view name = quoted.substr(0, quoted.find('\''));
+    for (const auto& base : {kernel.objects, toolchain.source_tree}) {
+      const fs::path path = base / name;
+      if (is_within(path, folder)) continue;
+      inputs.optional_content(path);
+      for (const auto& variable : variables_read_by(try_read(path).value_or("")))
+        inputs.variable(variable);
+    }
+  }
+  // What make is not given cannot count, so a run from inside make shares the entry.
+  Variables all;
+  for (const auto& name : inputs.names) {
+    if (name[0] == 'e') all[name.substr(1)] = "";
+  }
+  const Variables given = build_environment(all);
+  for (const auto& entry : all) {
+    if (!given.contains(entry.first) || entry.first == "PATH")
+      inputs.names.erase("e" + entry.first);
+  }
+  return inputs;
+}
+
+Toolchain query(const Kbuild& kbuild, const Kernel& kernel, Inputs& inputs, Context& context) {
+  context.console.progress("asking Kbuild for the compile command");
+  context.on_cache_miss();
+  const fs::path folder = context.scratch().make_folder();
+  Command command = kbuild.prepare(folder, "", ".o", kReportRules);
+  const std::string shown = shell_join(command.argv);
+  command.argv.emplace_back("--debug=v");
+  const Finished made = context.runner.run(command);
+  const std::string cc = reported(made.out, "cc");
+  if (!made.ok()) throw diagnose_kbuild_failure(made, shown, cc, kernel, context);
+
+  const fs::path cmd_file = folder / fmt::format(".{}.o.cmd", kProbeStem);
+  const auto words =
+      parse_cmd_file(try_read(cmd_file).value_or(""), fmt::format("{}.c", kProbeStem));
+  if (!words) {
+    throw broken(
+        "Kbuild of {} left no compile command that can be read\ncommand: {}\n"
+        "fix: keep shell expansions out of CC and KCFLAGS",
+        kernel.objects.string(), shown);
+  }
+  Toolchain toolchain;
+  take_command(toolchain, *words, folder);
+  toolchain.source_tree = reported(made.out, "source");
+  toolchain.cwd = reported(made.out, "cwd");
+  // Since 6.13 Kbuild runs in the module's folder and names the kernel's by absolute paths. Any
+  // folder without headers does as well, and this one outlives the run.
+  if (is_within(toolchain.cwd, folder)) toolchain.cwd = "/";
+  inputs = makefile_inputs(made.out, toolchain, kernel, folder);
+  inspect_compiler(toolchain, inputs, context);
+  return toolchain;
+}
+
+}  // namespace
+
+std::set<std::string> variables_read_by(std::string_view makefile) {
+  std::set<std::string> names;
+  for (const std::string_view lead : {"$(", "${", "$$", "ifdef ", "ifndef ", "origin ", "value "}) {
+    for (size_t at = 0; (at = makefile.find(lead, at)) != std::string_view::npos;) {
+      at += lead.size();
+      size_t end = at;
+      while (end < makefile.size() && is_identifier_char(makefile[end])) ++end;
+      if (const auto name = makefile.substr(at, end - at); is_identifier(name)) names.emplace(name);
+    }
+  }
+  return names;
+}
+
+Toolchain ask_kbuild(const Kbuild& kbuild, const Kernel& kernel, Context& context) {
+  Strings key = kbuild.identity();
+  // These are among the entry's inputs too; in the key they let entries stand side by side.
+  for (const char* name : {"ARCH", "CROSS_COMPILE", "LLVM", "KCFLAGS", "KCPPFLAGS"}) {
+    key.push_back(get_env(name));
+  }
+  return cached_toolchain(key, context,
+                          [&](Inputs& inputs) { return query(kbuild, kernel, inputs, context); });
+}
+
+}  // namespace kfeat

@@ -1,0 +1,47 @@
+#include "targets/warnings.hpp"
+
+#include "ctext/includes.hpp"
+
+namespace kfeat {
+
+std::string isolated_includes(const Strings& includes) {
+  return "#pragma GCC diagnostic push\n" + include_lines(includes) + "#pragma GCC diagnostic pop\n";
+}
+
+std::string warning_pragmas(const Toolchain& toolchain, bool fatal) {
+  Strings deciding;
+  Strings harmless;  // errors by default in newer compilers, which must answer as older ones do
+  if (toolchain.clang) {
+    deciding = {"incompatible-pointer-types", "int-conversion", "pointer-type-mismatch"};
+    harmless = {"implicit-int", "return-type"};
+  } else if (toolchain.major >= 5) {
+    deciding = {"incompatible-pointer-types", "int-conversion", "discarded-qualifiers",
+                "discarded-array-qualifiers"};
+    if (toolchain.major >= 14) harmless = {"implicit-int", "return-mismatch"};
+  }
+  std::string text = "#pragma GCC diagnostic error \"-Wimplicit-function-declaration\"\n";
+  for (const auto& name : deciding) {
+    text += fmt::format("#pragma GCC diagnostic {} \"-W{}\"\n", fatal ? "error" : "warning", name);
+  }
+  for (const auto& name : harmless)
+    text += fmt::format("#pragma GCC diagnostic ignored \"-W{}\"\n", name);
+  return text;
+}
+
+bool is_deciding_warning(std::string_view message) {
+  if (contains(message, " [-W")) {
+    return contains_any(
+        message, {"[-Wimplicit-function-declaration", "[-Wincompatible-pointer-types",
+                  "[-Wincompatible-function-pointer-types]", "[-Wdiscarded-qualifiers",
+                  "[-Wdiscarded-array-qualifiers", "[-Wint-conversion", "[-Wpointer-type-mismatch",
+                  "[-Wconditional-type-mismatch", "[-Wdeclaration-missing-parameter-type"});
+  }
+  // Before gcc 5, and for some until gcc 14, these warnings have no option. The last is what gcc
+  // says of an unknown macro at file scope, which is an error to clang.
+  return contains_any(
+      message, {"incompatible pointer type", " discards ", "without a cast",
+                "implicit declaration of function", "type mismatch in conditional expression",
+                "parameter names (without types)"});
+}
+
+}  // namespace kfeat

@@ -1,0 +1,51 @@
+#include "trees/symvers.hpp"
+
+#include <array>
+#include <charconv>
+
+namespace kfeat {
+namespace {
+
+std::optional<Export> parse_line(std::string_view line, std::string_view& symbol) {
+  std::array<std::string_view, 6> fields;
+  size_t count = 0;
+  for (size_t at = 0; at < line.size() && count < fields.size(); ++at) {
+    const size_t start = at;
+    while (at < line.size() && static_cast<unsigned char>(line[at]) > ' ') ++at;
+    if (at > start) fields[count++] = line.substr(start, at - start);
+  }
+  if (count < 4 || count > 5 || !fields[0].starts_with("0x")) return std::nullopt;
+  // CRC SYMBOL [NAMESPACE] MODULE EXPORT_* in early 5.4; CRC SYMBOL MODULE EXPORT_* [NAMESPACE]
+  // else.
+  const size_t kind = fields[3].starts_with("EXPORT_") ? 3 : count - 1;
+  if (!fields[kind].starts_with("EXPORT_") && fields[kind] != "(unknown)") return std::nullopt;
+  Export entry;
+  uint64_t crc = 0;
+  const char* end = fields[0].data() + fields[0].size();
+  if (std::from_chars(fields[0].data() + 2, end, crc, 16).ptr != end) return std::nullopt;
+  entry.crc = static_cast<uint32_t>(crc);
+  entry.module = fields[kind - 1];
+  entry.gpl_only = fields[kind].ends_with("_GPL");
+  if (count == 5) entry.name_space = fields[kind == 3 ? 4 : 2];
+  symbol = fields[1];
+  return entry;
+}
+
+}  // namespace
+
+Symvers::Symvers(std::string text, const std::string& file)
+    : lines_(std::move(text), [&](std::string_view line, size_t number) {
+        std::string_view symbol;
+        if (parse_line(line, symbol) || trim(line).empty()) return symbol;
+        throw broken(
+            "{}:{}: this is no line of a Module.symvers: {}\nfix: reinstall or rebuild the tree",
+            file, number, line.substr(0, 120));
+      }) {}
+
+const Export* Symvers::find(std::string_view symbol) const {
+  std::string_view name;
+  const auto entry = parse_line(lines_.find(symbol), name);
+  return entry ? &found_.emplace(name, *entry).first->second : nullptr;
+}
+
+}  // namespace kfeat

@@ -1,0 +1,2 @@
+#include <linux/module.h>
+int level = KERN_SOH_ASCII;
