@@ -27,15 +27,37 @@ DwarfFile::DwarfFile(const fs::path& object) : session_(dwfl_begin(&kCallbacks),
   }
 }
 
-std::vector<Dwarf_Die> DwarfFile::top_level() const {
+std::vector<Dwarf_Die> DwarfFile::units() const {
   std::vector<Dwarf_Die> dies;
   size_t header = 0;
   for (Dwarf_Off at = 0, next = 0;
        dwarf_nextcu(dwarf_, at, &next, &header, nullptr, nullptr, nullptr) == 0; at = next) {
     Dwarf_Die unit;
-    if (dwarf_offdie(dwarf_, at + header, &unit) != nullptr) append(dies, die_children(unit));
+    if (dwarf_offdie(dwarf_, at + header, &unit) != nullptr) dies.push_back(unit);
   }
   return dies;
+}
+
+std::vector<Dwarf_Die> DwarfFile::top_level() const {
+  std::vector<Dwarf_Die> dies;
+  for (const Dwarf_Die& unit : units()) append(dies, die_children(unit));
+  return dies;
+}
+
+std::string DwarfFile::macro_lines() const {
+  const auto add_line = [](Dwarf_Macro* macro, void* to) -> int {
+    unsigned int opcode = 0;
+    const char* text = nullptr;
+    dwarf_macro_opcode(macro, &opcode);
+    if ((opcode == DW_MACINFO_define || opcode == DW_MACINFO_undef) &&
+        dwarf_macro_param2(macro, nullptr, &text) == 0)
+      *static_cast<std::string*>(to) +=
+          fmt::format("#{} {}\n", opcode == DW_MACINFO_define ? "define" : "undef", text);
+    return DWARF_CB_OK;
+  };
+  std::string text;
+  for (Dwarf_Die unit : units()) dwarf_getmacros(&unit, add_line, &text, 0);
+  return text;
 }
 
 std::vector<Dwarf_Die> die_children(Dwarf_Die die) {

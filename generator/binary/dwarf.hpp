@@ -17,7 +17,12 @@ class DwarfFile {
   /// Everything declared at file scope.
   std::vector<Dwarf_Die> top_level() const;
 
+  /// The `#define` and `#undef` lines that -g3 recorded, in order.
+  std::string macro_lines() const;
+
  private:
+  std::vector<Dwarf_Die> units() const;
+
   std::unique_ptr<Dwfl, void (*)(Dwfl*)> session_;
   Dwarf* dwarf_ = nullptr;
 };

@@ -14,6 +14,8 @@ ElfFile::ElfFile(std::string image, const std::string& name) : image_(std::move(
     elf_end(elf_);
     throw broken("{} is not an ELF object, or is cut short", name);
   }
+  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf_, section)) != nullptr;)
+    sections_.emplace(section_name(elf_ndxscn(section)), elf_ndxscn(section));
 }
 
 ElfFile::~ElfFile() {
@@ -31,13 +33,11 @@ std::string_view ElfFile::section_name(size_t index) const {
 }
 
 std::optional<std::string_view> ElfFile::section(std::string_view name) const {
-  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf_, section)) != nullptr;) {
-    if (section_name(elf_ndxscn(section)) != name) continue;
-    const Elf_Data* data = elf_rawdata(section, nullptr);
-    if (data == nullptr || data->d_buf == nullptr) return std::string_view();
-    return std::string_view(static_cast<const char*>(data->d_buf), data->d_size);
-  }
-  return std::nullopt;
+  const auto found = sections_.find(name);
+  if (found == sections_.end()) return std::nullopt;
+  const Elf_Data* data = elf_rawdata(elf_getscn(elf_, found->second), nullptr);
+  if (data == nullptr || data->d_buf == nullptr) return std::string_view();
+  return std::string_view(static_cast<const char*>(data->d_buf), data->d_size);
 }
 
 std::vector<ElfSymbol> ElfFile::symbols() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <unordered_map>
 
 #include "support/files.hpp"
 
@@ -41,6 +42,7 @@ class ElfFile {
 
   std::string image_;
   Elf* elf_ = nullptr;
+  std::unordered_map<std::string_view, size_t> sections_;  ///< The first section of each name.
 };
 
 }  // namespace kfeat

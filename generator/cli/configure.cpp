@@ -30,7 +30,7 @@ Exit run_configure(Parser& parser, Console& console) {
     throw bad_input("--prefix: '{}' cannot begin a macro's name", prefix);
   const EngineKind kind = run_flags.engine_kind();
   const auto context = run_flags.open(console);
-  ConfigureRequest request{.probes = probe_flags.load(), .prefix = prefix, .engine = {kind}};
+  ConfigureRequest request{.probes = probe_flags.load(console), .prefix = prefix, .engine = {kind}};
   const fs::path& folder = request.output = user_path(output.empty() ? "." : output);
   request.templates = parse_templates(template_specs, folder);
   request.target = target_flags.resolve_for(request.probes);

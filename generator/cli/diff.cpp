@@ -115,7 +115,7 @@ Exit run_diff(Parser& parser, Console& console) {
     throw bad_input("--source: {} is not a folder", source);
 
   context = run_flags.open(console);
-  const Probes probes = probe_flags.load();
+  const Probes probes = probe_flags.load(console);
   shared.make = parse_make_variables(assignments);
   shared.make.merge(project_make_variables());
 

@@ -112,7 +112,7 @@ Exit run_explain(Parser& parser, Console& console) {
   parser.parse();
 
   const auto context = run_flags.open(console);
-  const Probes probes = probe_flags.load();
+  const Probes probes = probe_flags.load(console);
   // A C name is looked up in the kernel.
   const bool given =
       std::ranges::any_of(probes, [&](const Probe& probe) { return probe.name == name; });

@@ -25,7 +25,7 @@ Exit run_list(Parser& parser, Console& console) {
 
   Json listed = Json::object();
   std::vector<Strings> rows;
-  for (const auto& probe : probe_flags.load()) {
+  for (const auto& probe : probe_flags.load(console)) {
     const Strings requirements = requirements_of(probe);
     add_member(listed, probe.name,
                Json::object({{"kind", kind_info(probe.kind).name},

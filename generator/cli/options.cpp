@@ -75,8 +75,8 @@ Strings ProbeFlags::names() const {
   return packs.empty() ? Strings{"o2ib"} : packs;
 }
 
-Probes ProbeFlags::load() const {
-  return load_probes(names());
+Probes ProbeFlags::load(Console& console) const {
+  return load_probes(names(), &console);
 }
 
 void RunFlags::declare(Parser& parser, const std::string& timed) {

@@ -22,7 +22,7 @@ struct ProbeFlags {
   void declare(Parser& parser);
   /// The packs given, or the default one.
   Strings names() const;
-  Probes load() const;
+  Probes load(Console& console) const;
 
   Strings packs;
 };

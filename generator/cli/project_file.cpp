@@ -42,7 +42,7 @@ const std::map<std::string, Key>& keys() {
 
 std::vector<Toml> read_entries() {
   constexpr const char* kName = "kfeat.toml";
-  if (std::error_code ignored; !fs::exists(kName, ignored)) return {};
+  if (!path_exists(kName)) return {};
   std::vector<Toml> entries = Toml::parse(read_input(kName), kName).entries();
   Strings names;
   for (const auto& entry : keys()) names.push_back(entry.first);

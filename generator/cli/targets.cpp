@@ -14,7 +14,10 @@ Exit run_targets(Parser& parser, Console& console) {
 
   std::vector<Strings> rows = {{"KERNEL", "FOLDER", "NOTES"}};
   Json kernels = Json::array();
-  for (const auto& tree : installed_kernels()) {
+  Strings unreadable;
+  const auto trees = installed_kernels(&unreadable);
+  for (const auto& message : unreadable) console.notice(message);
+  for (const auto& tree : trees) {
     const std::string release = release_of_tree(tree);
     const bool running = release == running_release();
     const bool symvers = is_file(tree / "Module.symvers");
@@ -32,7 +35,7 @@ Exit run_targets(Parser& parser, Console& console) {
   append(rows, {{}, {"OFED", "FOLDER", "NOTES"}});
   Json ofeds = Json::array();
   for (const auto& ofed : installed_ofeds()) {
-    if (is_kernel_tree(ofed.path)) continue;
+    if (!ofed.unreadable && is_kernel_tree(ofed.path)) continue;
     ofeds.push_back(Json::object({{"version", text_or_null(ofed.version)},
                                   {"path", ofed.path.string()},
                                   {"kernel", text_or_null(ofed.kernel)},

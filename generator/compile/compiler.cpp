@@ -24,15 +24,38 @@ Strings own_flags(const Toolchain& toolchain) {
 }
 
 // Why a run gives no answer about its source; empty if it gives one.
-std::string fault_of(const Finished& run, const Compiled& compiled, int failure_code) {
+std::string fault_of(const Finished& run, const CompileJob& job, const Compiled& compiled,
+                     const Toolchain& toolchain, int failure_code) {
   const Diagnostics& said = compiled.diagnostics;
   if (!run.exited()) return run.trouble;
   if (!said.fault.empty()) return "failed: " + said.fault;
-  if (run.ok()) return is_file(compiled.output) ? "" : "reported success, but wrote no output";
-  const bool blames_source =
-      std::ranges::any_of(said.errors, [](const Diagnostic& error) { return !error.warning; });
-  if (run.code == failure_code && blames_source) return "";
-  return fmt::format("{}: {}", run.status(), first_error(run.err));
+  if (run.ok() && !is_file(compiled.output)) return "reported success, but wrote no output";
+  if (run.ok() && job.has_markers && !said.reached_end)
+    return "does not report wrong code, or its messages are cut short";
+  if (run.ok()) return "";
+  if (!said.assembler_error.empty() && !job.has_assembly)
+    return "wrote assembly that its assembler refuses: " + said.assembler_error;
+  const auto error = std::ranges::find(said.errors, false, &Diagnostic::warning);
+  if (run.code != failure_code || error == said.errors.end() || !run.err.ends_with('\n'))
+    return fmt::format("{}: {}", run.status(), first_error(run.err));
+  if (std::ranges::any_of(said.errors, [&](const auto& e) {
+        return !e.warning && !is_promoted_warning(e.line, toolchain);
+      }))
+    return "";
+  return fmt::format(
+      "is given {} by a wrapper or a file of flags, so a harmless warning would decide: {}",
+      toolchain.hidden_werror, error->line);
+}
+
+// The files in a dependency file, but for the job's own. Nothing if it is missing or cut short.
+std::optional<Strings> read_dependencies(const fs::path& folder, const Toolchain& toolchain) {
+  const std::string text = try_read(folder / "dependencies").value_or("");
+  if (!text.ends_with('\n') || text.ends_with("\\\n")) return std::nullopt;
+  Strings files;
+  for (const auto& file : parse_depfile(text)) {
+    if (!is_within(file, folder.parent_path())) files.push_back(toolchain.resolve(file));
+  }
+  return files;
 }
 
 std::string advice_for(const Finished& run) {
@@ -42,6 +65,9 @@ std::string advice_for(const Finished& run) {
   if (run.ending == Ending::killed || contains_any(run.err, {"Killed", "memory"})) {
     return "if memory ran out, try again with a lower -j";
   }
+  if (contains(run.err, "Assembler messages")) return "use binutils that suit this compiler";
+  if (run.ok() || contains(run.err, "[-Werror"))
+    return "take -w, -Werror, or whatever hides its output, out of the compiler's wrapper";
   return "run the command to see the whole fault, or pass another compiler as CC=...";
 }
 
@@ -103,27 +129,27 @@ void Compiler::submit(const CompileJob& job, Callback done, std::function<void()
   constexpr std::array kSuffixes = {".i", ".o", ".h.gch"};
   const fs::path output =
       folder / fmt::format("{}{}", kProbeStem, kSuffixes.at(static_cast<size_t>(job.stage)));
+  const bool through_kbuild = kbuild_ != nullptr && !job.preprocessed;
   const auto finish = [=, this, done = std::move(done),
                        on_fault = std::move(on_fault)](const Finished& run) {
     if (job.to_standard_output) write_file(output, run.out);
-    Compiled compiled{output, parse_diagnostics(run.err)};
-    const std::string fault = fault_of(run, compiled, kbuild_ != nullptr ? 2 : 1);
+    Compiled compiled{output, parse_diagnostics(run.err), read_dependencies(folder, toolchain_),
+                      run.ok()};
+    const std::string fault = fault_of(run, job, compiled, toolchain_, through_kbuild ? 2 : 1);
     if (!fault.empty() && on_fault) return on_fault();
     if (!fault.empty()) {
-      throw broken("the compiler {}\ncommand: {}\nfix: {}", fault,
-                   shell_command(include_lines(included_headers(job.source)), job.flags),
-                   advice_for(run));
+      throw broken("the compiler {}\nfix: {}\ncommand: {}", fault, advice_for(run),
+                   shell_command(include_lines(included_headers(job.source)), job.flags));
     }
-    for (const auto& file : parse_depfile(try_read(folder / "dependencies").value_or(""))) {
-      if (!compiled.dependencies) compiled.dependencies.emplace();
-      if (!is_within(file, folder.parent_path()))
-        compiled.dependencies->push_back(toolchain_.resolve(file));
-    }
+    // After a success, whatever looks like an error is only text that a message of the source
+    // quotes.
+    if (run.ok())
+      std::erase_if(compiled.diagnostics.errors, [](const auto& error) { return !error.warning; });
     done(compiled);
   };
-  context_.runner.submit(kbuild_ != nullptr ? kbuild_command(job, folder, output)
-                                            : direct_command(job, folder, output),
-                         finish);
+  context_.runner.submit(
+      through_kbuild ? kbuild_command(job, folder, output) : direct_command(job, folder, output),
+      finish);
 }
 
 std::string Compiler::shell_command(std::string_view source, const Strings& flags) const {

@@ -16,6 +16,8 @@ struct CompileJob {
   fs::path precompiled;
   bool preprocessed = false;        ///< The source has already been through the preprocessor.
   bool to_standard_output = false;  ///< Keeps the preprocessed text even after an error.
+  bool has_markers = false;         ///< The source ends in `kEndMarker`.
+  bool has_assembly = false;  ///< The user wrote some, so an assembler's error may be the source's.
 };
 
 struct Compiled {
@@ -24,6 +26,7 @@ struct Compiled {
   /// Every file that was read. Empty if the compiler stopped before it wrote its dependency file,
   /// or was run through Kbuild.
   std::optional<Strings> dependencies;
+  bool succeeded = false;
 };
 
 /// Runs the target's compiler, by its own command or through Kbuild, and tells errors in the source

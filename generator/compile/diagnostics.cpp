@@ -1,6 +1,7 @@
 #include "compile/diagnostics.hpp"
 
 #include <array>
+#include <utility>
 
 #include "targets/warnings.hpp"
 
@@ -52,6 +53,12 @@ bool is_unplaced_fault(std::string_view line) {
           !contains(line, "Deleting"));
 }
 
+bool is_marker(std::string_view line, std::string_view text) {
+  return contains(line, text) &&
+         contains_any(line, {": note: '#pragma message: kfeat", ": note: #pragma message: kfeat",
+                             "[-W#pragma-messages]"});
+}
+
 void read_line(const std::string& line, Diagnostics& found) {
   constexpr std::array<std::string_view, 9> kKinds = {": error: ",
                                                       ": fatal error: ",
@@ -78,6 +85,9 @@ void read_line(const std::string& line, Diagnostics& found) {
                (!file.empty() &&
                 (kind == ": error: " || (kind == ": fatal error: " && !missing.empty())))) {
       found.errors.push_back({file, line});
+      if (kind == ": Error: " && !file.ends_with(".c") && !file.ends_with(".h") &&
+          found.assembler_error.empty())
+        found.assembler_error = line;
       if (!missing.empty()) found.missing.emplace_back(missing);
     } else if (kind == ": note: ") {
       if (!found.errors.empty()) found.errors.back().notes.push_back(file);
@@ -94,6 +104,7 @@ Diagnostics parse_diagnostics(std::string_view output) {
   Diagnostics found;
   Strings includers = {""};
   std::string function;
+  bool after_includes = false;
   for (const auto line : lines(output)) {
     const size_t depth = line.find_first_not_of('.');
     if (depth == std::string_view::npos || line[0] == ' ') continue;
@@ -103,12 +114,18 @@ Diagnostics parse_diagnostics(std::string_view output) {
       includers.push_back(found.opened.back().first);
     } else {
       const std::string text = without_escapes(line);
+      if (is_marker(text, "kfeat: snippet") && !std::exchange(after_includes, true))
+        found.opened_by_includes = found.opened.size();
+      found.reached_end = found.reached_end || is_marker(text, "kfeat: end");
+      if (is_marker(text, "kfeat: ")) continue;
       if (text.ends_with(':') &&
           (contains(text, ": In function ") || contains(text, ": At top level")))
         function = contains(text, "'") ? split(text, '\'')[1] : "";
       const size_t known = found.errors.size();
       read_line(text, found);
-      if (found.errors.size() > known) found.errors.back().function = function;
+      if (found.errors.size() == known) continue;
+      found.errors.back().function = function;
+      found.errors.back().after_includes = after_includes;
     }
   }
   return found;

@@ -4,12 +4,19 @@
 
 namespace kfeat {
 
+/// Pragmas that make the compiler print a message. The first tells what it says about a snippet
+/// from what it said about the includes, whatever `#line` does to file names. The second goes at
+/// the end of the file, and shows that no message was lost.
+constexpr std::string_view kSnippetMarker = "#pragma message \"kfeat: snippet\"\n";
+constexpr std::string_view kEndMarker = "#pragma message \"kfeat: end\"\n";
+
 struct Diagnostic {
   std::string file;  ///< Empty if the message has no place in a source.
   std::string line;  ///< The whole message, as it was printed.
   bool warning = false;
-  std::string function;  ///< The function that gcc says it lies in, if any.
-  Strings notes;         ///< The files of the notes that follow it.
+  std::string function;         ///< The function that gcc says it lies in, if any.
+  Strings notes;                ///< The files of the notes that follow it.
+  bool after_includes = false;  ///< It came after `kSnippetMarker`.
 };
 
 /// What a compiler's standard error says.
@@ -20,6 +27,11 @@ struct Diagnostics {
   std::string fault;
   /// The headers that -H listed, each with the one that included it; the source itself is "".
   std::vector<std::pair<std::string, std::string>> opened;
+  /// How many of `opened` came before `kSnippetMarker`.
+  size_t opened_by_includes = 0;
+  bool reached_end = false;  ///< Whether `kEndMarker` was seen.
+  /// The first error of the assembler that it does not place in an `asm` statement of a C file.
+  std::string assembler_error;
   /// The names of the headers that were not found.
   Strings missing;
 };

@@ -11,13 +11,17 @@ void DependencyFinder::add_files(HeaderDependencies& to, const Strings& files) {
     HeaderDependencies& own = known->second;
     if (added) {
       add_lookups(own, names_of(file), "");
-      add_text(own, try_read(file).value_or(""), fs::path(file).parent_path());
+      const std::string text = try_read(file).value_or("");
+      own.may_silence_calls =
+          contains_any(text, {"-Wimplicit-func", "-Wimplicit\"", "system_header"});
+      add_text(own, text, fs::path(file).parent_path());
       own.inputs.content(file);
       cache_.fingerprint(own.inputs);
     }
     to.inputs.names.insert(own.inputs.names.begin(), own.inputs.names.end());
     to.computing_folders.insert(own.computing_folders.begin(), own.computing_folders.end());
     to.unknown = to.unknown || own.unknown;
+    to.may_silence_calls = to.may_silence_calls || own.may_silence_calls;
   }
 }
 
@@ -38,6 +42,8 @@ void DependencyFinder::add_lookups(HeaderDependencies& to, const Strings& names,
 
 void DependencyFinder::add_text(HeaderDependencies& to, std::string_view text,
                                 const fs::path& folder) {
+  // The assembler reads files by these, and tells nobody.
+  if (contains_any(text, {".incbin", ".include "})) to.unknown = true;
   for (const auto& reference : header_references(text)) {
     const bool tests = reference.use == HeaderReference::Use::has_include;
     if (reference.form == HeaderReference::Form::computed) {

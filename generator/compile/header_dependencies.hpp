@@ -11,6 +11,8 @@ struct HeaderDependencies {
   std::set<std::string> files;  ///< Those that were added in this run.
   /// The folders of the files that have `#include MACRO`, which may look beside them.
   std::set<std::string> computing_folders;
+  /// Whether a header may silence the warning about undeclared functions, by a pragma.
+  bool may_silence_calls = false;
   bool unknown = false;  ///< True if the dependencies cannot be known, so nothing may be cached.
 };
 

@@ -12,10 +12,17 @@ struct LinkResult {
   static auto fields(auto& r) { return std::tie(r.missing_library, r.undefined); }
 };
 
-/// Queues the link of a program that is known to compile with these further `flags`. A failure that
-/// `LinkResult` cannot express is thrown as `broken` from the runner's `wait`.
-void submit_link(const std::string& source, const Strings& flags, const Strings& link_flags,
-                 const Toolchain& toolchain, Context& context,
+/// A program that is known to compile.
+struct LinkJob {
+  std::string source;
+  Strings flags;
+  Strings link_flags;
+  Strings undefined;  ///< The symbols that its object needs.
+};
+
+/// Queues the link. A failure that `LinkResult` cannot express is thrown as `broken` from the
+/// runner's `wait`.
+void submit_link(const LinkJob& job, const Toolchain& toolchain, Context& context,
                  std::function<void(LinkResult)> done);
 
 }  // namespace kfeat

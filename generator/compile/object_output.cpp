@@ -21,6 +21,12 @@ std::string ObjectOutput::number(const std::string& section) const {
   return negative ? std::to_string(static_cast<int64_t>(bits)) : std::to_string(bits);
 }
 
+std::string ObjectOutput::text(const std::string& section) const {
+  const auto bytes = elf_.section(section);
+  if (!bytes) throw output_lacks("a probe's text");
+  return std::string(bytes->substr(0, bytes->find('\0')));
+}
+
 Strings ObjectOutput::undefined_symbols() const {
   Strings names;
   for (const auto& symbol : elf_.symbols()) {

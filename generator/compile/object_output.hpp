@@ -14,6 +14,8 @@ class ObjectOutput {
 
   /// The number in a section of two 64-bit words, its bits and whether it is negative, in decimal.
   std::string number(const std::string& section) const;
+  /// The C string in a section.
+  std::string text(const std::string& section) const;
   /// The symbols that the object needs from elsewhere, sorted.
   Strings undefined_symbols() const;
   /// The parameters of the function that the variable points to, from the debugging information.

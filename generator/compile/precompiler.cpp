@@ -1,5 +1,6 @@
 #include "compile/precompiler.hpp"
 
+#include "compile/header_scans.hpp"
 #include "ctext/preprocessed.hpp"
 #include "targets/warnings.hpp"
 
@@ -11,6 +12,13 @@ constexpr size_t kWorthwhileUsers = 5;
 
 Strings first(const Strings& includes, size_t count) {
   return {includes.begin(), includes.begin() + static_cast<long>(count)};
+}
+
+// clang's precompiled headers forget what `#pragma push_macro` saved, and -E does not show that
+// pragma.
+bool saves_macros(const Strings& files) {
+  return std::ranges::any_of(
+      files, [](const std::string& file) { return contains(read_file(file), "push_macro"); });
 }
 
 }  // namespace
@@ -70,7 +78,8 @@ void Precompiler::build(const Strings& includes, const std::function<void()>& re
     release();
   };
   const auto keep = [this, progress, finish, count = includes.size()](const Compiled& compiled) {
-    if (is_file(compiled.output) && compiled.dependencies) {
+    if (compiled.succeeded && compiled.dependencies &&
+        !(compiler_.toolchain().clang && saves_macros(*compiled.dependencies))) {
       progress->header = {compiled.output, count, *compiled.dependencies};
       // Where gcc rejects a precompiled header it quietly reads the source instead, which lacks
       // the forced includes. With the source gone, that is a fault, and the probe is tried again.
@@ -80,13 +89,12 @@ void Precompiler::build(const Strings& includes, const std::function<void()>& re
     }
     finish();
   };
-  const auto inspect = [progress, finish](const Compiled& compiled) {
-    const auto text = try_read(compiled.output);
-    progress->faithful = text && !leaves_pragma_in_force(*text);
+  const auto inspect = [progress, finish](const Compiled& compiled, const std::string& text) {
+    progress->faithful = compiled.succeeded && !leaves_pragma_in_force(text);
     finish();
   };
   compiler_.submit({isolated_includes(includes), Stage::precompile}, keep, finish);
-  compiler_.submit({isolated_includes(includes), Stage::preprocess}, inspect, finish);
+  preprocess_headers(includes, compiler_, inspect);
 }
 
 }  // namespace kfeat

@@ -24,8 +24,7 @@ HeaderSummary::HeaderSummary(std::string_view text) {
     const OutputLine line = read_output_line(raw);
     if (line.kind == Kind::line_marker) continue;
     if (macros_.apply(line)) undefined_.emplace(line.name);
-    // This pragma defines __OPTIMIZE__ in a compile, but not under -E.
-    if (line.kind == Kind::pragma && line.text.starts_with("GCC optimize")) complete_ = false;
+    if (changes_predefined_macros(line)) complete_ = false;
     add_names(line.name, names_);
 
     add_names(line.text, names_);
@@ -41,6 +40,7 @@ bool HeaderSummary::mentions(std::string_view name) const {
 }
 
 bool HeaderSummary::knows_macro(std::string_view name) const {
+  if (final_macros_ || !complete_) return final_macros_;
   const Tokens names = macros_.aliases(name);
   return std::ranges::none_of(names,
                               [&](std::string_view alias) { return undefined_.contains(alias); });
@@ -48,7 +48,7 @@ bool HeaderSummary::knows_macro(std::string_view name) const {
 
 void HeaderSummary::set_final_macros(MacroTable macros) {
   macros_ = std::move(macros);
-  undefined_.clear();
+  final_macros_ = true;
 }
 
 }  // namespace kfeat

@@ -16,9 +16,13 @@ class HeaderSummary {
   /// False only if the name is in neither the code nor any macro.
   bool mentions(std::string_view name) const;
 
+  /// False if the headers have `#pragma GCC optimize`, which changes macros in a compile only.
+  bool shows_what_compiles() const { return complete_; }
+
   const MacroTable& macros() const { return macros_; }
   /// Whether `macros` is certain to be right about this name. It is not for a macro that was
-  /// undefined somewhere, because `-dD` does not show what `#pragma pop_macro` restores.
+  /// undefined somewhere, because `-dD` does not show what `#pragma pop_macro` restores; nor for
+  /// any unless `shows_what_compiles`.
   bool knows_macro(std::string_view name) const;
   /// Replaces the macros with the final ones, after which `knows_macro` is always true.
   void set_final_macros(MacroTable macros);
@@ -27,6 +31,7 @@ class HeaderSummary {
   std::vector<size_t> names_;  ///< Sorted hashes. A collision only costs a compile.
   bool complete_ = true;       ///< False if a compile may see names that the preprocessor did not.
 
+  bool final_macros_ = false;
   MacroTable macros_;
   std::set<std::string, std::less<>> undefined_;
 };

@@ -22,6 +22,12 @@ struct OutputLine {
 
 OutputLine read_output_line(std::string_view line);
 
+/// Whether it is `#pragma GCC optimize`, which defines such macros as `__OPTIMIZE__` in a compile,
+/// but not under -E.
+inline bool changes_predefined_macros(const OutputLine& line) {
+  return line.kind == OutputLine::Kind::pragma && line.text.starts_with("GCC optimize");
+}
+
 /// The macros that are defined at the end of some preprocessed text.
 class MacroTable {
  public:

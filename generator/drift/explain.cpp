@@ -55,7 +55,7 @@ void add_evidence(Explanation& found, const Probe& probe, Inspector& inspector) 
   if (probe.method() == Method::combination || probe.kind == Kind::modalias) return;
   if (probe.kind == Kind::kconfig) {
     found.compile.command = shell_join(
-        {"grep", "-E", "^" + probe.subject + "=[ym]$", target.kernel().objects / ".config"});
+        {"grep", "-E", "^" + probe.subject + "=[ym]$", kconfig_file(target.kernel().objects)});
     return;
   }
   if (probe.kind == Kind::exported) {

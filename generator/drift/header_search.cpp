@@ -45,6 +45,7 @@ void for_each_header(const std::vector<fs::path>& folders,
     };
     if (std::ranges::any_of(folders, encloses)) continue;
     std::error_code error;
+    if (!is_folder(folder)) continue;
     // Ubuntu's trees are made of links to folders.
     for (fs::recursive_directory_iterator
              it(folder, fs::directory_options::follow_directory_symlink, error),
@@ -54,6 +55,7 @@ void for_each_header(const std::vector<fs::path>& folders,
       if (it.depth() > 8) it.disable_recursion_pending();
       if (it->path().extension() == ".h") visit(it->path(), try_read(it->path()).value_or(""));
     }
+    if (error) throw ReadError(folder, error.value());
   }
 }
 

@@ -103,7 +103,9 @@ void ask(std::span<Candidate> candidates, Inspector& inspector, size_t side) {
         inspector.run(order_probes(parse_pack_file(pack, "the suggested pack", "")));
     for (auto& candidate : candidates)
       candidate.answers.at(side) = report.find(candidate.name)->shown();
-  } catch (const Error&) {
+  } catch (const Error& error) {
+    // A fault of the toolchain is no reason to look for another probe.
+    if (error.code() == Exit::broken && dynamic_cast<const BrokenProbe*>(&error) == nullptr) throw;
     if (candidates.size() < 2) return;
     ask(candidates.first(candidates.size() / 2), inspector, side);
     ask(candidates.subspan(candidates.size() / 2), inspector, side);

@@ -14,7 +14,7 @@ Configured configure(const ConfigureRequest& request, Context& context,
   report.check_required();
   if (const auto& ofed = target->stack().ofed)
     check_ofed_macro_conflicts(report, *ofed, context.console);
-  return {std::move(target), write_outputs(request.output, outputs.make(report))};
+  return {std::move(target), write_outputs(request.output, outputs.make(report), context)};
 }
 
 }  // namespace kfeat

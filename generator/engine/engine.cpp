@@ -39,6 +39,18 @@ Result combine(const Probe& probe, const Answers& answers) {
   return {.answer = answer, .reason = answer == Answer::yes ? "" : join(states[answer], ", ")};
 }
 
+Result look_up_option(const std::string& option, const Kernel& kernel) {
+  if (kernel.enabled(option)) return Result::yes();
+  // A few options do have small letters, such as CONFIG_MT76x0U.
+  if (std::ranges::any_of(option, [](char c) { return c >= 'a'; })) {
+    for (const auto& other : kernel.config.options()) {
+      if (other != option && lower_case(other) == lower_case(option))
+        throw MisspeltName(bad_input("there is no option {}; did you mean {}?", option, other));
+    }
+  }
+  return Result::no(option + " is neither y nor m");
+}
+
 }  // namespace
 
 Engine::ToolchainState::ToolchainState(const Toolchain& toolchain, Target* target, EngineKind kind,
@@ -110,9 +122,7 @@ Result Engine::decide(const Probe& probe, const Answers& answers) {
           probe, [&](auto& evaluator) { return evaluator.exported({probe.subject}, probe.gpl); });
     case Method::kconfig:
       return ask_toolchain(probe, [&](auto& /*evaluator*/) {
-        return target_.kernel().enabled(probe.subject)
-                   ? Result::yes()
-                   : Result::no(probe.subject + " is neither y nor m");
+        return look_up_option(probe.subject, target_.kernel());
       });
     case Method::combination:
       return combine(probe, answers);
@@ -155,8 +165,10 @@ Result Engine::ask_toolchain(const Probe& probe,
 Result Engine::link(const Probe& probe) {
   Strings libs = probe.user->libs;
   append(libs, user_space().flags_of(probe.user->pkg_config).libs);
-  const LinkResult& linked = state_for(probe).queries->need(
-      LinkQuery{program_query(probe), user_space().link_flags(libs)});
+  QueryScheduler& queries = *state_for(probe).queries;
+  const ProgramQuery program = program_query(probe);
+  const LinkResult& linked = queries.need(
+      LinkQuery{program, user_space().link_flags(libs), queries.need(program).undefined});
   if (!linked.undefined.empty()) return Result::no("it does not link", linked.undefined);
   if (linked.missing_library.empty()) return Result::yes();
   const std::string& package = probe.user->package;
@@ -231,8 +243,12 @@ Report Engine::run(const Probes& probes) {
     if (gate_is_always_tried(target_.stack()) && !gate_open_)
       attempt([&] { decide(gate, answers); });
     for (const auto& probe : probes) {
-      if (!answers.contains(probe.name))
+      if (answers.contains(probe.name)) continue;
+      try {
         attempt([&] { answers.emplace(probe.name, decide(probe, answers)); });
+      } catch (const MisspeltName& error) {
+        throw bad_input("{}: {}", probe.place, error.what());
+      }
     }
     // A user-space toolchain is known only once a probe has needed it.
     for (auto& entry : states_) attempt([&] { entry.second.evaluator.check_canaries(); });

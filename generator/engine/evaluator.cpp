@@ -29,8 +29,13 @@ bool ProbeEvaluator::hides(const std::string& header) const {
 }
 
 Result ProbeEvaluator::header(const std::string& name) {
-  if (!queries_.need(HeaderQuery{name}).found)
+  if (!queries_.need(HeaderQuery{name}).found) {
+    // Only netfilter has headers whose names differ in nothing but case.
+    if (const std::string lower = lower_case(name);
+        lower != name && !contains(name, "netfilter") && queries_.need(HeaderQuery{lower}).found)
+      throw MisspeltName(bad_input("there is no <{}>; did you mean <{}>?", name, lower));
     return Result::no(fmt::format("there is no <{}>", name));
+  }
   if (!hides(name)) return Result::yes();
   return Result::no(fmt::format("only the kernel has <{}>; the OFED in use does not", name));
 }
@@ -72,12 +77,12 @@ std::optional<Result> ProbeEvaluator::answer_from_includes(const Probe& probe) {
 void ProbeEvaluator::prove_includes(const Probe& probe, const Strings& includes) {
   if (proved_.contains(includes)) return;
   if (const auto& error = queries_.need(CheckQuery{includes}).error) {
-    throw broken(
-        "{} cannot be asked: its headers do not compile: {}\nheaders: {}\ncommand: {}\n"
-        "fix: repair or reinstall the headers; if one needs another before it, add that to "
-        "'includes' at {}",
-        probe.name, error->message, join(includes, ", "),
-        repeat_command(CheckQuery{includes}, compiler_), probe.place);
+    throw BrokenProbe(
+        broken("{} cannot be asked: its headers do not compile: {}\nheaders: {}\n"
+               "fix: repair or reinstall the headers; if one needs another before it, add that to "
+               "'includes' at {}\ncommand: {}",
+               probe.name, error->message, join(includes, ", "), probe.place,
+               repeat_command(CheckQuery{includes}, compiler_)));
   }
   proved_.insert(includes);
 }
@@ -100,10 +105,22 @@ Result ProbeEvaluator::check(const Probe& probe) {
   prove_includes(probe, query.includes);
   report_kernel_headers(query.includes);
   if (result == nullptr) throw Pending();
-  if (!result->error) return Result::yes(result->text);
+  if (!result->error) {
+    // Only in a value or a signature can the user have written a call.
+    const bool may_call = contains(probe.kind == Kind::value ? probe.subject : "", "(") ||
+                          contains(probe.signature, "typeof");
+    const auto error =
+        may_call ? silenced_error({query.includes,
+                                   fmt::format("static inline void kfeat_probe(void) {{\n{}\n}}",
+                                               text_of(query))})
+                 : std::nullopt;
+    return error ? Result::no(describe_no(probe), error->message) : Result::yes(result->text);
+  }
   // __typeof__ refuses a bit-field, so its type is read from the debugging information.
   if (probe.kind == Kind::member_signature && contains(result->error->message, "bit-field")) {
-    const std::string& type = queries_.need(bit_field_query(probe)).text;
+    const auto& declared = queries_.need(bit_field_query(probe));
+    if (declared.error) prove_debug_info();
+    const std::string& type = declared.text;
     if (!type.empty() &&
         !queries_.need(same_type_query(query.includes, type, probe.signature)).error)
       return Result::yes();
@@ -127,11 +144,12 @@ Result ProbeEvaluator::function(const Probe& probe) {
   const Arity arity = macro.arity ? *macro.arity : declared->arity;
   Result result = Result::yes(probe.kind == Kind::arity ? std::to_string(arity.parameters) : "");
   if (declared != nullptr && declared->error) {
+    if (query.needs_dwarf() && declared->error->in_header) prove_debug_info();
     result = Result::no(describe_no(probe), declared->error->message);
   } else if (probe.kind == Kind::function_args && !arity.accepts(probe.args)) {
     result = Result::no(takes(probe.subject, arity));
   } else if (probe.kind == Kind::function_args && macro.arity) {
-    result = macro_arguments(probe, arity);
+    result = macro_arguments(probe, macro);
   }
   prove_includes(probe, query.includes);
   report_kernel_headers(query.includes);
@@ -139,9 +157,17 @@ Result ProbeEvaluator::function(const Probe& probe) {
 }
 
 // The macro itself takes that many arguments. So must the calls that it hands them to.
-Result ProbeEvaluator::macro_arguments(const Probe& probe, const Arity& macro) {
+Result ProbeEvaluator::macro_arguments(const Probe& probe, const MacroQuery::Result& found) {
+  const Arity& macro = *found.arity;
   const Strings includes = includes_of(probe);
-  const auto& expansion = queries_.need(ExpansionQuery{includes, probe.subject, probe.args});
+  const ExpansionQuery query{includes, probe.subject, probe.args};
+  const auto expand = [&]() -> ExpansionQuery::Result {
+    if (!found.needs_compile) return queries_.need(query);
+    const auto& compiled =
+        queries_.need(CheckQuery{includes, "", CheckQuery::Read::expansion, text_of(query)});
+    return {compiled.error, compiled.text};
+  };
+  const auto expansion = expand();
   const auto refuse = [&](const std::string& cause) {
     return Result::no(
         fmt::format("with {}, the macro {}() {}",
@@ -162,6 +188,7 @@ Result ProbeEvaluator::macro_arguments(const Probe& probe, const Arity& macro) {
   for (const auto& call : calls) {
     if (call.has_gap) return refuse(fmt::format("leaves an argument of {}() empty", call.callee));
     const auto& callee = queries_.need(parameters_query(includes, call.callee));
+    if (callee.error && callee.error->in_header) prove_debug_info();
     if (!callee.error && !callee.arity.accepts(call.arguments)) {
       return refuse(
           fmt::format("passes on {}, but {}", call.arguments, takes(call.callee, callee.arity)));
@@ -188,10 +215,37 @@ Result ProbeEvaluator::program(const Probe& probe) {
     prove_includes(probe, includes);
     return Result::no("it does not compile", result.error->message);
   }
+  if (const auto error = silenced_error(query))
+    return Result::no("it does not compile", error->message);
   report_kernel_headers(query.includes);
-  Strings symbols = result.undefined;
+  Strings symbols = target_ != nullptr ? result.undefined : Strings();
   std::erase_if(symbols, needs_no_export);
   return exported(symbols, probe.gpl);
+}
+
+// gcc reports an undeclared function once. If a header has used that up in silence, the program is
+// compiled again with a fresh name in place of the function's.
+std::optional<CompileError> ProbeEvaluator::silenced_error(const ProgramQuery& query) {
+  if (compiler_.toolchain().clang) return std::nullopt;
+  ProgramQuery renamed{query.includes, "", query.folder};
+  for (const auto& name : queries_.need(SilencedCallsQuery{query.includes}).names) {
+    if (queries_.need(CheckQuery{query.includes, must_be_function(name)}).error)
+      renamed.text += fmt::format("#ifndef {0}\n#define {0} kfeat_undeclared_{0}\n#endif\n", name);
+  }
+  if (renamed.text.empty()) return std::nullopt;
+  renamed.text += query.text;
+  return queries_.need(renamed).error;
+}
+
+// The control for a check that failed under -g, with an error outside its own lines.
+void ProbeEvaluator::prove_debug_info() {
+  const CheckQuery control{{}, ";", CheckQuery::Read::parameters, "*(int (*)(int))0"};
+  if (const auto& error = queries_.need(control).error) {
+    throw broken(
+        "the compiler fails when it is asked for debugging information: {}\nfix: use a compiler "
+        "and binutils that suit each other\ncommand: {} -g",
+        error->message, repeat_command(control, compiler_));
+  }
 }
 
 Result ProbeEvaluator::exported(const Strings& symbols, bool gpl) {
@@ -211,14 +265,16 @@ void ProbeEvaluator::check_canaries() {
   queries_.want(must_fail);
   if (const auto& passed = queries_.need(must_pass); passed.text != must_pass.subject) {
     throw broken(
-        "the compiler rejects correct code, so every probe would say no: {}\ncommand: {}\n"
-        "fix: repair the header named there, or take out the flag or wrapper that causes this",
+        "the compiler rejects correct code, so every probe would say no: {}\n"
+        "fix: repair the header named there, or take out the flag or wrapper that causes "
+        "this\ncommand: {}",
         passed.error ? passed.error->message : "", repeat_command(must_pass, compiler_));
   }
   if (const auto& error = queries_.need(must_fail).error; !error || error->in_header) {
     throw broken(
-        "the compiler does not report wrong code, so probes would say yes falsely\ncommand: {}\n"
-        "fix: take -w, or whatever hides its diagnostics, out of the compiler's wrapper",
+        "the compiler does not report wrong code, so probes would say yes falsely\n"
+        "fix: take -w, or whatever hides its diagnostics, out of the compiler's wrapper\ncommand: "
+        "{}",
         repeat_command(must_fail, compiler_));
   }
 }

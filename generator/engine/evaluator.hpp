@@ -6,6 +6,16 @@
 
 namespace kfeat {
 
+/// A probe cannot be asked because of its own includes, although the toolchain may be sound.
+struct BrokenProbe : Error {
+  explicit BrokenProbe(const Error& error) : Error(error) {}
+};
+
+/// A probe names something that exists only in another letter case. The engine adds its place.
+struct MisspeltName : Error {
+  explicit MisspeltName(const Error& error) : Error(error) {}
+};
+
 /// Reasons from the results of queries to the answer of a probe whose requirements are met. Both
 /// engines share it. Every call may throw `Pending`, and throws `broken` if no answer can be had.
 class ProbeEvaluator {
@@ -33,7 +43,9 @@ class ProbeEvaluator {
  private:
   bool hides(const std::string& header) const;
   void report_kernel_headers(const Strings& includes);
-  Result macro_arguments(const Probe& probe, const Arity& macro);
+  Result macro_arguments(const Probe& probe, const MacroQuery::Result& found);
+  std::optional<CompileError> silenced_error(const ProgramQuery& query);
+  void prove_debug_info();
 
   Target* target_;
   QueryScheduler& queries_;

@@ -73,8 +73,8 @@ ProgramQuery program_query(const Probe& probe) {
         fmt::format("{}int kfeat_probe(void);\nint kfeat_probe(void)\n{{\n{}\nreturn 0;\n}}",
                     query.text.empty() ? "" : "\n", probe.code);
   }
-  query.list_symbols = probe.link && !probe.user;
-  if (contains(query.text, "include")) query.folder = probe.folder;
+  query.list_symbols = probe.link;
+  if (!header_references(query.text).empty()) query.folder = probe.folder;
   return query;
 }
 
@@ -116,8 +116,15 @@ CheckQuery check_query(const Probe& probe) {
       CheckQuery query = check(Role::integer, is_integer(subject));
       query.read = CheckQuery::Read::value;
       query.subject = subject;
-      // In an expression a macro may drop or paste a name, so only a lone name is surely needed.
-      if (!is_identifier(subject)) query.needs.clear();
+      // A macro may drop or paste the names after it, so only an expression's first is surely
+      // needed.
+      const Tokens tokens = c_tokens(subject);
+      const auto first = std::ranges::find_if(tokens, is_identifier);
+      query.needs = first == tokens.end() || std::find(tokens.begin(), first, "{") != first
+                        ? Strings()
+                        : plain_names(*first);
+      // A name before a quote may be the prefix of a literal, as in L'x'.
+      if (contains_any(subject, {"'", "\"", "."})) query.needs.clear();
       return query;
     }
     case Kind::gate:

@@ -112,9 +112,12 @@ void verify_modules(Target& target, const fs::path& copy, const fs::path& folder
 
 void run_stages(const CellOrder& order, const fs::path& folder, Cell& cell, Context& context) {
   cell.stage = "configure";
-  const ConfigureRequest request{
-      order.spec.target,   load_probes(order.spec.probes), order.spec.prefix, {}, folder,
-      {order.engine, true}};
+  const ConfigureRequest request{order.spec.target,
+                                 load_probes(order.spec.probes, &context.console),
+                                 order.spec.prefix,
+                                 {},
+                                 folder,
+                                 {order.engine, true}};
   const Configured configured = configure(request, context, [&](const Report& report) {
     cell.report = report;
     print_answers(report, context.console);

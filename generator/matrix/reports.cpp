@@ -159,7 +159,7 @@ void write_matrix_reports(const Matrix& matrix, const fs::path& output, Context&
   files.push_back({"junit.xml", std::move(pages.at(1))});
   files.push_back({"matrix.md", to_markdown(matrix, grid)});
   files.push_back({"matrix.json", dump(to_json(matrix), 1) + "\n"});
-  write_outputs(output, files);
+  write_outputs(output, files, context);
 }
 
 void print_matrix(const Matrix& matrix, Console& console) {

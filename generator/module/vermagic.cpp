@@ -20,8 +20,8 @@ std::string target_vermagic(Target& target, Context& context) {
   const size_t at = run.out.rfind(kMarker);
   if (!run.ok() || at == std::string::npos) {
     throw broken(
-        "cannot tell the target's vermagic: the compiler {}: {}\ncommand: {}\n"
-        "fix: repair or reinstall the headers",
+        "cannot tell the target's vermagic: the compiler {}: {}\n"
+        "fix: repair or reinstall the headers\ncommand: {}",
         run.status(), first_error(run.err), shell_join(command.argv));
   }
   std::string magic;

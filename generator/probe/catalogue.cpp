@@ -3,8 +3,8 @@
 #include <map>
 #include <set>
 #include <unordered_map>
-#include <unordered_set>
 
+#include "ctext/includes.hpp"
 #include "probe/pack_file.hpp"
 #include "support/resources.hpp"
 
@@ -26,21 +26,35 @@ Probes read_toml(const fs::path& path) {
   return parse_pack_file(read_input(path), path, path.has_parent_path() ? path.parent_path() : ".");
 }
 
-Probes read_folder(const fs::path& folder) {
+// Whether it is not read as part of its folder, although someone may have meant it to be.
+bool looks_like_a_pack(const fs::path& path) {
+  if (is_folder(path))
+    return std::ranges::any_of(list_folder(path),
+                               [](const fs::path& inner) { return has_suffix(inner, ".toml"); });
+  const std::string name = lower_case(path.filename());
+  return !has_suffix(path, ".toml") && !has_suffix(path, ".c") &&
+         (contains_any(name, {".toml", ".tml", ".c."}) || name.ends_with(".cc") ||
+          name.ends_with(".cpp"));
+}
+
+Probes read_folder(const fs::path& folder, Console* console) {
   std::vector<fs::path> files = list_folder(folder);
   std::erase_if(files, [](const fs::path& path) {
     return path.filename().string().starts_with('.') || path.filename() == "kfeat.toml";
   });
   Probes probes;
   for (const auto& path : files) {
-    if (path.extension() == ".toml") append(probes, read_toml(path));
+    if (has_suffix(path, ".toml")) append(probes, read_toml(path));
+    if (console != nullptr && looks_like_a_pack(path))
+      console->notice(fmt::format("{} is not read: a pack's folder is its own .toml and .c files",
+                                  path.string()));
   }
   std::set<fs::path> claimed;
   for (const auto& probe : probes) {
     if (probe.kind == Kind::source) claimed.insert(probe.folder / probe.subject);
   }
   for (const auto& path : files) {
-    if (path.extension() == ".c" && !claimed.contains(real_path(folder) / path.filename())) {
+    if (has_suffix(path, ".c") && !claimed.contains(real_path(folder) / path.filename())) {
       probes.push_back(read_source_probe(path));
     }
   }
@@ -49,7 +63,7 @@ Probes read_folder(const fs::path& folder) {
   return probes;
 }
 
-Probes read_pack(const std::string& pack) {
+Probes read_pack(const std::string& pack, Console* console) {
   if (pack.find_first_of("/.~") == std::string::npos) {
     const Strings names = builtin_pack_names();
     if (has(names, pack)) return read_builtin("probes/" + pack + "/");
@@ -58,13 +72,38 @@ Probes read_pack(const std::string& pack) {
                     is_folder(pack) ? "\nfor the folder of that name, write ./" + pack : "");
   }
   const fs::path path = user_path(pack);
-  if (is_folder(path)) return read_folder(path);
-  if (path.extension() == ".c") return {read_source_probe(path)};
+  if (is_folder(path)) return read_folder(path, console);
+  if (has_suffix(path, ".c")) return {read_source_probe(path)};
   Probes probes = read_toml(path);
   // A header without its macros would read as a "no" to each of them.
   if (probes.empty())
     throw bad_input("{}:1: holds no probes; each is a table, such as [HAVE_FOO]", path.string());
   return probes;
+}
+
+// Adds the content of the headers in `folder` that the text may include, at any depth, by name.
+void add_local_headers(std::string_view text, const fs::path& folder, const fs::path& below,
+                       std::map<fs::path, std::string>& found) {
+  for (const auto& reference : header_references(text)) {
+    // Any file there may be the one that a macro names, so only the same folder is the same.
+    if (reference.form == HeaderReference::Form::computed) found[folder] = "";
+    if (reference.form != HeaderReference::Form::quoted) continue;
+    for (const fs::path& name :
+         {(below / reference.name).lexically_normal(), fs::path(reference.name)}) {
+      const auto content = found.contains(name) ? std::nullopt : try_read(folder / name);
+      if (content) add_local_headers(found[name] = *content, folder, name.parent_path(), found);
+    }
+  }
+}
+
+bool asks_the_same(const Probe& a, const Probe& b) {
+  const auto local_headers = [](const Probe& probe) {
+    std::map<fs::path, std::string> found;
+    add_local_headers(probe.prelude + "\n" + probe.code, probe.folder, "", found);
+    return found;
+  };
+  return static_cast<const Question&>(a) == b &&
+         (a.folder == b.folder || local_headers(a) == local_headers(b));
 }
 
 // Sorts probes depth first, so that each follows what it refers to.
@@ -73,33 +112,38 @@ class Sorter {
   explicit Sorter(Probes& given) {
     for (auto& probe : given) {
       const Probe& first = *by_name_.emplace(probe.name, &probe).first->second;
-      if (static_cast<const Question&>(first) != probe) {
+      if (!asks_the_same(first, probe)) {
         throw bad_input(
             "{}: {} is already defined differently, at {}\nfix: rename one, or give both the same "
-            "keys and includes",
+            "keys, includes and local headers",
             probe.place, probe.name, first.place);
       }
     }
   }
 
-  void visit(Probe& probe) {
-    if (done_.contains(probe.name)) return;
+  // Returns the length of the longest chain of requirements that starts at the probe.
+  size_t visit(Probe& probe) {
+    if (const auto known = depths_.find(probe.name); known != depths_.end()) return known->second;
     if (has(chain_, probe.name)) {
       chain_.erase(chain_.begin(), std::find(chain_.begin(), chain_.end(), probe.name));
       throw bad_input("{}: probes depend on each other in a cycle: {} -> {}", probe.place,
                       join(chain_, " -> "), probe.name);
     }
-    if (chain_.size() >= kMaxChain) {
-      throw bad_input("{}: requirements are nested deeper than the limit of {}", probe.place,
-                      kMaxChain);
-    }
+    const auto too_deep = [&] {
+      return bad_input("{}: requirements are nested deeper than the limit of {}", probe.place,
+                       kMaxChain);
+    };
+    if (chain_.size() >= kMaxChain) throw too_deep();
     chain_.push_back(probe.name);
+    size_t depth = 1;
     for (const auto* list : {&probe.requirements, &probe.operands}) {
-      for (const auto& condition : *list) visit(find(condition.name, probe));
+      for (const auto& condition : *list)
+        depth = std::max(depth, 1 + visit(find(condition.name, probe)));
     }
+    if (depth > kMaxChain) throw too_deep();
     chain_.pop_back();
-    done_.insert(probe.name);
     order.push_back(&probe);
+    return depths_[probe.name] = depth;
   }
 
   std::vector<Probe*> order;
@@ -127,7 +171,7 @@ class Sorter {
 
   std::map<std::string_view, Probes> builtin_files_;
   std::unordered_map<std::string_view, Probe*> by_name_;
-  std::unordered_set<std::string_view> done_;
+  std::unordered_map<std::string_view, size_t> depths_;
   Strings chain_;
 };
 
@@ -147,10 +191,14 @@ const Probes& builtin_probes() {
   return probes;
 }
 
-Probes load_probes(const Strings& packs) {
+Probes load_probes(const Strings& packs, Console* console) {
   Probes given;
   for (const auto& pack : packs) {
-    append(given, read_pack(pack));
+    try {
+      append(given, read_pack(pack, console));
+    } catch (const ReadError& error) {
+      throw Error(Exit::bad_input, error.what());
+    }
     if (given.size() > kMaxProbes) {
       throw bad_input("{}: more probes than the limit of {}", given[kMaxProbes].place, kMaxProbes);
     }

@@ -1,5 +1,6 @@
 #include "probe/pack_file.hpp"
 
+#include "ctext/tokens.hpp"
 #include "probe/spelling.hpp"
 #include "support/toml.hpp"
 
@@ -34,6 +35,18 @@ const Strings& known_keys() {
     return all;
   }();
   return keys;
+}
+
+std::string c_text(const Toml& entry) {
+  check_c_text(entry.string(), entry.file, entry.line);
+  return entry.string();
+}
+
+void take_source_file(Probe& probe, const fs::path& path) {
+  probe.subject = path.filename();
+  probe.code = read_input(path);
+  check_c_text(probe.code, path, 1);
+  probe.folder = real_path(fs::absolute(path).parent_path());
 }
 
 // Reads one probe's table, in which the keys above the file's first table count too.
@@ -102,7 +115,7 @@ class TableReader {
         probe_.subject = kconfig_name(entry);
         break;
       case Kind::code:
-        probe_.code = entry.string();
+        probe_.code = c_text(entry);
         break;
       case Kind::source:
         read_source(entry, folder);
@@ -113,10 +126,7 @@ class TableReader {
         if (probe_.operands.empty()) throw entry.error(fmt::format("'{}' is empty", entry.key));
         break;
       case Kind::modalias:
-        probe_.subject = trim(entry.string());
-        if (!contains(probe_.subject, ":"))
-          throw entry.error(
-              "'modalias' must be a device's alias, such as pci:v000015B3d00001017sv*");
+        probe_.subject = device_alias(entry);
         break;
       case Kind::gate:
         if (entry.string() != "o2ib") throw entry.error("the only gate is \"o2ib\"");
@@ -134,9 +144,7 @@ class TableReader {
   void read_source(const Toml& entry, const fs::path& folder) {
     const fs::path path = folder / user_path(entry.string());
     if (!is_file(path)) throw entry.error(fmt::format("there is no file {}", path.string()));
-    probe_.subject = path.filename();
-    probe_.code = read_input(path);
-    probe_.folder = real_path(fs::absolute(path).parent_path());
+    take_source_file(probe_, path);
   }
 
   void read_companions(const KindInfo& form) {
@@ -149,7 +157,7 @@ class TableReader {
     const auto companion = [&](const char* key) {
       return has(form.companions, key) ? find(key) : nullptr;
     };
-    if (const Toml* entry = companion("prelude")) probe_.prelude = entry->string();
+    if (const Toml* entry = companion("prelude")) probe_.prelude = c_text(*entry);
     if (const Toml* entry = companion("link")) probe_.link = entry->boolean();
     if (const Toml* entry = companion("gpl")) probe_.gpl = entry->boolean();
     if (const Toml* entry = companion("args")) {
@@ -168,7 +176,8 @@ class TableReader {
       if (probe_.kind == Kind::function_args)
         throw entry->error("give 'args' or 'signature', not both");
       probe_.kind = probe_.kind == Kind::member ? Kind::member_signature : Kind::function_signature;
-      probe_.signature = c_type(*entry);
+      probe_.signature =
+          c_type(*entry, probe_.member.empty() ? probe_.subject : c_tokens(probe_.member).back());
     }
   }
 
@@ -203,6 +212,8 @@ class TableReader {
         if (entry == nullptr) continue;
         if (!user && (space == nullptr || entry == table_.find(key)))
           throw entry->error(fmt::format("'{}' needs space = \"user\"", key));
+        for (const auto& text : entry->key == "package" ? Strings() : entry->strings())
+          check_characters(text, *entry);
         append(all, entry->type == Toml::Type::string && entry->key != "package"
                         ? words(entry->text)
                         : entry->strings());
@@ -254,9 +265,7 @@ Probe read_source_probe(const fs::path& path) {
   probe.place = path.string() + ":1";
   check_macro_name(probe.name, probe.place);
   probe.kind = Kind::source;
-  probe.subject = path.filename();
-  probe.code = read_input(path);
-  probe.folder = real_path(fs::absolute(path).parent_path());
+  take_source_file(probe, path);
   return probe;
 }
 

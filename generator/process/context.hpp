@@ -28,7 +28,8 @@ class Context {
                      : std::make_unique<ProcessRunner>(options.jobs, options.timeout)),
         console(output),
         cache(options.cache_dir, options.cache_bytes, output),
-        runner(*runner_) {}
+        runner(*runner_),
+        timeout(options.timeout) {}
 
   /// The temporary folder. It is made on first use, which a fully cached run never reaches.
   TempDir& scratch() { return scratch_ ? *scratch_ : scratch_.emplace(); }
@@ -40,6 +41,7 @@ class Context {
   Console& console;
   Cache cache;
   Runner& runner;
+  int timeout;  ///< The most seconds that a command, or a wait for a lock, may take.
   std::function<void()> cache_miss_hook;
 };
 

@@ -18,7 +18,11 @@ std::array<int, 2> wake_pipe = {-1, -1};
 
 void on_signal(int signal) {
   const int saved = errno;
-  if (signal != SIGCHLD && signal != SIGXFSZ) interrupt = signal;
+  if (signal != SIGCHLD && signal != SIGXFSZ) {
+    if (interrupt == 0) interrupt = signal;
+    // A write to a pipe that nobody reads may block again after this signal, so another follows.
+    alarm(1);
+  }
   [[maybe_unused]] const ssize_t ignored = write(wake_pipe[1], "", 1);
   errno = saved;
 }
@@ -31,12 +35,12 @@ void catch_signals() {
     throw broken("cannot make a pipe: {}", std::strerror(errno));
   }
   // SIGXFSZ is caught so that a write past the file size limit fails like any other.
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGCHLD, SIGXFSZ}) {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGALRM, SIGCHLD, SIGXFSZ}) {
     struct sigaction action {};
     sigaction(signal, nullptr, &action);
     if (signal == SIGHUP && action.sa_handler == SIG_IGN) continue;  // nohup
     action.sa_handler = on_signal;
-    action.sa_flags = SA_RESTART;
+    action.sa_flags = signal == SIGCHLD ? SA_RESTART : 0;
     sigaction(signal, &action, nullptr);
   }
 }

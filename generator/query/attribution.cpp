@@ -5,15 +5,17 @@
 namespace kfeat {
 
 std::vector<Attribution> attribute_errors(size_t count, const Diagnostics& diagnostics,
-                                          const fs::path& own_folder) {
+                                          const Strings& target_headers) {
   using Part = Place::Part;
   // A warning in the target's own headers is the same in the module, which builds all the same.
   std::vector<Diagnostic> errors = diagnostics.errors;
   std::erase_if(errors, [&](const Diagnostic& error) {
-    return error.warning && to_error(error).in_header && !is_within(error.file, own_folder);
+    return error.warning && (!error.after_includes || has(target_headers, error.file));
   });
   if (errors.empty()) return {count, Passed()};
   if (count == 1) return {to_error(errors[0])};
+  // If the compiler stopped before the end, an error in the frame may have gone unreported.
+  if (errors[0].after_includes && !diagnostics.reached_end) return {count, Retry{(count + 1) / 2}};
   std::vector<Attribution> found(count, Retry());
   bool past_includes = false;
   for (const auto& error : errors) {

@@ -12,13 +12,13 @@ struct Retry {
 };
 using Attribution = std::variant<Passed, CompileError, Retry>;
 
-/// Decides what one compile proves about each of the `count` queries in its file. Warnings in the
-/// headers in `own_folder` count as the query's own.
+/// Decides what one compile proves about each of the `count` queries in its file. A warning
+/// counts if it came after the includes, and not from one of the `target_headers` opened later.
 ///
 /// A query has passed only if the file has no error at all, since compilers report some errors once
 /// a file. It has failed if there is an error in its own lines, provided that the includes and the
 /// frame between the queries have none. If they have, the file is halved.
 std::vector<Attribution> attribute_errors(size_t count, const Diagnostics& diagnostics,
-                                          const fs::path& own_folder = "");
+                                          const Strings& target_headers = {});
 
 }  // namespace kfeat

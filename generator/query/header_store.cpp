@@ -1,7 +1,7 @@
 #include "query/header_store.hpp"
 
+#include "compile/header_scans.hpp"
 #include "query/results.hpp"
-#include "query/source.hpp"
 
 namespace kfeat {
 
@@ -12,13 +12,13 @@ const PreprocessedHeaders* HeaderStore::find(const Strings& includes) const {
 
 void HeaderStore::preprocess(const Strings& includes, bool index_too) {
   if (!started_.insert(includes).second) return;
-  compiler_.submit(preprocessing_job(includes, "-dD"), [=, this](const Compiled& compiled) {
+  preprocess_headers(includes, compiler_, [=, this](const Compiled& compiled, std::string text) {
     ++runs_finished_;
     PreprocessedHeaders& headers = headers_[includes];
     headers.error = preprocessing_error(compiled);
     if (headers.error) return;
     cache_.add_compile(includes, compiled);
-    std::string text = read_preprocessed(compiled);
+
     headers.summary.emplace(text);
     headers.rdma_files = rdma_files_in(text);
     headers.text = compiled.output;
@@ -29,13 +29,16 @@ void HeaderStore::preprocess(const Strings& includes, bool index_too) {
 }
 
 void HeaderStore::settle_macros(const Strings& includes) {
-  compiler_.submit(preprocessing_job(includes, "-dM"), [=, this](const Compiled& compiled) {
-    ++runs_finished_;
-    PreprocessedHeaders& headers = headers_.at(includes);
-    headers.error = preprocessing_error(compiled);
-    if (headers.error) return headers.summary.reset();
-    headers.summary->set_final_macros(MacroTable(read_preprocessed(compiled)));
-  });
+  const bool by_compiling = !headers_.at(includes).summary->shows_what_compiles();
+  list_final_macros(includes, by_compiling, compiler_,
+                    [=, this](const Compiled& compiled, MacroTable macros) {
+                      ++runs_finished_;
+                      PreprocessedHeaders& headers = headers_.at(includes);
+                      headers.error = preprocessing_error(compiled);
+                      if (headers.error) return headers.summary.reset();
+                      cache_.add_compile(includes, compiled);
+                      headers.summary->set_final_macros(std::move(macros));
+                    });
 }
 
 std::unique_ptr<HeaderIndex> HeaderStore::take_index(const Strings& includes) {

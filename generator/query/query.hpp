@@ -37,7 +37,9 @@ struct MacroQuery {
   struct Result {
     std::optional<CompileError> error;  ///< The includes could not be preprocessed.
     std::optional<Arity> arity;         ///< Set if it is such a macro.
-    static auto fields(auto& r) { return std::tie(r.error, r.arity); }
+    /// The preprocessor alone may define it otherwise, so only a compile can expand it.
+    bool needs_compile = false;
+    static auto fields(auto& r) { return std::tie(r.error, r.arity, r.needs_compile); }
   };
   Strings includes;
   std::string name;
@@ -68,6 +70,16 @@ struct DeclarationQuery {
   static auto fields(auto& q) { return std::tie(q.name, q.member); }
 };
 
+/// Which undeclared functions do the includes call, with the warning about that silenced?
+struct SilencedCallsQuery {
+  struct Result {
+    Strings names;
+    static auto fields(auto& r) { return std::tie(r.names); }
+  };
+  Strings includes;
+  static auto fields(auto& /*query*/) { return std::tie(); }
+};
+
 /// What does this macro expand to, when it is given so many placeholder arguments?
 struct ExpansionQuery {
   struct Result {
@@ -92,11 +104,12 @@ struct ExpectedDeclaration {
 /// Do these statements, which kfeat wrote, compile? With no statements: do the includes compile?
 struct CheckQuery {
   /// What to read from the object if they do: the value of the expression `subject`, the parameters
-  /// of the function `subject`, or the declared type of the bit-field `subject`.
-  enum class Read { nothing, value, parameters, bit_field };
+  /// of the function `subject`, the declared type of the bit-field `subject`, or what the text
+  /// `subject` expands to.
+  enum class Read { nothing, value, parameters, bit_field, expansion };
   struct Result {
     std::optional<CompileError> error;
-    std::string text;  ///< The value in decimal, or the bit-field's type.
+    std::string text;  ///< The value in decimal, the bit-field's type, or the expansion.
     Arity arity;
     static auto fields(auto& r) { return std::tie(r.error, r.text, r.arity); }
   };
@@ -111,7 +124,7 @@ struct CheckQuery {
   ExpectedDeclaration expected;
 
   bool needs_dwarf() const { return read == Read::parameters || read == Read::bit_field; }
-  bool is_empty() const { return statements.empty() && condition.empty(); }
+  bool is_empty() const { return statements.empty() && condition.empty() && subject.empty(); }
   static auto fields(auto& q) { return std::tie(q.statements, q.read, q.subject, q.condition); }
 };
 
@@ -134,6 +147,7 @@ struct ProgramQuery {
 struct LinkQuery : ProgramQuery {
   using Result = LinkResult;
   Strings link_flags;
+  Strings undefined;  ///< The symbols that its object needs.
   static auto fields(auto& q) { return std::tie(q.text, q.folder, q.link_flags); }
 };
 
@@ -142,8 +156,9 @@ struct QueryKinds {
   using Query = std::variant<Kinds...>;
   using Result = std::variant<typename Kinds::Result...>;
 };
-using AllQueries = QueryKinds<HeaderQuery, MacroQuery, RdmaFilesQuery, DeclarationQuery,
-                              ExpansionQuery, CheckQuery, ProgramQuery, LinkQuery>;
+using AllQueries =
+    QueryKinds<HeaderQuery, MacroQuery, RdmaFilesQuery, DeclarationQuery, SilencedCallsQuery,
+               ExpansionQuery, CheckQuery, ProgramQuery, LinkQuery>;
 using Query = AllQueries::Query;
 using QueryResult = AllQueries::Result;
 

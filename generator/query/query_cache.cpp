@@ -50,14 +50,18 @@ const QueryResult& QueryCache::add_for_this_run(const Query& query, QueryResult 
 
 void QueryCache::add_compile(const Strings& includes, const Compiled& compiled, const Strings& more,
                              const ProgramQuery* program) {
-  if (!cache_.enabled()) return;
   HeaderDependencies& dependencies = entry_for(includes).dependencies;
   const fs::path folder = program != nullptr ? program->folder : fs::path();
   finder_.add_files(dependencies, files_read(compiled, toolchain_));
   finder_.add_files(dependencies, more);
   finder_.add_lookups(dependencies, compiled.diagnostics.missing, folder);
   if (program != nullptr) finder_.add_text(dependencies, program->text, folder);
-  if (!compiled.dependencies && compiled.diagnostics.errors.empty()) dependencies.unknown = true;
+  if (!compiled.dependencies && compiled.succeeded) dependencies.unknown = true;
+}
+
+bool QueryCache::may_silence_calls(const Strings& includes) {
+  const HeaderDependencies& dependencies = entry_for(includes).dependencies;
+  return dependencies.files.empty() || dependencies.may_silence_calls;
 }
 
 void QueryCache::save() {

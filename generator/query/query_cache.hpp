@@ -24,6 +24,9 @@ class QueryCache {
   /// as those behind a precompiled header. If a program was compiled, its own text counts too.
   void add_compile(const Strings& includes, const Compiled& compiled, const Strings& more = {},
                    const ProgramQuery* program = nullptr);
+  /// False if the files that this run saw these includes read have no pragma that could silence the
+  /// warning about an undeclared function.
+  bool may_silence_calls(const Strings& includes);
   void save();
 
  private:

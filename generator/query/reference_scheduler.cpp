@@ -1,5 +1,6 @@
 #include "query/reference_scheduler.hpp"
 
+#include "compile/header_scans.hpp"
 #include "ctext/includes.hpp"
 #include "query/declarations.hpp"
 #include "query/results.hpp"
@@ -30,13 +31,15 @@ void ReferenceScheduler::look_for_header(const HeaderQuery& query) {
 
 // With one query in the file, any error is its own. So is a warning outside the target's headers.
 template <typename Kind>
-void ReferenceScheduler::compile_alone(const Kind& query, const fs::path& own_folder) {
+void ReferenceScheduler::compile_alone(const Kind& query) {
   const Toolchain& toolchain = compiler_.toolchain();
   const auto finish = [=, this, &toolchain](const Compiled& compiled) {
     typename Kind::Result result;
+    Strings theirs;
+    if constexpr (std::is_same_v<Kind, ProgramQuery>)
+      theirs = target_headers_opened(query, compiled.diagnostics, toolchain);
     for (const auto& error : compiled.diagnostics.errors) {
-      if (error.warning && to_error(error).in_header && !is_within(error.file, own_folder))
-        continue;
+      if (error.warning && (!error.after_includes || has(theirs, error.file))) continue;
       result.error = to_error(error);
       break;
     }
@@ -48,56 +51,52 @@ void ReferenceScheduler::compile_alone(const Kind& query, const fs::path& own_fo
   compiler_.submit(job_for(std::vector{query}, toolchain), finish);
 }
 
-// These queries only read the preprocessed includes, so one run serves them all. `make_reader`
-// takes that text, and returns a function from a query to its result.
-template <typename Kind, typename Reader>
-void ReferenceScheduler::preprocess(const std::vector<Kind>& queries, const char* option,
-                                    Reader make_reader) {
-  if (queries.empty()) return;
-  const auto finish = [=, this](const Compiled& compiled) {
+// These queries only read the preprocessed includes, so one run serves them all.
+void ReferenceScheduler::read_headers(const Strings& includes, const HeaderQueries& queries) {
+  preprocess_headers(includes, compiler_, [=, this](const Compiled& compiled, std::string text) {
     const auto error = preprocessing_error(compiled);
-    const auto read = make_reader(error ? "" : read_preprocessed(compiled));
-    for (const auto& query : queries)
-      add(query, error ? typename Kind::Result{error} : read(query));
-  };
-  compiler_.submit(preprocessing_job(queries[0].includes, option), finish);
+    for (const auto& query : queries.files)
+      add(query, RdmaFilesQuery::Result{error, rdma_files_in(text)});
+    if (!queries.macros.empty()) {
+      const bool by_compiling = std::ranges::any_of(
+          lines(text), [](auto line) { return changes_predefined_macros(read_output_line(line)); });
+      list_final_macros(includes, by_compiling, compiler_,
+                        [=, this](const Compiled& listed, const MacroTable& table) {
+                          for (const auto& query : queries.macros)
+                            add(query, MacroQuery::Result{preprocessing_error(listed),
+                                                          table.arity(query.name), by_compiling});
+                        });
+    }
+    const HeaderIndex index(std::move(text));
+    Quoter quoter(index, compiler_.toolchain());
+    for (const auto& query : queries.declarations)
+      add(query, DeclarationQuery::Result{error, quoter.look_up(query.name, query.member)});
+  });
 }
 
 void ReferenceScheduler::start_round() {
   for (const auto& [includes, queries] : std::exchange(wanted_, {})) {
-    std::vector<MacroQuery> macros;
-    std::vector<RdmaFilesQuery> files;
-    std::vector<DeclarationQuery> declarations;
-    const Overloaded start{[&](const HeaderQuery& query) { look_for_header(query); },
-                           [&](const MacroQuery& query) { macros.push_back(query); },
-                           [&](const RdmaFilesQuery& query) { files.push_back(query); },
-                           [&](const DeclarationQuery& query) { declarations.push_back(query); },
-                           [&](const ExpansionQuery& query) { compile_alone(query); },
-                           [&](const CheckQuery& query) { compile_alone(query); },
-                           [&](const ProgramQuery& query) { compile_alone(query, query.folder); },
-                           [&](const LinkQuery& query) {
-                             submit_link(query, compiler_,
-                                         [this, query](const LinkResult& r) { add(query, r); });
-                           }};
+    HeaderQueries reading;
+    const Overloaded start{
+        [&](const HeaderQuery& query) { look_for_header(query); },
+        [&](const MacroQuery& query) { reading.macros.push_back(query); },
+        [&](const RdmaFilesQuery& query) { reading.files.push_back(query); },
+        [&](const DeclarationQuery& query) { reading.declarations.push_back(query); },
+        [&](const SilencedCallsQuery& query) {
+          find_silenced_calls(query.includes, compiler_, [this, query](Strings names) {
+            add(query, SilencedCallsQuery::Result{std::move(names)});
+          });
+        },
+        [&](const ExpansionQuery& query) { compile_alone(query); },
+        [&](const CheckQuery& query) { compile_alone(query); },
+        [&](const ProgramQuery& query) { compile_alone(query); },
+        [&](const LinkQuery& query) {
+          submit_link(query, compiler_, [this, query](const LinkResult& r) { add(query, r); });
+        }};
     for (const auto& entry : queries) std::visit(start, entry.second);
 
-    preprocess(macros, "-dM", [](const std::string& text) {
-      return [table = MacroTable(text)](const MacroQuery& query) {
-        return MacroQuery::Result{.arity = table.arity(query.name)};
-      };
-    });
-    preprocess(files, "-dD", [](const std::string& text) {
-      return [found = rdma_files_in(text)](const RdmaFilesQuery& /*query*/) {
-        return RdmaFilesQuery::Result{.files = found};
-      };
-    });
-    preprocess(declarations, "-dD", [this](std::string text) {
-      const auto index = std::make_shared<HeaderIndex>(std::move(text));
-      const auto quoter = std::make_shared<Quoter>(*index, compiler_.toolchain());
-      return [index, quoter](const DeclarationQuery& query) {
-        return DeclarationQuery::Result{.declarations = quoter->look_up(query.name, query.member)};
-      };
-    });
+    if (reading.macros.size() + reading.files.size() + reading.declarations.size() > 0)
+      read_headers(includes, reading);
   }
 }
 

@@ -18,13 +18,18 @@ class ReferenceScheduler : public QueryScheduler {
  private:
   using Key = std::pair<Strings, std::string>;
 
+  struct HeaderQueries {
+    std::vector<MacroQuery> macros;
+    std::vector<RdmaFilesQuery> files;
+    std::vector<DeclarationQuery> declarations;
+  };
+
   const QueryResult* request(Query query) override;
   void add(const Query& query, QueryResult result);
   void look_for_header(const HeaderQuery& query);
   template <typename Kind>
-  void compile_alone(const Kind& query, const fs::path& own_folder = "");
-  template <typename Kind, typename Reader>
-  void preprocess(const std::vector<Kind>& queries, const char* option, Reader make_reader);
+  void compile_alone(const Kind& query);
+  void read_headers(const Strings& includes, const HeaderQueries& queries);
 
   Compiler& compiler_;
   std::map<Strings, std::map<std::string, Query>> wanted_;

@@ -21,6 +21,9 @@ std::vector<CheckQuery::Result> read_results(const std::vector<CheckQuery>& chec
       case CheckQuery::Read::parameters:
         results[i].arity = object.parameters(type_variable(i));
         break;
+      case CheckQuery::Read::expansion:
+        results[i].text = object.text(value_section(i));
+        break;
       case CheckQuery::Read::bit_field:
         results[i].text =
             object.member_type(type_variable(i), split(checks[i].subject, '.').back());
@@ -34,15 +37,15 @@ std::vector<CheckQuery::Result> read_results(const std::vector<CheckQuery>& chec
 std::vector<ExpansionQuery::Result> read_results(const std::vector<ExpansionQuery>& expansions,
                                                  const fs::path& output) {
   const std::string whole = read_file(output);
-  const std::string_view text = whole;
+  std::string_view text = whole;
   std::vector<ExpansionQuery::Result> results;
   for (size_t i = 0; i < expansions.size(); ++i) {
     const std::string marker = expansion_marker(i);
-    const size_t end = text.rfind(marker);
-    const size_t begin = text.substr(0, end).rfind(marker);
-    if (begin == std::string_view::npos) throw output_lacks("a macro's expansion");
+    text.remove_prefix(std::min(text.find(marker), text.size()));
+    const size_t end = text.find(marker, 1);
+    if (end == std::string_view::npos) throw output_lacks("a macro's expansion");
     Strings kept;
-    for (const auto line : lines(text.substr(begin + marker.size(), end - begin - marker.size()))) {
+    for (const auto line : lines(text.substr(marker.size(), end - marker.size()))) {
       if (!trim(line).empty() && !trim(line).starts_with('#')) kept.emplace_back(trim(line));
     }
     results.push_back({.text = join(kept, " ")});
@@ -54,6 +57,23 @@ std::vector<ProgramQuery::Result> read_results(const std::vector<ProgramQuery>& 
                                                const fs::path& output) {
   const ObjectOutput object(output);
   return {{.undefined = programs.at(0).list_symbols ? object.undefined_symbols() : Strings()}};
+}
+
+Strings target_headers_opened(const ProgramQuery& program, const Diagnostics& said,
+                              const Toolchain& toolchain) {
+  Strings beside;
+  for (const auto& reference : header_references(program.text)) {
+    if (reference.form == HeaderReference::Form::quoted)
+      beside.push_back(program.folder / reference.name);
+  }
+  Strings files;
+  for (size_t i = said.opened_by_includes; i < said.opened.size(); ++i) {
+    const std::string& file = said.opened[i].first;
+    const bool own = has(beside, file) ||
+                     (is_within(file, program.folder) && toolchain.header_name(file).empty());
+    if (!own) files.push_back(file);
+  }
+  return files;
 }
 
 // -H omits a header that was read before, so the names in the program's own text count too.

@@ -18,6 +18,9 @@ std::vector<ProgramQuery::Result> read_results(const std::vector<ProgramQuery>& 
 /// those that its compile read.
 Strings own_includes(const ProgramQuery& program, const Compiled& compiled, const Strings& files,
                      const Toolchain& toolchain);
+/// The target's headers that a program's own text opened, as the compiler names them.
+Strings target_headers_opened(const ProgramQuery& program, const Diagnostics& said,
+                              const Toolchain& toolchain);
 /// The files that a compile read, by its dependency file and by -H.
 Strings files_read(const Compiled& compiled, const Toolchain& toolchain);
 /// The first error of a run of the preprocessor, if it had any.

@@ -1,5 +1,6 @@
 #include "query/sharing_scheduler.hpp"
 
+#include "compile/header_scans.hpp"
 #include "query/attribution.hpp"
 #include "query/batching.hpp"
 #include "query/declarations.hpp"
@@ -43,6 +44,7 @@ const QueryResult* SharingScheduler::request(Query query) {
         group.needs_summary = true;
         group.declarations.push_back(std::move(declaration));
       },
+      [&](SilencedCallsQuery&) { group.needs_silenced_calls = true; },
       [&](ExpansionQuery& expansion) {
         group.needs_summary = true;
         group.expansions.push_back(std::move(expansion));
@@ -59,6 +61,11 @@ const QueryResult* SharingScheduler::request(Query query) {
 }
 
 const QueryResult* SharingScheduler::answer_without_compiling(const Query& query) {
+  // In user space any header may be a system header, where the compiler gives no warnings.
+  if (std::holds_alternative<SilencedCallsQuery>(query) &&
+      has(compiler_.toolchain().flags, "-nostdinc") &&
+      !cache_.may_silence_calls(includes_of(query)))
+    return &cache_.add(query, SilencedCallsQuery::Result());
   const PreprocessedHeaders* headers = headers_.find(includes_of(query));
   if (headers == nullptr) return nullptr;
   const auto& [summary, error, rdma_files, text] = *headers;
@@ -69,7 +76,8 @@ const QueryResult* SharingScheduler::answer_without_compiling(const Query& query
   if (const auto* macro = std::get_if<MacroQuery>(&query)) {
     if (error) return known(MacroQuery::Result{error});
     if (summary->knows_macro(macro->name))
-      return known(MacroQuery::Result{.arity = summary->macros().arity(macro->name)});
+      return known(MacroQuery::Result{.arity = summary->macros().arity(macro->name),
+                                      .needs_compile = !summary->shows_what_compiles()});
   } else if (std::holds_alternative<RdmaFilesQuery>(query)) {
     return known(RdmaFilesQuery::Result{error, rdma_files});
   } else if (std::holds_alternative<DeclarationQuery>(query) && error) {
@@ -94,6 +102,11 @@ void SharingScheduler::start_round() {
     plan_group(includes, group, cores);
     program_includes.insert(program_includes.end(), group.programs.size(), includes);
     append(programs, std::move(group.programs));
+    if (const SilencedCallsQuery query{includes}; group.needs_silenced_calls) {
+      find_silenced_calls(includes, compiler_, [this, query](Strings names) {
+        cache_.add(query, SilencedCallsQuery::Result{std::move(names)});
+      });
+    }
     for (const auto& link : group.links) {
       submit_link(link, compiler_, [this, link](const LinkResult& result) {
         cache_.add_for_this_run(link, result);
@@ -165,7 +178,7 @@ void SharingScheduler::start_files(const std::vector<Kind>& queries, size_t core
     std::vector<Kind> file;
     file.reserve(positions.size());
     for (const size_t at : positions) file.push_back(queries[at]);
-    const bool only_includes = file.size() == 1 && text_of(file[0]).empty();
+    const bool only_includes = file.size() == 1 && key_of(file[0]) == key_of(CheckQuery());
     start_file(file, only_includes ? precompiler_.find(file[0].includes) : nullptr);
   }
 }
@@ -194,8 +207,11 @@ void SharingScheduler::finish_file(const std::vector<Kind>& queries, const Compi
   const Strings behind_header = header != nullptr ? header->dependencies : Strings();
   cache_.add_compile(includes, compiled, behind_header, program);
 
-  const auto outcomes = attribute_errors(queries.size(), compiled.diagnostics,
-                                         program != nullptr ? program->folder : fs::path());
+  const auto outcomes = attribute_errors(
+      queries.size(), compiled.diagnostics,
+      program != nullptr
+          ? target_headers_opened(*program, compiled.diagnostics, compiler_.toolchain())
+          : Strings());
   auto results = std::holds_alternative<Passed>(outcomes[0])
                      ? read_results(queries, compiled.output)
                      : std::vector<typename Kind::Result>(queries.size());

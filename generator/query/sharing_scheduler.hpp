@@ -30,6 +30,7 @@ class SharingScheduler : public QueryScheduler {
     bool needs_summary =
         false;  ///< Some query reads the preprocessed headers, or is spared by them.
     bool needs_macros = false;
+    bool needs_silenced_calls = false;
   };
 
   const QueryResult* request(Query query) override;

@@ -1,5 +1,6 @@
 #include "query/source.hpp"
 
+#include "ctext/includes.hpp"
 #include "ctext/macro_calls.hpp"
 #include "targets/warnings.hpp"
 
@@ -8,9 +9,8 @@ namespace {
 
 constexpr std::string_view kQueryLabel = "kfeat-probe-";
 constexpr std::string_view kOutputLabel = "kfeat-output-";
-constexpr std::string_view kCheckFunction = "kfeat_check_";
+constexpr std::string_view kCheckFunction = "__kfeat_check_";
 constexpr std::string_view kFrameLine = "#line 1 \"kfeat-frame.c\"\n";
-constexpr std::string_view kLastMacro = "#define kfeat_preprocessed";
 
 constexpr std::string_view kTrapLabel = "kfeat-trap.c";
 
@@ -24,7 +24,8 @@ std::string traps(const Tokens& words) {
   return text;
 }
 
-const Tokens kLastingWords = {"_Pragma", "__COUNTER__", "extern"};
+// The last three differ from one place in a file to the next.
+const Tokens kLastingWords = {"_Pragma", "extern", "__COUNTER__", "__FILE__", "__func__"};
 
 std::string label(std::string_view stem, size_t index) {
   return fmt::format("#line 1 \"{}{}.c\"\n", stem, index);
@@ -46,7 +47,14 @@ std::string include_part(const Strings& includes, SourceStyle style) {
 // If a header ends inside a declaration or a block, the function fails, and not the first snippet.
 std::string preamble(const Strings& includes, const Toolchain& toolchain, SourceStyle style) {
   return include_part(includes, style) + "static inline void kfeat_after_includes(void) {}\n" +
+         std::string(style.for_people ? "" : kSnippetMarker) +
          warning_pragmas(toolchain, style.for_people);
+}
+
+// An error at the end of the file, which a macro with an open bracket can cause, lies in the frame.
+CompileJob with_end(std::string source, SourceStyle style) {
+  if (style.for_people) return {std::move(source)};
+  return {.source = source.append("\n").append(kFrameLine).append(kEndMarker), .has_markers = true};
 }
 
 // The file-scope definition from which the check's result is read.
@@ -60,7 +68,8 @@ std::string output_lines(const CheckQuery& check, size_t index) {
       break;
     case CheckQuery::Read::value:
       return fmt::format(
-          "{0}const unsigned long long kfeat_value_{1}[2] __attribute__((__section__(\"{2}\"))) = "
+          "{0}const unsigned long long __kfeat_value_{1}[2] __attribute__((__section__(\"{2}\"))) "
+          "= "
           "{{ ({3}), ({3}) < 0 }};\n",
           label(kOutputLabel, index), index, value_section(index), check.subject);
     case CheckQuery::Read::parameters:
@@ -68,6 +77,13 @@ std::string output_lines(const CheckQuery& check, size_t index) {
     case CheckQuery::Read::bit_field:
       // The subject is "PARENT.member". The debugging information on PARENT has the member's type.
       return pointer_to(check.subject.substr(0, check.subject.rfind('.')));
+    case CheckQuery::Read::expansion:
+      return fmt::format(
+          "{}#define kfeat_quote(...) #__VA_ARGS__\n#define kfeat_expand(...) "
+          "kfeat_quote(__VA_ARGS__)\n"
+          "const char __kfeat_value_{}[] __attribute__((__section__(\"{}\"))) = "
+          "kfeat_expand({});\n",
+          label(kOutputLabel, index), index, value_section(index), check.subject);
   }
   return "";
 }
@@ -86,6 +102,9 @@ std::string check_function(const CheckQuery& check, size_t index, bool shared) {
       value_section(index));
 }
 
+// File-scope names begin with two underscores, which keeps gcc from weighing each of them as a
+// spelling of every undeclared name.
+//
 // Each check has a function of its own. After each stand an enumerator, which is used at the end,
 // and a function, which only file scope can hold. If the compiler's error recovery swallows one of
 // these, or a macro leaves a bracket open around it, that shows as an error in the frame.
@@ -98,10 +117,10 @@ std::string check_lines(const std::vector<CheckQuery>& checks) {
     text += label(kQueryLabel, i) + check_function(checks[i], i, checks.size() > 1);
     outputs += output_lines(checks[i], i);
     if (checks.size() == 1) continue;
-    text +=
-        fmt::format("{0}enum {{ kfeat_end_{1} }};\nstatic inline void kfeat_fence_{1}(void) {{}}\n",
-                    kFrameLine, i);
-    roll_call += fmt::format("enum {{ kfeat_seen_{0} = kfeat_end_{0} }};\n", i);
+    text += fmt::format(
+        "{0}enum {{ __kfeat_end_{1} }};\nstatic inline void __kfeat_fence_{1}(void) {{}}\n",
+        kFrameLine, i);
+    roll_call += fmt::format("enum {{ __kfeat_seen_{0} = __kfeat_end_{0} }};\n", i);
   }
   if (!roll_call.empty()) text.append(kFrameLine).append(roll_call);
   return text + outputs;
@@ -140,7 +159,8 @@ std::string text_of(const ExpansionQuery& expansion) {
 
 CompileJob job_for(const std::vector<CheckQuery>& checks, const Toolchain& toolchain,
                    SourceStyle style) {
-  CompileJob job{preamble(checks.at(0).includes, toolchain, style) + check_lines(checks)};
+  CompileJob job =
+      with_end(preamble(checks.at(0).includes, toolchain, style) + check_lines(checks), style);
   if (std::ranges::any_of(checks, [](const auto& c) { return c.needs_dwarf(); }))
     job.flags = {"-g"};
   return job;
@@ -154,60 +174,50 @@ CompileJob job_for(const std::vector<ExpansionQuery>& expansions, const Toolchai
     job.source += fmt::format("{0}{1} {2}\n{1}\n", label(kQueryLabel, i), expansion_marker(i),
                               text_of(expansions[i]));
   }
+  job.source.append(kFrameLine).append("kfeat_end\n");
   return job;
 }
 
 CompileJob job_for(const std::vector<ProgramQuery>& programs, const Toolchain& toolchain,
                    SourceStyle style) {
   const ProgramQuery& program = programs.at(0);
-  CompileJob job{preamble(program.includes, toolchain, style) + label(kQueryLabel, 0) +
-                 program.text + "\n"};
+  CompileJob job = with_end(
+      preamble(program.includes, toolchain, style) + label(kQueryLabel, 0) + program.text + "\n",
+      style);
+  const bool includes = !header_references(program.text).empty();
   // A compile that fails may leave no dependency file, but -H still lists what it opened.
-  if (contains(program.text, "include")) job.flags = {"-H"};
+  if (includes) job.flags = {"-H"};
+  job.has_assembly = std::ranges::any_of(c_tokens(program.text), [](auto token) {
+    return has(Tokens{"asm", "__asm", "__asm__"}, token);
+  });
   if (!program.folder.empty()) append(job.flags, {"-iquote", program.folder});
   return job;
-}
-
-// The macro is tested so that -Wunused-macros has nothing to say.
-CompileJob preprocessing_job(const Strings& includes, const char* option) {
-  return {fmt::format("{}{}\n#ifdef kfeat_preprocessed\n#endif\n", isolated_includes(includes),
-                      kLastMacro),
-          Stage::preprocess,
-          {option}};
-}
-
-std::string read_preprocessed(const Compiled& compiled) {
-  std::string text = read_file(compiled.output);
-  if (text.rfind(kLastMacro) != std::string::npos) return text;
-  throw broken(
-      "the compiler's output for the headers is cut short\nfix: see whether CC, or the disk "
-      "under TMPDIR, loses what is written");
 }
 
 void submit_link(const LinkQuery& link, Compiler& compiler, std::function<void(LinkResult)> done) {
   CompileJob job = job_for(std::vector<ProgramQuery>{link}, compiler.toolchain());
   std::erase(job.flags, "-H");
-  // main() calls the probe, or a linker that drops unused sections would never look at it.
-  if (const Tokens tokens = c_tokens(link.text); !has(tokens, "main")) {
-    job.source += fmt::format("int main(void) {{ return {}; }}\n",
-                              has(tokens, "kfeat_probe") ? "kfeat_probe()" : "0");
-  }
-  submit_link(job.source, job.flags, link.link_flags, compiler.toolchain(), compiler.context(),
-              std::move(done));
+  submit_link({job.source, job.flags, link.link_flags, link.undefined}, compiler.toolchain(),
+              compiler.context(), std::move(done));
 }
 
 Place place_of(const Diagnostic& diagnostic) {
   using Part = Place::Part;
-  const bool trapped = contains(diagnostic.line, "kfeat_trap") || has(diagnostic.notes, kTrapLabel);
+  // An error that refers to another check, such as a conflicting declaration, comes of sharing too.
+  const bool trapped =
+      contains(diagnostic.line, "kfeat_trap") ||
+      std::ranges::any_of(diagnostic.notes, [&](const std::string& file) {
+        return file == kTrapLabel || (file != diagnostic.file && index_in(file, kQueryLabel, ".c"));
+      });
   if (const auto index = index_in(diagnostic.file, kQueryLabel, ".c"))
     return {Part::query, *index, trapped};
   if (const auto index = index_in(diagnostic.file, kOutputLabel, ".c"))
     return {Part::output, *index, true};
-  if (trapped || diagnostic.file.starts_with("kfeat-")) return {Part::frame};
+  if (diagnostic.file.starts_with("kfeat-")) return {Part::frame};
   // gcc places an error in an object-like macro at its definition, but names the function.
   if (const auto index = index_in(diagnostic.function, kCheckFunction, ""))
-    return {Part::query, *index};
-  return {};
+    return {Part::query, *index, trapped};
+  return {trapped ? Part::frame : Part::elsewhere};
 }
 
 CompileError to_error(const Diagnostic& diagnostic) {
@@ -223,7 +233,7 @@ std::string value_section(size_t index) {
 }
 
 std::string type_variable(size_t index) {
-  return fmt::format("kfeat_type_{}", index);
+  return fmt::format("__kfeat_type_{}", index);
 }
 
 std::string expansion_marker(size_t index) {

@@ -31,10 +31,7 @@ CompileJob job_for(const std::vector<ExpansionQuery>& expansions, const Toolchai
                    SourceStyle style = {});
 CompileJob job_for(const std::vector<ProgramQuery>& programs, const Toolchain& toolchain,
                    SourceStyle style = {});
-/// The job that preprocesses the includes with `option`, which is -dD or -dM.
-CompileJob preprocessing_job(const Strings& includes, const char* option);
-/// The output of that job. Throws `broken` if it is cut short, since later names would seem absent.
-std::string read_preprocessed(const Compiled& compiled);
+
 void submit_link(const LinkQuery& link, Compiler& compiler, std::function<void(LinkResult)> done);
 
 /// A shell line that repeats the query's compile.

@@ -1,10 +1,10 @@
 #include "report/outputs.hpp"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <list>
 #include <nlohmann/json.hpp>
 
+#include "process/lock.hpp"
 #include "process/signals.hpp"
 #include "report/report_json.hpp"
 #include "support/hash.hpp"
@@ -15,7 +15,7 @@ namespace {
 void make_folder(const fs::path& folder) {
   std::error_code error;
   fs::create_directories(folder, error);
-  if (!is_folder(folder)) {
+  if (error) {
     throw bad_input("cannot make the output folder {}: {}", folder.string(), error.message());
   }
 }
@@ -29,6 +29,17 @@ std::vector<UserTemplate> with_builtin(const std::vector<UserTemplate>& template
   }
   append(all, templates);
   return all;
+}
+
+// The outputs hold these for the build to use, and a replaced byte would name another file.
+void require_utf8(const TargetInfo& target) {
+  Strings texts = {target.release, target.source, target.objects, target.stack_path};
+  append(texts, target.include_flags);
+  for (const auto& entry : target.make) texts.push_back(entry.second);
+  for (const auto& text : texts) {
+    if (!is_utf8(text))
+      throw bad_input("'{}' is not UTF-8, so the outputs cannot hold it\nfix: rename it", text);
+  }
 }
 
 Strings sources_of(const std::vector<UserTemplate>& templates) {
@@ -76,6 +87,7 @@ OutputMaker::OutputMaker(const std::vector<UserTemplate>& templates, Context& co
 }
 
 std::vector<OutputFile> OutputMaker::make(const Report& report) {
+  require_utf8(report.target);
   // The results are digested as a record, at a fraction of the price of their JSON.
   const Strings key = {"outputs", to_record(renderer_.templates()), dump(to_json(report.target)),
                        report.prefix, digest_of(report.results)};
@@ -93,18 +105,19 @@ std::vector<OutputFile> OutputMaker::make(const Report& report) {
   return files;
 }
 
-Strings write_outputs(const fs::path& folder, const std::vector<OutputFile>& files) {
+Strings write_outputs(const fs::path& folder, const std::vector<OutputFile>& files,
+                      Context& context) {
   make_folder(folder);
   // Runs that share the folder take turns, so that its files all come from one of them.
   const Fd lock(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  flock(lock.get(), LOCK_EX);
+  wait_for_lock(lock, folder, context);
   AtomicFile::remove_abandoned(folder);
   std::list<AtomicFile> staged;
   Strings written;
   for (const auto& [name, content] : files) {
     const fs::path path = real_path(folder / name);
     if (try_read(path) == content) continue;
-    if (std::error_code ignored; fs::exists(path, ignored) && !is_file(path)) {
+    if (path_exists(path) && !is_file(path)) {
       throw bad_input("cannot write {}: it is there, and is not a regular file", path.string());
     }
     make_folder(path.parent_path());

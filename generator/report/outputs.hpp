@@ -36,6 +36,7 @@ class OutputMaker {
 };
 
 /// Writes the files whose content differs: all of them, or on a fault none. Gives their paths.
-Strings write_outputs(const fs::path& folder, const std::vector<OutputFile>& files);
+Strings write_outputs(const fs::path& folder, const std::vector<OutputFile>& files,
+                      Context& context);
 
 }  // namespace kfeat

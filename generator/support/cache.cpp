@@ -24,10 +24,14 @@ std::string state_of(const std::string& input) {
     case 'c':
       return digest_file(name);
     case 'p':
-      return stat(name.c_str(), &status) == 0 ? "present" : "";
+      if (stat(name.c_str(), &status) == 0) return S_ISDIR(status.st_mode) ? "folder" : "file";
+      return errno == ENOENT || errno == ENOTDIR ? "" : "unreadable";
+    case 'l':
+      return state_of("p" + name) + real_path(name).string();
     case 's':
       if (stat(name.c_str(), &status) != 0) return "";
-      return fmt::format("{} {} {}", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+      return fmt::format("{} {} {} {}", real_path(name).string(), status.st_size,
+                         status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
     case 'x': {
       const auto found = find_programs(name);
       return found.empty() ? "" : real_path(found[0]).string() + digest_file(found[0]);
@@ -66,7 +70,7 @@ Cache::~Cache() {
   std::vector<std::tuple<fs::file_time_type, uintmax_t, fs::path>> entries;
   std::error_code error;
   uintmax_t total = 0;
-  for (const auto& path : list_folder(folder_)) {
+  for (const fs::path& path : fs::directory_iterator(folder_, error)) {
     if (path.extension() != ".kfeat" && !AtomicFile::is_staged(path)) continue;
     const uintmax_t size = fs::file_size(path, error);
     if (error) continue;
@@ -82,6 +86,7 @@ Cache::~Cache() {
 }
 
 std::string Cache::fingerprint(const Inputs& inputs) {
+  if (!enabled()) return "";
   std::string all;
   for (const auto& input : inputs.names) {
     const auto [known, added] = states_.try_emplace(input);
@@ -101,7 +106,12 @@ fs::path Cache::path_of(const Strings& key) {
 std::optional<CacheEntry> Cache::load(const Strings& key) {
   if (!enabled()) return std::nullopt;
   const fs::path path = path_of(key);
-  auto content = try_read(path);
+  std::optional<std::string> content;
+  try {
+    content = try_read(path);
+  } catch (const ReadError&) {
+    return std::nullopt;  // Storing the entry will give a notice, if that fails as well.
+  }
   if (!content) return std::nullopt;
   std::string_view rest = *content;
   if (const auto stored = take_part(rest); stored != checksum(path, rest)) return std::nullopt;
@@ -134,9 +144,9 @@ void Cache::store(const Strings& key, const CacheEntry& entry) {
     body.append(input).append("\n");
   }
   body.append(1, kSeparator).append(entry.value);
-  std::error_code ignored;
-  fs::create_directories(folder_, ignored);
   try {
+    if (std::error_code error; !fs::create_directories(folder_, error) && error)
+      throw WriteError(folder_, error.value());
     const fs::path path = path_of(key);
     AtomicFile(path, checksum(path, body) + kSeparator + body).commit();
     grown_ = true;

@@ -19,6 +19,8 @@ class Inputs {
   }
   /// A path of which only the existence mattered.
   void presence(const fs::path& path) { names.insert("p" + path.string()); }
+  /// A path of which it mattered where its links lead.
+  void location(const fs::path& path) { names.insert("l" + path.string()); }
   /// A file that was read if it exists.
   void optional_content(const fs::path& path) { is_file(path) ? content(path) : presence(path); }
   /// A file too large to read on every run: its size and times stand for it.

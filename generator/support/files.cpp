@@ -23,7 +23,32 @@ bool write_through(const Fd& fd, std::string_view content) {
   return copy >= 0 && close(copy) == 0;
 }
 
+bool means_absent(int number) {
+  return number == ENOENT || number == ENOTDIR;
+}
+
+// The type bits of the file's mode, or 0 if there is no such file.
+mode_t type_of(const fs::path& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) == 0) return status.st_mode & S_IFMT;
+  if (!means_absent(errno)) throw ReadError(path);
+  return 0;
+}
+
+// The path passes through make, the shell, and options such as -Wp,-MD,FILE.
+bool suits_temporary_files(const fs::path& path) {
+  return std::ranges::all_of(path.native(), [](char c) {
+    return is_identifier_char(c) || contains("/.+-", {&c, 1});
+  });
+}
+
 }  // namespace
+
+ReadError::ReadError(const fs::path& path, int number)
+    : Error(broken("cannot read {}: {}{}", path.string(), std::strerror(number),
+                   number == EACCES
+                       ? "\nfix: make it, and the folders above it, readable to this user"
+                       : "")) {}
 
 WriteError::WriteError(const fs::path& path, int number)
     : Error(broken("cannot write {}: {}", path.string(), std::strerror(number))),
@@ -42,7 +67,7 @@ Fd::~Fd() {
 
 TempDir::TempDir() {
   for (const fs::path base : {get_env("TMPDIR"), std::string("/tmp"), std::string("/var/tmp")}) {
-    if (base.empty() || !is_make_safe(real_path(base))) continue;
+    if (base.empty() || !suits_temporary_files(real_path(base))) continue;
     std::string name = real_path(base) / "kfeat-XXXXXX";
     if (mkdtemp(name.data()) != nullptr) {
       path_ = name;
@@ -96,7 +121,8 @@ bool AtomicFile::is_staged(const fs::path& path) {
 }
 
 void AtomicFile::remove_abandoned(const fs::path& folder) {
-  for (const auto& path : list_folder(folder)) {
+  std::error_code ignored;
+  for (const fs::path& path : fs::directory_iterator(folder, ignored)) {
     if (!is_staged(path)) continue;
     const Fd fd(open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW));
     if (fd && flock(fd.get(), LOCK_EX | LOCK_NB) == 0) unlink(path.c_str());
@@ -106,7 +132,8 @@ void AtomicFile::remove_abandoned(const fs::path& folder) {
 std::optional<std::string> try_read(const fs::path& path) {
   const Fd fd(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   struct stat status {};
-  if (!fd || fstat(fd.get(), &status) != 0) return std::nullopt;
+  if (!fd && means_absent(errno)) return std::nullopt;
+  if (!fd || fstat(fd.get(), &status) != 0) throw ReadError(path);
   if (!S_ISREG(status.st_mode)) {
     errno = S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
     return std::nullopt;
@@ -115,7 +142,7 @@ std::optional<std::string> try_read(const fs::path& path) {
   size_t size = 0;
   while (size < content.size()) {
     const ssize_t got = read(fd.get(), content.data() + size, content.size() - size);
-    if (got < 0) return std::nullopt;
+    if (got < 0) throw ReadError(path);
     if (got == 0) break;
     size += static_cast<size_t>(got);
   }
@@ -125,7 +152,7 @@ std::optional<std::string> try_read(const fs::path& path) {
 
 std::string read_file(const fs::path& path) {
   if (auto content = try_read(path)) return std::move(*content);
-  throw broken("cannot read {}: {}", path.string(), std::strerror(errno));
+  throw ReadError(path);
 }
 
 std::string read_input(const fs::path& path, size_t limit) {
@@ -133,7 +160,12 @@ std::string read_input(const fs::path& path, size_t limit) {
   if (const auto size = fs::file_size(path, error); !error && size > limit) {
     throw bad_input("{}: the file is larger than the limit of {} MiB", path.string(), limit >> 20);
   }
-  auto content = try_read(path);
+  std::optional<std::string> content;
+  try {
+    content = try_read(path);
+  } catch (const ReadError& failure) {
+    throw Error(Exit::bad_input, failure.what());
+  }
   if (!content) {
     throw bad_input("cannot read {}: {}", path.string(),
                     errno == EINVAL ? "not a regular file" : std::strerror(errno));
@@ -153,20 +185,22 @@ void write_file(const fs::path& path, std::string_view content) {
 bool write_all(int fd, std::string_view content) {
   while (!content.empty()) {
     const ssize_t done = write(fd, content.data(), content.size());
-    if (done < 0 && errno != EINTR) return false;
-    if (done > 0) content.remove_prefix(static_cast<size_t>(done));
+    if (done < 0) return false;  // Only a signal that ends the run causes EINTR.
+    content.remove_prefix(static_cast<size_t>(done));
   }
   return true;
 }
 
+bool path_exists(const fs::path& path) {
+  return type_of(path) != 0;
+}
+
 bool is_file(const fs::path& path) {
-  std::error_code ignored;
-  return fs::is_regular_file(path, ignored);
+  return type_of(path) == S_IFREG;
 }
 
 bool is_folder(const fs::path& path) {
-  std::error_code ignored;
-  return fs::is_directory(path, ignored);
+  return type_of(path) == S_IFDIR;
 }
 
 bool same_file(const fs::path& a, const fs::path& b) {
@@ -187,6 +221,7 @@ std::vector<fs::path> list_folder(const fs::path& folder) {
   for (fs::directory_iterator it(folder, error), end; !error && it != end; it.increment(error)) {
     entries.push_back(it->path());
   }
+  if (error && !means_absent(error.value())) throw ReadError(folder, error.value());
   std::ranges::sort(entries);
   return entries;
 }
@@ -202,6 +237,10 @@ fs::path user_path(std::string_view typed) {
   while (typed.size() > 1 && typed.ends_with('/')) typed.remove_suffix(1);
   if (typed == "~" || typed.starts_with("~/")) return get_env("HOME").append(typed.substr(1));
   return typed;
+}
+
+bool has_suffix(const fs::path& path, std::string_view suffix) {
+  return strcasecmp(path.extension().c_str(), std::string(suffix).c_str()) == 0;
 }
 
 bool is_make_safe(const fs::path& path) {

@@ -17,6 +17,12 @@ struct WriteError : Error {
   std::string cause;
 };
 
+/// A file or folder may be there, but could not be looked at. The helpers below throw it for every
+/// failure but ENOENT and ENOTDIR, so that "cannot read" is never taken for "absent".
+struct ReadError : Error {
+  explicit ReadError(const fs::path& path, int number = errno);
+};
+
 /// Owns a file descriptor.
 class Fd {
  public:
@@ -70,7 +76,7 @@ class AtomicFile {
 /// The most that a file typed by a user may hold.
 constexpr size_t kMaxInputBytes = size_t{8} << 20;
 
-/// The content of a regular file, or nothing with `errno` set.
+/// The content of a regular file, or nothing if there is no such file.
 std::optional<std::string> try_read(const fs::path& path);
 /// As `try_read`, for a file whose absence is a fault of the machine.
 std::string read_file(const fs::path& path);
@@ -79,17 +85,20 @@ std::string read_input(const fs::path& path, size_t limit = kMaxInputBytes);
 void write_file(const fs::path& path, std::string_view content);
 bool write_all(int fd, std::string_view content);
 
+bool path_exists(const fs::path& path);
 bool is_file(const fs::path& path);
 bool is_folder(const fs::path& path);
 bool same_file(const fs::path& a, const fs::path& b);
 /// Whether `path` is `folder` or lies below it, by their spelling alone.
 bool is_within(const fs::path& path, const fs::path& folder);
-/// The entries of a folder, sorted; none if it cannot be read.
+/// The entries of a folder, sorted; none if there is no such folder.
 std::vector<fs::path> list_folder(const fs::path& folder);
 /// Absolute, with links resolved as far as the path exists.
 fs::path real_path(const fs::path& path);
 /// A path as a user typed it, with `~` expanded and no trailing slash.
 fs::path user_path(std::string_view typed);
+/// Whether the name ends in this suffix, such as ".toml", in upper or lower case.
+bool has_suffix(const fs::path& path, std::string_view suffix);
 /// Whether make and Kbuild's shell lines can carry the path unquoted.
 bool is_make_safe(const fs::path& path);
 /// Every executable of this name on PATH, in order; a name with a slash stands for itself.

@@ -32,6 +32,11 @@ std::string dump(const Json& json, int indent) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
+bool is_utf8(std::string_view text) {
+  const Json string = std::string(text);
+  return dump(string) == string.dump(2, ' ', false, Json::error_handler_t::ignore);
+}
+
 Json text_or_null(std::string_view text) {
   return text.empty() ? Json() : Json(std::string(text));
 }

@@ -13,6 +13,8 @@ using Json = nlohmann::ordered_json;
 Json parse_json(std::string_view text, const std::string& file);
 /// The value as text; an `indent` of -1 gives one line. Bytes that are not UTF-8 are replaced.
 std::string dump(const Json& json, int indent = 2);
+/// Whether JSON, and so a template, can carry the text unchanged.
+bool is_utf8(std::string_view text);
 /// A string, or null for an empty one.
 Json text_or_null(std::string_view text);
 /// Adds a member that the object does not have yet. Unlike `[]`, it does not search the others.

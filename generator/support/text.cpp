@@ -96,6 +96,11 @@ std::string first_line(std::string_view text) {
   return std::string(text.substr(0, text.find('\n')));
 }
 
+std::string lower_case(std::string text) {
+  for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return text;
+}
+
 std::string indent(std::string_view text, std::string_view margin) {
   Strings result;
   for (const auto line : lines(text)) {

@@ -22,6 +22,7 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
 std::string first_line(std::string_view text);
 /// The line of a tool's output that best says why it failed.
 std::string first_error(std::string_view output);
+std::string lower_case(std::string text);
 /// Puts `margin` before every line.
 std::string indent(std::string_view text, std::string_view margin);
 /// With a space for each control character, but for line ends and tabs if `keep_lines`.

@@ -49,6 +49,8 @@ std::string advice(const Finished& make, const std::string& cause, const std::st
   if (make.ending == Ending::not_started) return "install make";
   if (make.ending == Ending::timed_out) return "see why the build hangs, or raise --timeout";
   if (contains(make.err, "No space left")) return "free some space, or point TMPDIR elsewhere";
+  if (contains(cause, "Permission denied")) return "make that file readable to this user";
+  if (!kernel.enabled("CONFIG_MODULES")) return "build the kernel with CONFIG_MODULES=y";
   if (std::string text = compiler_advice(cc, kernel, context); !text.empty()) return text;
   if (contains(cause, "scripts/") || contains(cause, "tools/")) {
     return fmt::format(
@@ -69,15 +71,25 @@ std::string advice(const Finished& make, const std::string& cause, const std::st
 }  // namespace
 
 Error diagnose_kbuild_failure(const Finished& make, const std::string& command,
-                              const std::string& cc, const Kernel& kernel, Context& context) {
+                              const std::string& cc, const Variables& variables,
+                              const Kernel& kernel, Context& context) {
   const std::string cause = make.exited() ? first_error(make.err) : "make " + make.trouble;
-  std::string message = fmt::format("Kbuild cannot compile an empty file for {}: {}\ncommand: {}\n",
-                                    kernel.release, cause, command);
+  std::string message =
+      fmt::format("Kbuild cannot compile an empty file for {}: {}\n", kernel.release, cause);
+  for (const std::string name : {"ARCH", "CROSS_COMPILE", "KCFLAGS", "KCPPFLAGS"}) {
+    if (variables.contains(name)) {
+      message += fmt::format("{}={} comes from the command line, or from 'make' in a TOML file\n",
+                             name, variables.at(name));
+    } else if (!get_env(name).empty()) {
+      message += fmt::format("{}={} comes from the environment\n", name, get_env(name));
+    }
+  }
   if (!cc.empty()) message += fmt::format("compiler: {}\n", cc);
   if (const std::string built = kernel.option("CONFIG_CC_VERSION_TEXT"); !built.empty()) {
     message += fmt::format("the kernel was built with: {}\n", built);
   }
-  return {Exit::broken, message + "fix: " + advice(make, cause, cc, kernel, context)};
+  return broken("{}fix: {}\ncommand: {}", message, advice(make, cause, cc, kernel, context),
+                command);
 }
 
 }  // namespace kfeat

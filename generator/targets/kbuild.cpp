@@ -6,15 +6,19 @@ namespace kfeat {
 namespace {
 
 void choose_clang(const Kernel& kernel, Variables& variables) {
-  if (!kernel.enabled("CONFIG_CC_IS_CLANG") || variables.contains("CC") ||
+  // Kbuild lets its command line override the configuration.
+  const auto option = [&](const std::string& name) {
+    return variables.contains(name) ? variables[name] : kernel.option(name);
+  };
+  if (option("CONFIG_CC_IS_CLANG") != "y" || variables.contains("CC") ||
       variables.contains("LLVM") || !get_env("LLVM").empty()) {
     return;
   }
-  const auto major = parse_integer(kernel.option("CONFIG_CLANG_VERSION")).value_or(0) / 10000;
+  const auto major = parse_integer(option("CONFIG_CLANG_VERSION")).value_or(0) / 10000;
   std::string suffix = fmt::format("-{}", major);
   if (find_programs("clang" + suffix).empty()) suffix.clear();
   variables["CC"] = "clang" + suffix;
-  if (kernel.enabled("CONFIG_LD_IS_LLD")) variables["LLVM"] = suffix.empty() ? "1" : suffix;
+  if (option("CONFIG_LD_IS_LLD") == "y") variables["LLVM"] = suffix.empty() ? "1" : suffix;
 }
 
 // Kbuild doubles each '$'. It writes '#' as "$(pound)", and before Linux 4.17 as "\#".
@@ -45,10 +49,11 @@ Variables build_environment(Variables environment) {
       "DEPENDENCIES_OUTPUT SUNPRO_DEPENDENCIES GCC_EXTRA_DIAGNOSTIC_OUTPUT");
   std::erase_if(environment, [&](const auto& entry) {
     const std::string& name = entry.first;
-    return has(kDropped, name) ||
+    return has(kDropped, name) || name.starts_with("LC_") ||
            (inside_kbuild && (name.starts_with("KBUILD_") || has(kExported, name)));
   });
-  environment["LC_ALL"] = "C";
+  // Kbuild unsets LC_ALL again, and then LANG decides the language of diagnostics.
+  environment["LC_ALL"] = environment["LANG"] = "C";
   environment["GCC_COLORS"] = "";
   // ccache's direct mode misses a new header that shadows an old one, and probes never repeat.
   environment["CCACHE_DISABLE"] = "1";

@@ -2,6 +2,7 @@
 
 #include "process/shell.hpp"
 #include "targets/diagnosis.hpp"
+#include "targets/inspection.hpp"
 
 namespace kfeat {
 namespace {
@@ -78,15 +79,26 @@ Toolchain query(const Kbuild& kbuild, const Kernel& kernel, Inputs& inputs, Cont
   command.argv.emplace_back("--debug=v");
   const Finished made = context.runner.run(command);
   const std::string cc = reported(made.out, "cc");
-  if (!made.ok()) throw diagnose_kbuild_failure(made, shown, cc, kernel, context);
+  if (!made.ok())
+    throw diagnose_kbuild_failure(made, shown, cc, kbuild.variables(), kernel, context);
+  // The output names the Makefiles that the cached command depends on, so none of it may be lost.
+  if (const auto said = lines(made.out);
+      !made.out.ends_with('\n') || reported(made.out, "cwd").empty() ||
+      !(said.back().starts_with("make: Leaving directory") ||
+        said.back().starts_with("Successfully remade target file '__"))) {
+    throw broken(
+        "the output of make for {} is cut short, or its Makefile is\nfix: reinstall the "
+        "headers\ncommand: {}",
+        kernel.objects.string(), shown);
+  }
 
   const fs::path cmd_file = folder / fmt::format(".{}.o.cmd", kProbeStem);
   const auto words =
       parse_cmd_file(try_read(cmd_file).value_or(""), fmt::format("{}.c", kProbeStem));
   if (!words) {
     throw broken(
-        "Kbuild of {} left no compile command that can be read\ncommand: {}\n"
-        "fix: keep shell expansions out of CC and KCFLAGS",
+        "Kbuild of {} left no compile command that can be read\n"
+        "fix: keep shell expansions out of CC and KCFLAGS\ncommand: {}",
         kernel.objects.string(), shown);
   }
   Toolchain toolchain;

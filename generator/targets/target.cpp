@@ -6,14 +6,21 @@
 namespace kfeat {
 namespace {
 
+constexpr const char* kWholeTreeAdvice =
+    "use the distribution's devel package or a fully built tree";
+
 const Symvers& load(std::optional<Symvers>& slot, const fs::path& path, std::string_view remedy) {
   if (slot) return *slot;
   std::string text = is_file(path) ? read_file(path) : "";
-  if (trim(text).empty()) {
+  if (trim(text).empty() || !text.ends_with('\n')) {
     throw broken(
         "{} is {}, so what is exported cannot be known\nfix: {}, or pass --no-symvers to "
         "skip the probes that need it",
-        path.string(), is_file(path) ? "empty" : "missing", remedy);
+        path.string(),
+        !is_file(path)       ? "missing"
+        : trim(text).empty() ? "empty"
+                             : "cut short",
+        remedy);
   }
   return slot.emplace(std::move(text), path);
 }
@@ -81,12 +88,30 @@ bool Target::hides_header(const std::string& name) const {
 
 const Symvers& Target::kernel_symvers() {
   return load(kernel_symvers_, kernel_.objects / "Module.symvers",
-              "use the distribution's devel package or a fully built tree");
+              kernel_.enabled("CONFIG_MODULES") ? kWholeTreeAdvice
+                                                : "build the kernel with CONFIG_MODULES=y");
 }
 
 const Symvers* Target::ofed_symvers() {
   if (!stack_.ofed) return nullptr;
   return &load(ofed_symvers_, stack_.ofed->symvers(), "build the OFED's modules");
+}
+
+// Building only the image, or only the modules, leaves a Module.symvers that lacks the other half.
+void Target::require_whole_symvers(std::string_view symbol) {
+  const auto has_exporting_modules = [&] {
+    constexpr long kEnoughThatSomeExport = 20;
+    return std::ranges::count_if(kernel_.config.options(), [&](const std::string& option) {
+             return kernel_.config.value(option) == "m";
+           }) >= kEnoughThatSomeExport;
+  };
+  const Symvers& symvers = kernel_symvers();
+  if (symvers.lists_vmlinux() && (symvers.lists_modules() || !has_exporting_modules())) return;
+  throw broken(
+      "{} lists no symbol of {}, so whether {} is exported cannot be known\nfix: {}, or pass "
+      "--no-symvers to skip the probes that need it",
+      (kernel_.objects / "Module.symvers").string(),
+      symvers.lists_vmlinux() ? "any module" : "vmlinux", symbol, kWholeTreeAdvice);
 }
 
 ExportLookup Target::find_export(std::string_view symbol, bool gpl) {
@@ -95,7 +120,12 @@ ExportLookup Target::find_export(std::string_view symbol, bool gpl) {
   found.from_ofed = found.entry != nullptr;
   if (!found.from_ofed) found.entry = kernel_symvers().find(symbol);
   if (found.entry == nullptr) {
-    found.obstacle = fmt::format("{} is not exported", symbol);
+    require_whole_symvers(symbol);
+    found.obstacle = fmt::format("{} is not exported{}", symbol,
+                                 kernel_.enabled("CONFIG_TRIM_UNUSED_KSYMS")
+                                     ? "; with CONFIG_TRIM_UNUSED_KSYMS, the kernel drops the "
+                                       "exports that none of its own modules uses"
+                                     : "");
   } else if (stack_.ofed && !found.from_ofed &&
              contains(found.entry->module, "drivers/infiniband/")) {
     found.obstacle = fmt::format("only the kernel's {} exports {}; the OFED in use does not",

@@ -53,6 +53,7 @@ class Target {
   const Symvers* ofed_symvers();
 
  private:
+  void require_whole_symvers(std::string_view symbol);
   void refuse_foreign_kernel(const fs::path& tree);
 
   Context& context_;

@@ -20,6 +20,9 @@ struct Toolchain {
   std::string identity;
   /// Where `#include "..."` looks before `include_dirs`.
   std::vector<fs::path> quote_dirs;
+  /// A flag like -Werror that reaches the compiler from a wrapper or a file, where it cannot be
+  /// removed.
+  std::string hidden_werror;
 
   std::optional<fs::path> find_header(const std::string& name) const;
   /// What `#include <...>` calls this file; empty if it is not on the include path.
@@ -31,7 +34,7 @@ struct Toolchain {
 
   static auto fields(auto& t) {
     return std::tie(t.compiler, t.flags, t.cwd, t.source_tree, t.banner, t.clang, t.major, t.minor,
-                    t.include_dirs, t.identity, t.quote_dirs);
+                    t.include_dirs, t.identity, t.quote_dirs, t.hidden_werror);
   }
 };
 
@@ -39,13 +42,5 @@ struct Toolchain {
 /// `temporary` is given, the compiler keeps its own temporary files there.
 Command compiler_command(const Toolchain& toolchain, const Strings& arguments,
                          const fs::path& temporary = "");
-/// Fills in the toolchain's compiler by asking it, and adds what that depends on to `inputs`.
-void inspect_compiler(Toolchain& toolchain, Inputs& inputs, Context& context);
-
-/// The toolchain that is cached under `key`, if its compiler still reports the same version; or
-/// else the one that `make` gives. `banner` is that version, if this run has already asked for it.
-Toolchain cached_toolchain(const Strings& key, Context& context,
-                           const std::function<Toolchain(Inputs&)>& make,
-                           const std::string& banner = "");
 
 }  // namespace kfeat

@@ -2,6 +2,7 @@
 
 #include "process/shell.hpp"
 #include "support/record.hpp"
+#include "targets/inspection.hpp"
 
 namespace kfeat {
 namespace {
@@ -48,17 +49,38 @@ Strings UserSpace::with_sysroot(Strings flags) const {
 const LibraryFlags& UserSpace::ask_pkg_config(const std::string& module) {
   const auto [entry, added] = modules_.try_emplace(module);
   if (!added) return entry->second;
+  Command program{setting("PKG_CONFIG"), "", std::make_shared<Variables>(variables_)};
+  if (program.argv.empty()) program.argv = {"pkg-config"};
   const auto ask = [&](const char* option) {
-    Command command{setting("PKG_CONFIG"), "", std::make_shared<Variables>(variables_)};
-    if (command.argv.empty()) command.argv = {"pkg-config"};
-    append(command.argv, {option, module});
+    Command command = program;
+    append(command.argv, {option, "--print-errors", module});
     Finished run = context_.runner.run(command);
-    // --exists says no with status 1 and no words.
-    if (run.ok() || (run.code == 1 && std::string_view(option) == "--exists")) return run;
+    // --exists says no with status 1 and its reason. Flags end in a newline, even if there are
+    // none.
+    const bool whole = std::string_view(option) == "--exists"
+                           ? run.ok() || (run.code == 1 && !run.err.empty() &&
+                                          !contains(run.err, "ermission denied"))
+                           : run.ok() && run.out.ends_with('\n');
+    if (whole) return run;
     throw broken("'{}' {}: {}\nfix: install pkg-config, or repair that library's .pc file",
                  shell_join(command.argv), run.status(), first_error(run.err));
   };
-  if (!ask("--exists").ok()) return entry->second = {.missing = module};
+  if (!ask("--exists").ok()) {
+    // pkg-config takes a file that it cannot read for one that is not installed.
+    append(program.argv, {"--variable=pc_path", "pkg-config"});
+    const std::string folders = fmt::format("{}:{}", variables_["PKG_CONFIG_PATH"],
+                                            variables_.contains("PKG_CONFIG_LIBDIR")
+                                                ? variables_["PKG_CONFIG_LIBDIR"]
+                                                : first_line(context_.runner.run(program).out));
+    for (const auto folder : split(folders, ':')) {
+      const fs::path file = fs::path(folder) / (module + ".pc");
+      if (const auto text = folder.empty() ? std::nullopt : try_read(file);
+          text && !contains(*text, "Version:"))
+        throw broken("{} is empty or cut short\nfix: reinstall that library's development package",
+                     file.string());
+    }
+    return entry->second = {.missing = module};
+  }
   return entry->second = {shell_words(ask("--cflags").out, "pkg-config's output"),
                           shell_words(ask("--libs").out, "pkg-config's output")};
 }

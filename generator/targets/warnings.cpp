@@ -28,8 +28,23 @@ std::string warning_pragmas(const Toolchain& toolchain, bool fatal) {
   return text;
 }
 
+bool promotes_warnings(std::string_view flag) {
+  return flag.starts_with("-Werror") || flag.ends_with("-pedantic-errors");
+}
+
+bool is_promoted_warning(std::string_view message, const Toolchain& toolchain) {
+  if (toolchain.hidden_werror.empty() ||
+      !contains_any(message, {"[-Werror", "[-Wpedantic", "-extension"}))
+    return false;
+  // gcc tags it as "[-Werror=name]", and clang as "[-Werror,-Wname]".
+  const std::string plain = replace_all(
+      replace_all(replace_all(message, "[-Werror=", "[-W"), "[-Werror,", "["), " [-Werror]", "");
+  return !is_deciding_warning(plain);
+}
+
 bool is_deciding_warning(std::string_view message) {
-  if (contains(message, " [-W")) {
+  if (message.ends_with(']') && contains(message, " [-W")) {
+    message.remove_prefix(message.rfind(" [-W"));
     return contains_any(
         message, {"[-Wimplicit-function-declaration", "[-Wincompatible-pointer-types",
                   "[-Wincompatible-function-pointer-types]", "[-Wdiscarded-qualifiers",

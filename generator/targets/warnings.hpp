@@ -27,6 +27,11 @@ std::string isolated_includes(const Strings& includes);
 /// The pragmas that go between the includes and the snippet, to turn on the warnings that decide.
 /// With `fatal` those are errors, as a person who repeats the compile by hand expects.
 std::string warning_pragmas(const Toolchain& toolchain, bool fatal);
+/// Whether the flag turns warnings into errors.
+bool promotes_warnings(std::string_view flag);
+/// Whether an error with this text is only a warning that such a flag has made one, and does not
+/// decide.
+bool is_promoted_warning(std::string_view message, const Toolchain& toolchain);
 /// Whether a warning with this text is one of those that decide.
 bool is_deciding_warning(std::string_view message);
 

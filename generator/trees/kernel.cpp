@@ -22,9 +22,11 @@ Strings installed_releases() {
 }
 
 fs::path tree_of_release(const std::string& release) {
-  for (const auto& tree : installed_kernels()) {
+  Strings unreadable;
+  for (const auto& tree : installed_kernels(&unreadable)) {
     if (release_of_tree(tree) == release) return tree;
   }
+  if (!unreadable.empty()) throw Error(Exit::broken, unreadable[0]);
   // A tree that is there but unprepared, or whose release is spelt otherwise inside.
   const fs::path build = system_root() / "lib/modules" / release / "build";
   return is_folder(build) ? real_path(build) : fs::path();
@@ -77,14 +79,6 @@ fs::path objects_for_source(const fs::path& source) {
   return halves.empty() ? source : fs::path(halves[0]);
 }
 
-Kconfig read_config(const fs::path& objects) {
-  for (const char* name : {".config", "include/config/auto.conf"}) {
-    if (is_file(objects / name)) return Kconfig(read_file(objects / name));
-  }
-  throw broken("{} has no .config\nfix: reinstall the headers, or configure the tree",
-               objects.string());
-}
-
 [[noreturn]] void refuse_unprepared(const fs::path& tree) {
   if (is_file(tree / ".config")) {
     throw broken(
@@ -99,14 +93,6 @@ Kconfig read_config(const fs::path& objects) {
   }
   throw bad_input("{} is not a kernel tree: it has neither .config nor include/linux/module.h",
                   tree.string());
-}
-
-std::string_view option_in(std::string_view raw, size_t /*number*/) {
-  const std::string_view line = trim(raw);
-  if (line.starts_with("CONFIG_") && contains(line, "=")) return line.substr(0, line.find('='));
-  if (line.starts_with("# CONFIG_") && line.ends_with(" is not set"))
-    return line.substr(2, line.find(' ', 2) - 2);
-  return {};
 }
 
 }  // namespace
@@ -151,22 +137,32 @@ fs::path system_root() {
   return root.empty() ? "/" : real_path(user_path(root));
 }
 
-std::vector<fs::path> installed_kernels() {
+std::vector<fs::path> installed_kernels(Strings* unreadable) {
+  const auto looking = [&](auto look, const fs::path& place) -> decltype(look(place)) {
+    try {
+      return look(place);
+    } catch (const ReadError& error) {
+      if (unreadable == nullptr) throw;
+      unreadable->emplace_back(error.what());
+      return {};
+    }
+  };
+  const auto entries = [&](const fs::path& folder) { return looking(list_folder, folder); };
   const fs::path root = system_root();
   std::vector<fs::path> places;
   for (const char* modules : {"lib/modules", "usr/lib/modules"}) {
-    for (const auto& folder : list_folder(root / modules)) places.push_back(folder / "build");
+    for (const auto& folder : entries(root / modules)) places.push_back(folder / "build");
   }
-  append(places, list_folder(root / "usr/src/kernels"));
-  for (const auto& folder : list_folder(root / "usr/src")) {
+  append(places, entries(root / "usr/src/kernels"));
+  for (const auto& folder : entries(root / "usr/src")) {
     if (!folder.filename().string().starts_with("linux")) continue;
     places.push_back(folder);
     if (!folder.string().ends_with("-obj")) continue;
-    for (const auto& arch : list_folder(folder)) append(places, list_folder(arch));
+    for (const auto& arch : entries(folder)) append(places, entries(arch));
   }
   std::vector<fs::path> trees;
   for (const auto& place : places) {
-    if (!release_of_tree(place).empty() && !has(trees, real_path(place))) {
+    if (!looking(release_of_tree, place).empty() && !has(trees, real_path(place))) {
       trees.push_back(real_path(place));
     }
   }
@@ -205,15 +201,11 @@ Kernel open_kernel(const std::string& linux_arg, const std::string& objects_arg,
           path.string());
     }
   }
-  kernel.config = read_config(kernel.objects);
+  kernel.config = read_kconfig(kernel.objects);
+  if (!kernel.enabled("CONFIG_MODULES"))
+    console.notice(
+        fmt::format("{} has CONFIG_MODULES=n, so no module can be built for it", kernel.release));
   return kernel;
-}
-
-Kconfig::Kconfig(std::string text) : lines_(std::move(text), option_in) {}
-
-std::string_view Kconfig::value(std::string_view option) const {
-  const std::string_view line = lines_.find(option);
-  return line.empty() || line[0] == '#' ? "" : line.substr(option.size() + 1);
 }
 
 }  // namespace kfeat

@@ -3,20 +3,9 @@
 #include "support/console.hpp"
 #include "support/environment.hpp"
 #include "support/files.hpp"
-#include "support/line_index.hpp"
+#include "trees/kconfig.hpp"
 
 namespace kfeat {
-
-/// A kernel's .config.
-class Kconfig {
- public:
-  explicit Kconfig(std::string text = "");
-  /// What the option was last assigned, with any quotes; empty if it is not set.
-  std::string_view value(std::string_view option) const;
-
- private:
-  LineIndex lines_;
-};
 
 /// A kernel tree that is ready for module builds.
 struct Kernel {
@@ -40,7 +29,8 @@ std::string release_of_tree(const fs::path& objects);
 /// Where installed trees are looked for: `/`, or KFEAT_ROOT.
 fs::path system_root();
 /// The prepared object trees on this machine, the oldest release first.
-std::vector<fs::path> installed_kernels();
+/// A place that cannot be read is thrown as `broken`, or listed in `unreadable` if that is given.
+std::vector<fs::path> installed_kernels(Strings* unreadable = nullptr);
 std::string running_release();
 /// Opens the tree that --with-linux and --with-linux-obj name; either may be empty.
 Kernel open_kernel(const std::string& linux_arg, const std::string& objects_arg, Console& console);

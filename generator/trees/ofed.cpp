@@ -5,13 +5,17 @@
 namespace kfeat {
 namespace {
 
+constexpr const char* kConfigureRecord = "configure.mk.kernel";
 constexpr const char* kCompatHeader = "include/linux/compat-2.6.h";
 
 // The assignments in the files that an OFED's configure leaves, which make and sh both read.
-Variables read_records(const fs::path& tree) {
+// `damaged` is set to the name of one that is not whole.
+Variables read_records(const fs::path& tree, std::string& damaged) {
   Variables records;
-  for (const char* name : {"ofed_patch.mk", "config.mk", "configure.mk.kernel"}) {
-    const std::string text = replace_all(try_read(tree / name).value_or(""), "\\\n", " ");
+  for (const std::string name : {"ofed_patch.mk", "config.mk", kConfigureRecord}) {
+    const auto content = try_read(tree / name);
+    if (content && name == kConfigureRecord && !content->ends_with('\n')) damaged = name;
+    const std::string text = replace_all(content.value_or(""), "\\\n", " ");
     for (auto line : lines(text)) {
       if (line.starts_with("export ")) line.remove_prefix(7);
       const size_t equals = line.find('=');
@@ -96,7 +100,13 @@ Ofed Ofed::open(const fs::path& folder) {
   Ofed ofed;
   const bool is_include = !is_folder(folder / "include/rdma") && is_folder(folder / "rdma");
   ofed.path = real_path(is_include ? real_path(folder).parent_path() : folder);
-  Variables records = read_records(ofed.path);
+  std::string damaged;
+  Variables records = read_records(ofed.path, damaged);
+  if (!damaged.empty()) {
+    ofed.defect = fmt::format("its {} is empty or cut short", damaged);
+    ofed.unreadable = true;
+    records.clear();
+  }
   if (is_unconfigured_source(ofed.path, records)) {
     ofed.defect = "it is OFED source that was never configured: it has no compat/config.h";
   }
@@ -175,7 +185,7 @@ std::vector<Ofed> installed_ofeds() {
     for (const auto& folder : list_folder(home)) {
       if (folder.filename() == "default" || folder.filename() == "source") {
         last_resorts.push_back(folder);
-      } else if (is_folder(folder / "include") || !release_in_path(folder).empty()) {
+      } else if (!release_in_path(folder).empty() || is_folder(folder / "include")) {
         places.push_back(folder);
       } else {
         append(places, list_folder(folder));
@@ -188,8 +198,13 @@ std::vector<Ofed> installed_ofeds() {
   }
   std::vector<Ofed> found;
   for (const auto& place : places) {
-    if (!is_folder(place)) continue;
-    Ofed ofed = Ofed::open(place);
+    Ofed ofed;
+    try {
+      if (!is_folder(place)) continue;
+      ofed = Ofed::open(place);
+    } catch (const ReadError& error) {
+      ofed = {.path = place, .defect = first_line(error.what()), .unreadable = true};
+    }
     if (ofed.kernel.empty()) ofed.kernel = release_in_path(place);
     const auto same = [&](const Ofed& other) { return other.path == ofed.path; };
     if (std::ranges::none_of(found, same)) found.push_back(std::move(ofed));

@@ -19,6 +19,9 @@ struct Ofed {
   std::string defect;  ///< why it cannot be used on any kernel; empty if it can
   Strings backports;   ///< flags that go before its include folders
 
+  /// The defect is that it could not be read, so it may be for this very kernel, and in use.
+  bool unreadable = false;
+
   /// Reads the tree at `folder`, or the one whose include folder that is.
   static Ofed open(const fs::path& folder);
 

@@ -21,8 +21,7 @@ std::string package_of(const fs::path& path) {
 void require_companions(const fs::path& tree, const fs::path& root, const Strings& packages) {
   const bool debs = fs::path(packages[0]).extension() == ".deb";
   const auto lacking = [&](const fs::path& path) {
-    std::error_code ignored;
-    return !fs::exists(path, ignored) || (debs && !is_within(real_path(path), root));
+    return !path_exists(path) || (debs && !is_within(real_path(path), root));
   };
   Strings missing;
   for (const char* name : {"Makefile", "scripts", ".config", "Module.symvers"}) {

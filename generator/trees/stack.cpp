@@ -24,7 +24,8 @@ void discover(Stack& stack, const Kernel& kernel, Context& context) {
   // One that names this kernel goes before one that names none.
   std::ranges::stable_partition(found,
                                 [&](const Ofed& ofed) { return ofed.kernel == kernel.release; });
-  std::erase_if(found, [](const Ofed& ofed) { return is_kernel_tree(ofed.path); });
+  std::erase_if(found,
+                [](const Ofed& ofed) { return !ofed.unreadable && is_kernel_tree(ofed.path); });
   const Ofed* damaged = nullptr;
   for (const auto& ofed : found) {
     // One that names no kernel is no stand-in for this kernel's own.
@@ -34,7 +35,9 @@ void discover(Stack& stack, const Kernel& kernel, Context& context) {
       stack.ofed = ofed;
       return;
     }
-    if (ofed.kernel == kernel.release && !ofed.defect.empty()) damaged = &ofed;
+    const bool may_be_ours =
+        ofed.kernel == kernel.release || (ofed.unreadable && ofed.kernel.empty());
+    if (may_be_ours && !ofed.defect.empty()) damaged = &ofed;
     stack.passed_over.push_back(fmt::format("{}: {}", ofed.path.string(), mismatch));
   }
   if (damaged != nullptr) {

@@ -36,7 +36,9 @@ std::optional<Export> parse_line(std::string_view line, std::string_view& symbol
 Symvers::Symvers(std::string text, const std::string& file)
     : lines_(std::move(text), [&](std::string_view line, size_t number) {
         std::string_view symbol;
-        if (parse_line(line, symbol) || trim(line).empty()) return symbol;
+        const auto entry = parse_line(line, symbol);
+        if (entry) lists_[entry->module == "vmlinux" ? 0 : 1] = true;
+        if (entry || trim(line).empty()) return symbol;
         throw broken(
             "{}:{}: this is no line of a Module.symvers: {}\nfix: reinstall or rebuild the tree",
             file, number, line.substr(0, 120));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 
@@ -28,9 +29,13 @@ class Symvers {
 
   /// Of two lines for one symbol, the later counts.
   const Export* find(std::string_view symbol) const;
+  /// Whether it lists a symbol of the kernel image, and whether it lists one of a module.
+  bool lists_vmlinux() const { return lists_[0]; }
+  bool lists_modules() const { return lists_[1]; }
   Strings symbols() const { return lines_.keys(); }
 
  private:
+  std::array<bool, 2> lists_{};
   LineIndex lines_;
   mutable std::map<std::string_view, Export> found_;
 };

@@ -1,11 +1,10 @@
 #include "trees/unpacked.hpp"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include "binary/archive.hpp"
-#include "process/signals.hpp"
+#include "process/lock.hpp"
 #include "support/hash.hpp"
 #include "trees/kernel.hpp"
 
@@ -130,10 +129,7 @@ fs::path unpacked(const Strings& packages, Context& context) {
   }
   fs::path root = store / name;
   const Fd lock(open((root.string() + ".lock").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
-  while (flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    check_interrupt();
-    usleep(50000);
-  }
+  wait_for_lock(lock, root.string() + ".lock", context);
   if (!is_file(root / kMarker)) {
     try {
       fs::remove_all(root);

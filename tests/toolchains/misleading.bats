@@ -3,35 +3,7 @@
 # They are asked in user space, where a compile is quick and the engine is the same.
 
 load ../cli/lib/common
-
-setup() {
-  common_setup
-  COMPILERS=(gcc clang-16)
-}
-
-# given HEADER PROBE...: the text of a.h, and the lines of a pack that includes it.
-given() {
-  echo "$1" >a.h
-  printf '%s\n' 'space = "user"' 'cflags = "-I."' 'includes = "a.h"' "${@:2}" >pack.toml
-}
-
-# expect NAME=ANSWER...
-expect() {
-  local compiler way
-  for compiler in "${COMPILERS[@]}"; do
-    for way in --engine=kbuild --jobs=1 --jobs=4; do
-      echo "$compiler $way"
-      kfeat 0 configure --probes pack.toml --no-cache "$way" CC="$compiler"
-      assert_answers "$@"
-    done
-  done
-}
-
-# five CODE: enough probes for a precompiled header.
-five() {
-  local n
-  for n in {1..5}; do echo "P$n.code = '$1 /* $n */'"; done
-}
+load lib
 
 @test "a macro that leaves a bracket open fails its own probe only" {
   local opening

@@ -5,8 +5,15 @@
 namespace kfeat {
 namespace {
 
+/// Output in which `@` stands for the marker after the includes. Without one, that comes first.
+Diagnostics marked(std::string_view output) {
+  const std::string text = (contains(output, "@") ? "" : "@") + std::string(output);
+  return parse_diagnostics(replace_all(text, "@", "f.c:1:9: note: '#pragma message: kfeat: snippet'\n") +
+                           "f.c:1:9: warning: kfeat: end [-W#pragma-messages]\n");
+}
+
 CompileError error_for(size_t index, size_t queries, std::string_view output) {
-  return std::get<CompileError>(attribute_errors(queries, parse_diagnostics(output)).at(index));
+  return std::get<CompileError>(attribute_errors(queries, marked(output)).at(index));
 }
 
 /// For each query: "yes", "no", "again", or the size of the file that it is next asked in.
@@ -16,7 +23,7 @@ Strings outcomes(size_t queries, std::string_view output) {
       [](Passed) -> std::string { return "yes"; },
       [](const CompileError&) -> std::string { return "no"; },
       [](Retry retry) { return retry.limit == 0 ? "again" : std::to_string(retry.limit); }};
-  for (const auto& outcome : attribute_errors(queries, parse_diagnostics(output)))
+  for (const auto& outcome : attribute_errors(queries, marked(output)))
     shown.push_back(std::visit(show, outcome));
   return shown;
 }
@@ -28,7 +35,7 @@ TEST(Attribution, AnErrorProvesItsOwnersNoAndNobodysYes) {
 TEST(Attribution, AnErrorWithNoOwnerHalvesTheFileAndProvesNothing) {
   const std::string owned = "kfeat-probe-0.c:2:1: error: x\n";
   for (const std::string& output :
-       {"/k/a.h:1:1: error: y\n" + owned, owned + "kfeat-frame.c:1:1: error: y\n",
+       {"/k/a.h:1:1: error: y\n@" + owned, owned + "kfeat-frame.c:1:1: error: y\n",
         owned + "kfeat-probe-9.c:1:1: error: y\n"}) {
     EXPECT_EQ(outcomes(3, output), (Strings{"2", "2", "2"}));
   }
@@ -36,7 +43,7 @@ TEST(Attribution, AnErrorWithNoOwnerHalvesTheFileAndProvesNothing) {
 
 TEST(Attribution, AnErrorInAMacrosDefinitionBelongsToTheCheckThatGccNames) {
   EXPECT_EQ(outcomes(3,
-                     "/k/a.h: In function 'kfeat_check_1':\n/k/a.h:1:1: error: x\n"
+                     "/k/a.h: In function '__kfeat_check_1':\n/k/a.h:1:1: error: x\n"
                      "/k/a.h: At top level:\n/k/a.h:1:1: error: y\n"),
             (Strings{"again", "no", "again"}));
 }
@@ -56,9 +63,23 @@ TEST(Attribution, AnErrorThatComesOfSharingHasItsOwnerAskedAlone) {
 
 TEST(Attribution, AWarningInTheTargetsHeadersDecidesNothing) {
   EXPECT_EQ(outcomes(2,
-                     "/k/a.h:1:1: warning: x [-Wint-conversion]\n"
+                     "/k/a.h:1:1: warning: x [-Wint-conversion]\n@"
                      "kfeat-probe-1.c:1:1: warning: x [-Wint-conversion]\n"),
             (Strings{"again", "no"}));
+}
+
+TEST(Attribution, AWarningAfterTheIncludesDecidesUnderAnyFileName) {
+  EXPECT_EQ(outcomes(1, "configure:1234:1: warning: x [-Wint-conversion]\n"), Strings{"no"});
+}
+
+TEST(Attribution, AnErrorThatRefersToAnotherCheckHasItsOwnerAskedAlone) {
+  EXPECT_EQ(outcomes(2, "kfeat-probe-1.c:1:1: error: conflicting types\nkfeat-probe-0.c:1:1: note: here\n"), (Strings{"again", "1"}));
+}
+
+TEST(Attribution, NoErrorIsTrustedIfTheCompilerDidNotReachTheEnd) {
+  Diagnostics said = marked("kfeat-probe-1.c:2:1: error: x\n");
+  said.reached_end = false;
+  EXPECT_EQ(std::get<Retry>(attribute_errors(4, said).at(1)).limit, 2U);
 }
 
 TEST(Attribution, ANoCarriesItsFirstErrorUnderANeutralName) {

@@ -55,9 +55,11 @@ class WithFakeCompiler : public InFolder {
     std::string file;
     for (const auto line : lines(job.source)) {
       if (line.starts_with("#line")) file = split(line, '"')[1];
-      if (contains(line, "BAD")) run.err += file + ":1:1: error: bad\n";
+      if (line.starts_with("#pragma message")) run.err += fmt::format("{}:1:9: note: '#pragma message: {}'\n", file, split(line, '"')[1]);
+      if (!contains(line, "BAD")) continue;
+      run.err += file + ":1:1: error: bad\n";
+      run.code = 1;
     }
-    if (!run.err.empty()) run.code = 1;
     // This program's own file stands in for an object: nothing is read from it but that it is one.
     if (job.preprocesses()) {
       write_file(job.output, headers + job.source);

@@ -38,3 +38,8 @@ traced() {
   shift
   strace -f -qq --seccomp-bpf -e "trace=$calls" -o trace "$KFEAT" "$@"
 }
+
+# user_pack LINE...: writes ./pack.toml, which asks user space after stdio.h. A compile is quick there.
+user_pack() {
+  printf '%s\n' 'space = "user"' 'includes = ["stdio.h"]' "$@" >pack.toml
+}
