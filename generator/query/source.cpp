@@ -15,13 +15,14 @@ constexpr std::string_view kFrameLine = "#line 1 \"kfeat-frame.c\"\n";
 constexpr std::string_view kTrapLabel = "kfeat-trap.c";
 
 // Turns each use of the words into a call of a macro with too many arguments, which is an error.
-// That also catches a use that only `##` brings about.
+// That also catches a use that only `##` brings about. The lines pose as a system header, so that
+// the compiler does not warn of the redefinitions.
 std::string traps(const Tokens& words) {
-  std::string text = fmt::format("#line 1 \"{}\"\n#define kfeat_trap()\n", kTrapLabel);
+  std::string text = fmt::format("# 1 \"{}\" 3\n#define kfeat_trap()\n", kTrapLabel);
   for (const auto word : words)
     text += fmt::format("#undef {0}\n#define {0}{1} kfeat_trap(1)\n", word,
                         word == "_Pragma" ? "(text)" : "");
-  return text;
+  return text + "# 1 \"kfeat-frame.c\"\n";
 }
 
 // The last three differ from one place in a file to the next.

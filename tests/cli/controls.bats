@@ -14,11 +14,11 @@ assembler() {
   PATH=$PWD/bin:$PATH
 }
 
-# own_tree: ./tree, Debian's 6.1 with files that a test may change.
+# own_tree [TREE]: ./tree, Debian's 6.1 or that tree, with files that a test may change.
 own_tree() {
   mkdir tree
-  ln -s "$K61"/{.kernelvariables,Makefile,arch,scripts,tools} tree/
-  cp -r "$K61"/{.config,Module.symvers,include} tree/
+  ln -s "${1:-$K61}"/{.kernelvariables,Makefile,arch,scripts,tools} tree/
+  cp -r "${1:-$K61}"/{.config,Module.symvers,include} tree/
 }
 
 # set_option NAME y|n: in ./tree, as 'make modules_prepare' would leave it.
@@ -137,7 +137,7 @@ teardown() { chmod -R u+rwX "$BATS_TEST_TMPDIR"; }
 }
 
 @test "an option that explains a missing export or Module.symvers is named" {
-  own_tree
+  own_tree "$K612"
   echo 'GONE.exported = "no_such_symbol"' >pack.toml
   set_option TRIM_UNUSED_KSYMS y
   kfeat 0 configure --with-linux ./tree --probes pack.toml
