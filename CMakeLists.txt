@@ -30,11 +30,12 @@ elseif(NOT CMAKE_BUILD_TYPE)
 endif()
 
 find_package(PkgConfig REQUIRED)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json 3 REQUIRED)
+# RHEL 8 and EPEL 8 have older ones; scripts/el8-tarball builds for that system.
+find_package(fmt 8.0 REQUIRED)
+find_package(nlohmann_json 3.9 REQUIRED)
 find_path(CLI11_INCLUDE_DIR CLI/CLI.hpp REQUIRED)
 find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
-pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libxxhash libelf libdw libkmod libarchive)
+pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libxxhash libelf libdw libkmod>=25 libarchive>=3.3.3)
 
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
      probes/*.toml templates/* generator/*.py)
@@ -46,13 +47,16 @@ add_custom_command(
   WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
   VERBATIM)
 
+add_custom_target(resources DEPENDS embedded.cpp)
+
 include(cmake/layer.cmake)
 layer(support   fmt::fmt nlohmann_json::nlohmann_json PkgConfig::LIBS)
 layer(process   support)
 layer(ctext     support)
 layer(binary    process ctext)
 layer(probe     ctext)
-layer(trees     binary)
+layer(kmod      binary)
+layer(trees     kmod)
 layer(targets   trees)
 layer(compile   targets)
 layer(module    compile)
@@ -63,6 +67,7 @@ layer(drift     engine)
 layer(matrix    drift)
 layer(cli       matrix)
 target_sources(kfeat_support PRIVATE "${PROJECT_BINARY_DIR}/embedded.cpp")
+add_dependencies(kfeat_support resources)
 target_include_directories(kfeat_support PUBLIC generator)
 target_include_directories(kfeat_support SYSTEM PRIVATE "${TOMLPLUSPLUS_INCLUDE_DIR}")
 target_compile_definitions(kfeat_support PUBLIC KFEAT_VERSION="${PROJECT_VERSION}")

@@ -141,6 +141,15 @@ void unpack(const fs::path& package, const fs::path& root, int64_t& budget) {
   }
 }
 
+std::string find_entry(const fs::path& package,
+                       const std::function<bool(std::string_view)>& wanted) {
+  Reader reader(package, "data.tar");
+  while (archive_entry* entry = reader.next()) {
+    if (wanted(archive_entry_pathname(entry))) return archive_entry_pathname(entry);
+  }
+  return "";
+}
+
 std::optional<std::string> peek(const fs::path& package, std::string_view suffix,
                                 std::string_view part) {
   Reader reader(package, part);

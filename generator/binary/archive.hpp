@@ -14,6 +14,10 @@ bool is_package(const fs::path& path);
 /// `bad_input` for an entry that would land outside, or once `budget` bytes are used up.
 void unpack(const fs::path& package, const fs::path& root, int64_t& budget);
 
+/// The path of the first entry for which `wanted` holds; empty if there is none.
+std::string find_entry(const fs::path& package,
+                       const std::function<bool(std::string_view)>& wanted);
+
 /// The content of the first small file whose path ends with `suffix`; in a .deb, of the part that
 /// begins with `part`.
 std::optional<std::string> peek(const fs::path& package, std::string_view suffix,

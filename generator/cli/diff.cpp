@@ -8,6 +8,8 @@
 #include "drift/suggest.hpp"
 #include "report/report_json.hpp"
 #include "targets/kbuild.hpp"
+#include "trees/companions.hpp"
+#include "trees/packages.hpp"
 
 namespace kfeat {
 namespace {
@@ -31,7 +33,9 @@ struct DiffSide {
       return;
     }
     TargetOptions options = shared;
-    options.linux_tree = name;
+    const Strings packages = packages_in(name);
+    options.linux_tree =
+        packages.size() == 1 ? join(with_companions(packages[0], context), ",") : name;
     if (!o2ib.empty()) options.o2ib = o2ib;
     for (const auto& [variable, value] : parse_make_variables(assignments))
       options.make[variable] = value;
@@ -86,6 +90,8 @@ Exit run_diff(Parser& parser, Console& console) {
   after.declare(parser, "new");
   parser.option("--with-o2ib", shared.o2ib, "STACK", "The RDMA stack of both sides");
   parser.flag("--without-o2ib", without_o2ib, "The same as --with-o2ib=no");
+  parser.flag("--o2ib-errata", shared.o2ib_errata,
+              "Accept an OFED built for another errata of the same minor release");
   parser.flag("--no-symvers", shared.no_symvers, "Skip what needs Module.symvers");
   probe_flags.declare(parser);
   parser.option("--prefix", prefix, "P", "The prefix with which the source tests the macros");

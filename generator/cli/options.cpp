@@ -26,6 +26,8 @@ void TargetFlags::declare(Parser& parser) {
   parser.option("--with-o2ib", options.o2ib, "STACK",
                 "auto (default), yes, kernel, no, or an OFED's folder or package");
   parser.flag("--without-o2ib", without_o2ib, "The same as --with-o2ib=no");
+  parser.flag("--o2ib-errata", options.o2ib_errata,
+              "Accept an OFED built for another errata of the same minor release");
   parser.flag("--no-symvers", options.no_symvers, "Skip the probes that need Module.symvers");
   parser.option("--modules-root", options.modules_root, "DIR",
                 "Where the target's modules are installed");
@@ -55,6 +57,7 @@ TargetOptions TargetFlags::resolve() const {
     throw bad_input("--without-o2ib contradicts --with-o2ib={}", resolved.o2ib);
   }
   if (without_o2ib) resolved.o2ib = "no";
+  resolved.o2ib_errata = options.o2ib_errata || !get_env(kErrataVariable).empty();
   resolved.make = parse_make_variables(variables);
   resolved.make.merge(project_make_variables());
   return resolved;

@@ -1,6 +1,7 @@
 #include "compile/header_dependencies.hpp"
 
 #include "ctext/includes.hpp"
+#include "ctext/tokens.hpp"
 
 namespace kfeat {
 
@@ -42,8 +43,11 @@ void DependencyFinder::add_lookups(HeaderDependencies& to, const Strings& names,
 
 void DependencyFinder::add_text(HeaderDependencies& to, std::string_view text,
                                 const fs::path& folder) {
-  // The assembler reads files by these, and tells nobody.
-  if (contains_any(text, {".incbin", ".include "})) to.unknown = true;
+  // The assembler reads files by these directives in a string, and tells nobody.
+  const auto reads_file = [](std::string_view part) {
+    return contains_any(part, {".incbin", ".include "});
+  };
+  if (reads_file(text) && std::ranges::any_of(c_tokens(text), reads_file)) to.unknown = true;
   for (const auto& reference : header_references(text)) {
     const bool tests = reference.use == HeaderReference::Use::has_include;
     if (reference.form == HeaderReference::Form::computed) {

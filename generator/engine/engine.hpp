@@ -2,7 +2,7 @@
 
 #include "engine/evaluator.hpp"
 #include "engine/inspector.hpp"
-#include "module/kmod.hpp"
+#include "kmod/kmod.hpp"
 #include "targets/user_space.hpp"
 
 namespace kfeat {

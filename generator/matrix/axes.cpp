@@ -7,6 +7,7 @@
 #include <set>
 
 #include "binary/archive.hpp"
+#include "trees/companions.hpp"
 #include "trees/kernel.hpp"
 #include "trees/ofed.hpp"
 #include "trees/packages.hpp"
@@ -53,18 +54,6 @@ auto or_nothing(Step step) -> decltype(step()) {
   } catch (const Error&) {
     return {};
   }
-}
-
-// The file beside `deb` that holds this package, of the same version if there is one.
-std::string companion_file(const fs::path& deb, const std::string& package) {
-  const auto version = [](const fs::path& path) {
-    const std::string name = path.filename();
-    return name.substr(name.find('_') + 1, name.rfind('_') - name.find('_'));
-  };
-  const Strings found = matches(package + "_*.deb", deb.parent_path());
-  const auto same = std::ranges::find_if(
-      found, [&](const auto& other) { return version(other) == version(deb); });
-  return same != found.end() ? *same : found.empty() ? "" : found.back();
 }
 
 // Two trees of one release, or two builds of one OFED for it, are named by the ends of their paths.
@@ -130,15 +119,13 @@ std::vector<AxisValue> kernels_of(const Toml& entry, const fs::path& base, Conte
       kernels.push_back({value, release.empty() ? label_of(value) : release, release});
       continue;
     }
-    const bool deb = value.ends_with(".deb");
+
     const auto release =
         or_nothing([&] { return std::optional(release_in_packages(packages, context)); });
-    if (deb && release == "") continue;  // a companion, which the flavour's package leads to
-    const Strings companions = or_nothing([&] { return deb ? companions_of(value) : Strings(); });
-    for (const auto& name : companions) {
-      if (std::string file = companion_file(value, name); !file.empty())
-        packages.push_back(std::move(file));
-    }
+    if (or_nothing([&] { return is_companion(value, context); })) continue;
+    if (Strings whole = or_nothing([&] { return with_companions(value, context); });
+        packages.size() == 1 && !whole.empty())
+      packages = std::move(whole);
     kernels.push_back({join(packages, ","),
                        release.value_or("").empty() ? label_of(value) : *release,
                        release.value_or("")});

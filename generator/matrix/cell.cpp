@@ -58,6 +58,7 @@ void build(const CellOrder& order, const TargetInfo& target, const fs::path& fol
     env["MAKEFLAGS"] +=
         " " + replace_all(replace_all(replace_all(word, "\\", "\\\\"), " ", "\\ "), "$", "$$");
   }
+  if (spec.target.o2ib_errata) env[kErrataVariable] = "1";
   env["PATH"] = self.parent_path().string() + ":" + env["PATH"];
   if (!order.context.cache_dir.empty()) env["KFEAT_CACHE_DIR"] = order.context.cache_dir;
   context.console.print("\n$ " + script);

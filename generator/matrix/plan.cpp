@@ -6,6 +6,7 @@
 #include "matrix/axes.hpp"
 #include "probe/catalogue.hpp"
 #include "targets/kbuild.hpp"
+#include "trees/errata.hpp"
 
 namespace kfeat {
 namespace {
@@ -13,8 +14,8 @@ namespace {
 constexpr size_t kMaxCells = 10000;
 
 const Strings& shared_keys() {
-  static const Strings keys = {"probes",   "prefix",  "build",     "make",
-                               "launcher", "timeout", "no-symvers"};
+  static const Strings keys = {"probes",   "prefix",  "build",      "make",
+                               "launcher", "timeout", "no-symvers", "o2ib-errata"};
   return keys;
 }
 
@@ -30,6 +31,7 @@ void read_settings(const Toml& table, const Strings& further_keys, CellSpec& spe
       throw entry.error("'prefix' must be able to begin a macro's name");
     }
     if (entry.key == "build") spec.build = entry.string();
+    if (entry.key == "o2ib-errata") spec.target.o2ib_errata = entry.boolean();
     if (entry.key == "no-symvers") spec.target.no_symvers = entry.boolean();
     if (entry.key == "launcher")
       spec.launcher = entry.type == Toml::Type::string ? words(entry.text) : entry.strings();
@@ -54,6 +56,17 @@ void read_settings(const Toml& table, const Strings& further_keys, CellSpec& spe
       throw entry.error(error.what());
     }
   }
+}
+
+std::string errata_hint(const std::vector<AxisValue>& stacks,
+                        const std::vector<AxisValue>& kernels) {
+  for (const auto& stack : stacks) {
+    for (const auto& kernel : kernels) {
+      if (are_errata_of_one_minor(stack.release, kernel.release))
+        return "; o2ib-errata = true pairs an OFED with the other errata of its minor release";
+    }
+  }
+  return "";
 }
 
 class Planner {
@@ -94,15 +107,23 @@ class Planner {
 
  private:
   std::vector<AxisValue> stacks_for(const AxisValue& kernel, std::vector<AxisValue> stacks,
-                                    const Toml& table) {
+                                    bool errata, const Toml& table) {
+    // An OFED built for this very kernel goes before the same OFED built for another errata.
+    const std::vector<AxisValue> all = stacks;
     std::erase_if(stacks, [&](const AxisValue& stack) {
-      return !stack.release.empty() && stack.release != kernel.release;
+      if (stack.release.empty() || stack.release == kernel.release) return false;
+      return !errata || !are_errata_of_one_minor(stack.release, kernel.release) ||
+             std::ranges::any_of(all, [&](const AxisValue& other) {
+               return other.label == stack.label &&
+                      are_errata_of_one_minor(other.release, kernel.release) &&
+                      (other.release == kernel.release || other.release > stack.release);
+             });
     });
     if (!stacks.empty()) return stacks;
     // A kernel that cannot be read pairs with no OFED, and must still show as a broken cell.
     if (kernel.release.empty()) return {{"auto"}};
-    context_.console.notice(
-        fmt::format("{}: none of these OFEDs was built for {}", table.place(), kernel.release));
+    context_.console.notice(fmt::format("{}: none of these OFEDs was built for {}{}", table.place(),
+                                        kernel.release, errata_hint(all, {kernel})));
     return stacks;
   }
 
@@ -116,7 +137,7 @@ class Planner {
     std::set<std::string> paired;
     std::set<std::string> matched;
     for (const auto& kernel : kernels) {
-      for (const auto& stack : stacks_for(kernel, stacks, table)) {
+      for (const auto& stack : stacks_for(kernel, stacks, base.target.o2ib_errata, table)) {
         paired.insert(stack.option);
         CellSpec spec = base;
         spec.target.linux_tree = kernel.option;
@@ -140,8 +161,8 @@ class Planner {
     for (const auto& stack : stacks) {
       if (paired.contains(stack.option)) continue;
       context_.console.notice(
-          fmt::format("{}: {} was built for {}, which is not among these kernels", table.place(),
-                      stack.option, stack.release));
+          fmt::format("{}: {} was built for {}, which is not among these kernels{}", table.place(),
+                      stack.option, stack.release, errata_hint({stack}, kernels)));
     }
   }
 

@@ -2,8 +2,8 @@
 
 #include <list>
 
-#include "module/kmod.hpp"
-#include "module/module_file.hpp"
+#include "kmod/kmod.hpp"
+#include "kmod/module_file.hpp"
 #include "targets/target.hpp"
 
 namespace kfeat {

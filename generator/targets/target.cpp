@@ -1,5 +1,6 @@
 #include "targets/target.hpp"
 
+#include "kmod/module_file.hpp"
 #include "targets/kbuild_query.hpp"
 #include "trees/packages.hpp"
 
@@ -34,7 +35,8 @@ std::string kernel_folder(const std::string& typed, Context& context) {
   return packages.empty() ? typed : kernel_from_packages(packages, context).string();
 }
 
-std::string stack_folder(const std::string& typed, const Kernel& kernel, Context& context) {
+std::string stack_folder(const TargetOptions& options, const Kernel& kernel, Context& context) {
+  const std::string& typed = options.o2ib;
   const Strings packages = packages_in(typed);
   return packages.empty() ? typed : ofed_from_packages(packages, kernel.release, context).string();
 }
@@ -46,7 +48,10 @@ Target::Target(const TargetOptions& options, Context& context)
   if (!has_kernel()) return;
   kernel_ = open_kernel(kernel_folder(options.linux_tree, context), options.linux_objects,
                         context.console);
-  stack_ = choose_stack(stack_folder(options.o2ib, kernel_, context), kernel_, context);
+  stack_ =
+      choose_stack({stack_folder(options, kernel_, context), options.o2ib_errata,
+                    options.modules_root.empty() ? system_root() : user_path(options.modules_root)},
+                   kernel_, context);
   // Taking the kernel for an OFED would hand modpost its symbols twice.
   fs::path kernel_as_ofed;
   if (stack_.ofed && is_kernel_tree(stack_.ofed->path)) {
@@ -97,6 +102,18 @@ const Symvers* Target::ofed_symvers() {
   return &load(ofed_symvers_, stack_.ofed->symvers(), "build the OFED's modules");
 }
 
+// An OFED also replaces drivers elsewhere, such as mlx5_core. Its Module.symvers names those that
+// export something, and its modules.order, if it has kept one, all of them.
+bool Target::ofed_replaces(std::string_view module) {
+  if (contains(module, "drivers/infiniband/")) return true;
+  if (!ofed_modules_) {
+    ofed_modules_ = ofed_symvers()->module_names();
+    for (const auto& path : words(try_read(stack_.ofed->path / "modules.order").value_or("")))
+      ofed_modules_->insert(module_name(fs::path(path).stem().native()));
+  }
+  return module != "vmlinux" && ofed_modules_->contains(module_name(module));
+}
+
 // Building only the image, or only the modules, leaves a Module.symvers that lacks the other half.
 void Target::require_whole_symvers(std::string_view symbol) {
   const auto has_exporting_modules = [&] {
@@ -126,8 +143,7 @@ ExportLookup Target::find_export(std::string_view symbol, bool gpl) {
                                      ? "; with CONFIG_TRIM_UNUSED_KSYMS, the kernel drops the "
                                        "exports that none of its own modules uses"
                                      : "");
-  } else if (stack_.ofed && !found.from_ofed &&
-             contains(found.entry->module, "drivers/infiniband/")) {
+  } else if (stack_.ofed && !found.from_ofed && ofed_replaces(found.entry->module)) {
     found.obstacle = fmt::format("only the kernel's {} exports {}; the OFED in use does not",
                                  found.entry->module, symbol);
   } else if (found.entry->reserved()) {

@@ -7,6 +7,9 @@
 
 namespace kfeat {
 
+/// Setting this in the environment means --o2ib-errata, for a build whose command line is fixed.
+constexpr const char* kErrataVariable = "KFEAT_O2IB_ERRATA";
+
 /// A target as the user names it.
 struct TargetOptions {
   std::string linux_tree;
@@ -17,9 +20,10 @@ struct TargetOptions {
   std::string modules_root;
   std::string sysroot;
   bool user_space_only = false;  ///< Opens no kernel.
+  bool o2ib_errata = false;
 
   static auto fields(auto& o) {
-    return std::tie(o.linux_tree, o.linux_objects, o.o2ib, o.make, o.no_symvers);
+    return std::tie(o.linux_tree, o.linux_objects, o.o2ib, o.make, o.no_symvers, o.o2ib_errata);
   }
 };
 
@@ -53,6 +57,7 @@ class Target {
   const Symvers* ofed_symvers();
 
  private:
+  bool ofed_replaces(std::string_view module);
   void require_whole_symvers(std::string_view symbol);
   void refuse_foreign_kernel(const fs::path& tree);
 
@@ -64,6 +69,7 @@ class Target {
   std::optional<Toolchain> toolchain_;
   std::optional<Symvers> kernel_symvers_;
   std::optional<Symvers> ofed_symvers_;
+  std::optional<std::set<std::string>> ofed_modules_;
 };
 
 }  // namespace kfeat

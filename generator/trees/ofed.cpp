@@ -77,6 +77,19 @@ std::string release_in_path(const fs::path& tree) {
   return installed && is_digit(name[0]) && contains(name, ".") ? name : "";
 }
 
+// Under DKMS, DOCA 3.2 records the kernel that was running as KVERSION. Only its KSRC_OBJ, which is
+// the tree that it was compiled against, and its folder's name are right then.
+std::string release_built_for(Variables& records, const fs::path& tree) {
+  const fs::path objects = user_path(records["KSRC_OBJ"]);
+  const std::string named = release_in_path(tree);
+  if (objects.filename() == "build" &&
+      objects.parent_path().parent_path().string().ends_with("lib/modules"))
+    return objects.parent_path().filename();
+  const bool name_is_right = !named.empty() && (objects.string().ends_with(named) ||
+                                                contains(tree.native(), "/ofa_kernel-dkms/"));
+  return name_is_right || !records.contains("KVERSION") ? named : records["KVERSION"];
+}
+
 bool is_unconfigured_source(const fs::path& tree, const Variables& records) {
   if (is_file(tree / "compat/config.h") || records.contains("KVERSION")) return false;
   const std::string compat = try_read(tree / kCompatHeader).value_or("");
@@ -119,7 +132,7 @@ Ofed Ofed::open(const fs::path& folder) {
   if (!is_make_safe(ofed.path)) {
     ofed.defect = "Kbuild cannot take a path with a space or a character special to make";
   }
-  ofed.kernel = records.contains("KVERSION") ? records["KVERSION"] : release_in_path(ofed.path);
+  ofed.kernel = release_built_for(records, ofed.path);
   ofed.version = find_version(ofed.path);
   ofed.backports = backport_flags(records, ofed.path);
   return ofed;

@@ -2,46 +2,13 @@
 
 #include "binary/archive.hpp"
 #include "support/hash.hpp"
+#include "trees/companions.hpp"
+#include "trees/errata.hpp"
 #include "trees/kernel.hpp"
 #include "trees/ofed.hpp"
 #include "trees/unpacked.hpp"
 
 namespace kfeat {
-namespace {
-
-// Debian and Ubuntu name each folder after the package that holds it.
-std::string package_of(const fs::path& path) {
-  for (const auto& part : path) {
-    if (part.string().starts_with("linux-")) return part;
-  }
-  return path;
-}
-
-// A .deb set must be whole. Any other package may lean on what this machine has.
-void require_companions(const fs::path& tree, const fs::path& root, const Strings& packages) {
-  const bool debs = fs::path(packages[0]).extension() == ".deb";
-  const auto lacking = [&](const fs::path& path) {
-    return !path_exists(path) || (debs && !is_within(real_path(path), root));
-  };
-  Strings missing;
-  for (const char* name : {"Makefile", "scripts", ".config", "Module.symvers"}) {
-    if (fs::is_symlink(tree / name) && lacking(tree / name))
-      append_new(missing, package_of(fs::read_symlink(tree / name)));
-  }
-  const std::string makefile = try_read(tree / "Makefile").value_or("");
-  for (const auto line : lines(makefile)) {
-    if (line.starts_with("include /") && lacking(trim(line.substr(8))))
-      append_new(missing, package_of(trim(line.substr(8))));
-  }
-  if (missing.empty()) return;
-  throw bad_input(
-      "the headers of {} are incomplete without {}\nfix: give {} too, for this machine's "
-      "architecture; commas join packages into one argument",
-      release_of_tree(tree), join(missing, " and "),
-      missing.size() == 1 ? "that package" : "those packages");
-}
-
-}  // namespace
 
 Strings packages_in(const std::string& value) {
   if (is_package(value) && is_file(user_path(value))) return {user_path(value)};
@@ -86,7 +53,8 @@ fs::path ofed_from_packages(const Strings& packages, const std::string& release,
   }
   const auto rank = [&](const fs::path& tree) {
     const Ofed ofed = Ofed::open(tree);
-    return std::pair(!ofed.defect.empty(), ofed.kernel != release);
+    return std::tuple(!ofed.defect.empty(), ofed.kernel != release,
+                      !are_errata_of_one_minor(ofed.kernel, release));
   };
   return *std::ranges::min_element(trees,
                                    [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
@@ -100,21 +68,6 @@ std::string release_in_packages(const Strings& packages, Context& context) {
     if (!found.at(0).empty()) return found[0];
   }
   return "";
-}
-
-Strings companions_of(const fs::path& deb) {
-  const std::string control = peek(deb, "control", "control.tar").value_or("");
-  Strings names;
-  for (const auto line : lines(control)) {
-    if (!line.starts_with("Depends:")) continue;
-    for (const auto& word : words(replace_all(line, ",", " "))) {
-      if (word.starts_with("linux-") && (contains(word, "headers") || contains(word, "kbuild") ||
-                                         word.starts_with("linux-base-"))) {
-        names.push_back(word.substr(0, word.find(':')));
-      }
-    }
-  }
-  return names;
 }
 
 }  // namespace kfeat

@@ -15,7 +15,5 @@ fs::path kernel_from_packages(const Strings& packages, Context& context);
 fs::path ofed_from_packages(const Strings& packages, const std::string& release, Context& context);
 /// The kernel release in a set of packages, without unpacking them; empty if they hold no kernel.
 std::string release_in_packages(const Strings& packages, Context& context);
-/// The header and kbuild packages that a .deb depends on.
-Strings companions_of(const fs::path& deb);
 
 }  // namespace kfeat

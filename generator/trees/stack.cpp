@@ -1,5 +1,9 @@
 #include "trees/stack.hpp"
 
+#include <cstring>
+
+#include "trees/errata.hpp"
+
 namespace kfeat {
 namespace {
 
@@ -19,42 +23,107 @@ std::string installed_version(Context& context) {
   return info.ok() ? std::string(trim(first_line(info.out))) : "";
 }
 
-void discover(Stack& stack, const Kernel& kernel, Context& context) {
-  std::vector<Ofed> found = installed_ofeds();
-  // One that names this kernel goes before one that names none.
-  std::ranges::stable_partition(found,
-                                [&](const Ofed& ofed) { return ofed.kernel == kernel.release; });
-  std::erase_if(found,
-                [](const Ofed& ofed) { return !ofed.unreadable && is_kernel_tree(ofed.path); });
-  const Ofed* damaged = nullptr;
-  for (const auto& ofed : found) {
-    // One that names no kernel is no stand-in for this kernel's own.
-    if (damaged != nullptr && ofed.kernel != kernel.release) break;
-    const std::string mismatch = ofed_mismatch(ofed, kernel);
-    if (mismatch.empty()) {
-      stack.ofed = ofed;
-      return;
+// Decides which OFED is the target's.
+class StackFinder {
+ public:
+  StackFinder(const StackRequest& request, const Kernel& kernel, Context& context)
+      : request_(request),
+        kernel_(kernel),
+        context_(context),
+        linked_(find_linked_stack(kernel, request.modules_root, context)) {}
+
+  // Why the OFED is not for this kernel; empty if it is.
+  std::string mismatch(const Ofed& ofed) const {
+    if (!ofed.defect.empty()) return ofed.defect;
+    if (rank(ofed) == Rank::other) {
+      return fmt::format(
+          "it was built for kernel {}, not {}{}", ofed.kernel, kernel_.release,
+          are_errata_of_one_minor(ofed.kernel, kernel_.release)
+              ? "; that is another errata of this minor release, which --o2ib-errata accepts"
+              : "");
     }
-    const bool may_be_ours =
-        ofed.kernel == kernel.release || (ofed.unreadable && ofed.kernel.empty());
-    if (may_be_ours && !ofed.defect.empty()) damaged = &ofed;
-    stack.passed_over.push_back(fmt::format("{}: {}", ofed.path.string(), mismatch));
+    const std::string arch = arch_in_path(ofed.path);
+    if (!arch.empty() && !kernel_.arch().empty() && arch != kernel_.arch())
+      return fmt::format("it was built for {}, not {}", arch, kernel_.arch());
+    return "";
   }
-  if (damaged != nullptr) {
-    throw broken(
-        "the OFED for {} in {} cannot be used: {}\nfix: reinstall its devel package, or "
-        "pass --with-o2ib=kernel",
-        kernel.release, damaged->path.string(), damaged->defect);
+
+  // Throws with this exit code if the OFED was built for another kernel, and will not load on this.
+  void check_crcs(const Ofed& ofed, Exit code) const {
+    if (ofed.kernel.empty() || ofed.kernel == kernel_.release) return;
+    const std::string conflict = crc_conflict(ofed, kernel_, request_.modules_root, context_);
+    if (conflict.empty()) return;
+    throw Error(code,
+                fmt::format("the OFED in {} was built for {}, and will not load on {}: {}\nfix: "
+                            "rebuild the OFED for this kernel, or pass --with-o2ib=kernel",
+                            ofed.path.string(), ofed.kernel, kernel_.release, conflict));
   }
-  if (!found.empty()) {
-    context.console.notice(
-        fmt::format("no installed OFED fits {}, so the kernel's own RDMA stack is tried\n{}",
-                    kernel.release, join(stack.passed_over, "\n")));
-    return;
+
+  void discover(Stack& stack) const {
+    std::vector<Ofed> found = installed_ofeds();
+    std::erase_if(found,
+                  [](const Ofed& ofed) { return !ofed.unreadable && is_kernel_tree(ofed.path); });
+    std::ranges::stable_sort(found, [&](const Ofed& a, const Ofed& b) {
+      return rank(a) != rank(b)
+                 ? rank(a) < rank(b)
+                 : rank(a) == Rank::errata && strverscmp(a.kernel.c_str(), b.kernel.c_str()) > 0;
+    });
+    const Ofed* damaged = nullptr;
+    for (const auto& ofed : found) {
+      // No other OFED is a stand-in for a damaged one, or for the one whose modules will be loaded.
+      if (damaged != nullptr && rank(ofed) != rank(*damaged)) break;
+      if (linked_ && rank(ofed) != Rank::linked && rank(ofed) != Rank::unnamed) continue;
+      const std::string why_not = mismatch(ofed);
+      if (why_not.empty()) {
+        check_crcs(ofed, Exit::broken);
+        stack.ofed = ofed;
+        return;
+      }
+      if (rank(ofed) == Rank::unnamed ? ofed.unreadable
+                                      : rank(ofed) != Rank::other && !ofed.defect.empty())
+        damaged = &ofed;
+      stack.passed_over.push_back(fmt::format("{}: {}", ofed.path.string(), why_not));
+    }
+    if (damaged != nullptr) {
+      throw broken(
+          "the OFED for {} in {} cannot be used: {}\nfix: reinstall its devel package, or pass "
+          "--with-o2ib=kernel",
+          kernel_.release, damaged->path.string(), damaged->defect);
+    }
+    if (linked_) {
+      throw broken(
+          "{} loads {}, of an OFED that was built for {}, and that OFED's headers are not "
+          "installed\n"
+          "fix: install its devel package, name its folder with --with-o2ib, or pass "
+          "--with-o2ib=kernel",
+          kernel_.release, linked_->module.string(), linked_->built_for);
+    }
+    if (!found.empty()) {
+      return context_.console.notice(
+          fmt::format("no installed OFED fits {}, so the kernel's own RDMA stack is tried\n{}",
+                      kernel_.release, join(stack.passed_over, "\n")));
+    }
+    for (const auto& home : ofed_homes())
+      stack.passed_over.push_back(home.string() + ": no OFED there");
   }
-  for (const auto& home : ofed_homes())
-    stack.passed_over.push_back(home.string() + ": no OFED there");
-}
+
+ private:
+  // How well the release that an OFED names suits the target, the best first.
+  enum class Rank { linked, same_release, errata, unnamed, other };
+
+  Rank rank(const Ofed& ofed) const {
+    if (ofed.kernel.empty()) return Rank::unnamed;
+    if (linked_ && ofed.kernel == linked_->built_for) return Rank::linked;
+    if (ofed.kernel == kernel_.release) return Rank::same_release;
+    return request_.errata && are_errata_of_one_minor(ofed.kernel, kernel_.release) ? Rank::errata
+                                                                                    : Rank::other;
+  }
+
+  const StackRequest& request_;
+  const Kernel& kernel_;
+  Context& context_;
+  std::optional<LinkedStack> linked_;
+};
 
 }  // namespace
 
@@ -66,25 +135,15 @@ bool is_kernel_tree(const fs::path& folder) {
           is_folder(home / "arch"));
 }
 
-std::string ofed_mismatch(const Ofed& ofed, const Kernel& kernel) {
-  if (!ofed.defect.empty()) return ofed.defect;
-  if (!ofed.kernel.empty() && ofed.kernel != kernel.release) {
-    return fmt::format("it was built for kernel {}, not {}", ofed.kernel, kernel.release);
-  }
-  const std::string arch = arch_in_path(ofed.path);
-  if (!arch.empty() && !kernel.arch().empty() && arch != kernel.arch()) {
-    return fmt::format("it was built for {}, not {}", arch, kernel.arch());
-  }
-  return "";
-}
-
-Stack choose_stack(const std::string& mode, const Kernel& kernel, Context& context) {
+Stack choose_stack(const StackRequest& request, const Kernel& kernel, Context& context) {
+  const std::string& mode = request.mode;
   Stack stack;
   stack.off = mode == "no";
   stack.demanded = mode != "auto" && mode != "no";
   if (mode == "no" || mode == "kernel") return stack;
+  const StackFinder finder(request, kernel, context);
   if (mode == "auto" || mode == "yes") {
-    discover(stack, kernel, context);
+    finder.discover(stack);
   } else {
     stack.ofed = Ofed::open(user_path(mode));
     if (!is_folder(stack.ofed->path) && !contains(mode, "/")) {
@@ -93,12 +152,13 @@ Stack choose_stack(const std::string& mode, const Kernel& kernel, Context& conte
     }
     // The caller, which learns the source half from Kbuild, sees whether it is this kernel.
     if (is_kernel_tree(stack.ofed->path)) return stack;
-    if (const std::string mismatch = ofed_mismatch(*stack.ofed, kernel); !mismatch.empty()) {
+    if (const std::string mismatch = finder.mismatch(*stack.ofed); !mismatch.empty()) {
       throw bad_input(
           "--with-o2ib: cannot use {}: {}\nfix: pass an OFED that was built for {}, or "
           "--with-o2ib=kernel",
           stack.ofed->path.string(), mismatch, kernel.release);
     }
+    finder.check_crcs(*stack.ofed, Exit::bad_input);
   }
   if (stack.ofed && is_within(stack.ofed->path, system_root() / "usr/src")) {
     if (std::string version = installed_version(context);

@@ -14,10 +14,13 @@ struct Stack {
   Strings passed_over;       ///< "place: why not", for each place tried
 };
 
-/// `mode` is auto, yes, kernel, no, or a folder.
-Stack choose_stack(const std::string& mode, const Kernel& kernel, Context& context);
-/// Why this OFED cannot serve this kernel; empty if it can.
-std::string ofed_mismatch(const Ofed& ofed, const Kernel& kernel);
+struct StackRequest {
+  std::string mode;     ///< auto, yes, kernel, no, or a folder.
+  bool errata = false;  ///< An OFED built for another errata of the same minor release will do.
+  fs::path modules_root;
+};
+
+Stack choose_stack(const StackRequest& request, const Kernel& kernel, Context& context);
 /// Whether the folder is a kernel tree, under whatever name, rather than an OFED.
 bool is_kernel_tree(const fs::path& folder);
 

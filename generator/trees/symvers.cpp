@@ -3,6 +3,8 @@
 #include <array>
 #include <charconv>
 
+#include "kmod/module_file.hpp"
+
 namespace kfeat {
 namespace {
 
@@ -43,6 +45,12 @@ Symvers::Symvers(std::string text, const std::string& file)
             "{}:{}: this is no line of a Module.symvers: {}\nfix: reinstall or rebuild the tree",
             file, number, line.substr(0, 120));
       }) {}
+
+std::set<std::string> Symvers::module_names() const {
+  std::set<std::string> names;
+  for (const auto& symbol : symbols()) names.insert(module_name(find(symbol)->module));
+  return names;
+}
 
 const Export* Symvers::find(std::string_view symbol) const {
   std::string_view name;

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <set>
 
 #include "support/files.hpp"
 #include "support/line_index.hpp"
@@ -32,6 +33,8 @@ class Symvers {
   /// Whether it lists a symbol of the kernel image, and whether it lists one of a module.
   bool lists_vmlinux() const { return lists_[0]; }
   bool lists_modules() const { return lists_[1]; }
+  /// The names by which the kernel knows the modules that export these symbols.
+  std::set<std::string> module_names() const;
   Strings symbols() const { return lines_.keys(); }
 
  private:

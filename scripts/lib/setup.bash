@@ -84,7 +84,9 @@ install_missing() {
   if [ "$(package_manager)" = apt ]; then
     apt_install "${missing[@]}"
   else
-    say "installing with dnf is untried; RHEL needs EPEL and CRB, and RHEL 8 gcc-toolset-11 too"
+    ! grep -qs '^PLATFORM_ID=.*el8' /etc/os-release ||
+      die "RHEL 8's fmt and nlohmann-json are too old to build kfeat; use the tarball (docs/install.md)"
+    say "installing with dnf is untried; RHEL needs EPEL and CRB"
     as_root dnf install -y "${missing[@]}"
   fi >&2 || die "could not install ${missing[*]}"
 }

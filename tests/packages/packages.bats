@@ -152,3 +152,27 @@ END
   [ "$(jq -r .target.o2ib.stack kfeat.json)" = external ]
   [ ! -e ran ]
 }
+
+@test "SUSE's flavour rpm needs its source rpm, which diff and a matrix find beside it" {
+  local objects=a/usr/src/linux-6.1.0-59-obj/x86_64/default source=b/usr/src/linux-6.1.0-59
+  mkdir -p "$objects" "$source/arch"
+  cp -rL "$K61"/{.config,Module.symvers,arch,include,scripts,tools} "$objects"
+  cp -rL "$K61_COMMON"/{Makefile,include,scripts} "$source"
+  cp -r "$K61_COMMON/arch/x86" "$source/arch"
+  echo 'include ../../../linux-6.1.0-59/Makefile' >"$objects/Makefile"
+  make_rpm kernel-default-devel a
+  make_rpm kernel-devel b
+  echo 'HAVE_LIST.type = "struct list_head"' >pack.toml
+  kfeat 2 configure --with-linux kernel-default-devel.rpm --probes pack.toml
+  assert_has "$stderr" 'incomplete without kernel-devel'
+  kfeat 0 diff kernel-default-devel.rpm "$K61" --probes pack.toml
+  printf '%s\n' 'probes = "./pack.toml"' '[[product]]' 'linux = "kernel-*.rpm"' >m.toml
+  kfeat 0 matrix m.toml --json
+  [ "$(jq -c '[.cells[] | [.name, .report.results.HAVE_LIST.answer]]' <<<"$output")" = "[[\"$R61\",\"yes\"]]" ]
+}
+
+@test "diff finds a deb's companions beside it" {
+  ln -s "$FLAVOUR" "$COMMON" "$KBUILD" .
+  echo 'HAVE_LIST.type = "struct list_head"' >pack.toml
+  kfeat 0 diff "${FLAVOUR##*/}" "$K61" --probes pack.toml
+}

@@ -1,4 +1,4 @@
-#include "module/versions.hpp"
+#include "kmod/versions.hpp"
 
 namespace kfeat {
 namespace {

@@ -1,4 +1,4 @@
-#include "module/kmod.hpp"
+#include "kmod/kmod.hpp"
 
 #include <libkmod.h>
 

@@ -1,7 +1,7 @@
-#include "module/module_file.hpp"
+#include "kmod/module_file.hpp"
 
 #include "binary/archive.hpp"
-#include "module/kmod.hpp"
+#include "kmod/kmod.hpp"
 
 namespace kfeat {
 namespace {

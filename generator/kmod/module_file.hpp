@@ -1,6 +1,6 @@
 #pragma once
 
-#include "module/versions.hpp"
+#include "kmod/versions.hpp"
 #include "process/context.hpp"
 
 namespace kfeat {
