@@ -1,0 +1,2 @@
+int size(void);
+int size(void) { return sizeof(struct demo); }
