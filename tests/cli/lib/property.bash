@@ -4,7 +4,7 @@
 # random_run FOLDER COUNT ARGS...: asks the seed's first COUNT probes, in an order that FOLDER's name
 # decides, of the target in ./target. FOLDER/results has every result but for its place in the order.
 random_run() {
-  python3 "$ROOT/tests/cli/lib/random_pack.py" target/kfeat.json "$1/pack" \
+  python3 "$ROOT/tests/cli/lib/random_pack.py" --kernel target/kfeat.json "$1/pack" \
     --seed "${KFEAT_SEED:-1}" --count "$2" --order "$1"
   kfeat 0 configure --probes "$1/pack" -o "$1" "${@:3}"
   jq --sort-keys .results "$1/kfeat.json" >"$1/results"
@@ -40,4 +40,39 @@ assert_sharing_changes_nothing() {
   [ "$(jq length cold/results)" -eq $((count + 1)) ]
   diff cold/results half-warm/results
   diff cold/results warm/results
+}
+
+# user_run FOLDER SEED COUNT SHARE ARGS...: as random_run, in user space, of a SHARE of the probes.
+user_run() {
+  python3 "$ROOT/tests/cli/lib/random_pack.py" --user headers "$1/pack" \
+    --seed "$2" --count "$3" --order "$1" --share "$4"
+  kfeat 0 configure --probes "$1/pack" -o "$1" "${@:5}"
+}
+
+# differences REFERENCE FOLDER: a line for each result in FOLDER that is not the reference's.
+differences() {
+  jq -r --slurpfile reference "$1/kfeat.json" --arg run "$2" '.results | to_entries[]
+    | $reference[0].results[.key] as $right | select(.value != $right)
+    | "\($run): \(.key) is \(.value), and alone \($right)"' "$2/kfeat.json"
+}
+
+# assert_user_engines_agree COUNT COMPILER: in packs of up to 500 probes, each with its own seed.
+# The fast engine answers a random third, and then all of them on the cache which that has left.
+assert_user_engines_agree() {
+  local count=${KFEAT_RANDOM_PROBES:-$1} cc=$2 first size seed
+  for ((first = 0; first < count; first += size)); do
+    size=$((count - first < 500 ? count - first : 500))
+    seed=${KFEAT_SEED:-1}-$cc-$first
+    user_run "$seed/reference" "$seed" "$size" 1 CC="$cc" --engine kbuild
+    user_run "$seed/some" "$seed" "$size" 0.33 CC="$cc" --cache-dir "$seed/cache" -j 1
+    user_run "$seed/all" "$seed" "$size" 1 CC="$cc" --cache-dir "$seed/cache" -j 8
+    [ "$(answers "$seed/all/kfeat.json" | wc -l)" -eq "$size" ]
+    answers "$seed/reference/kfeat.json" >>answered
+    differences "$seed/reference" "$seed/some" >>differing
+    differences "$seed/reference" "$seed/all" >>differing
+  done
+  echo "# $cc: $count probes, $(grep -c '=no$' answered) no, $(wc -l <differing) differences" >&3
+  grep -q '=yes$' answered
+  grep -q '=no$' answered
+  diff /dev/null differing
 }

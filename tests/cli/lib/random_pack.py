@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Writes a random pack from the names in a target's real headers.
 
-The first N probes depend on the seed and the headers alone; --order only shuffles them.
+The first N probes depend on the seed and the headers alone; --order only shuffles them, and picks
+those that --share keeps.
 """
 
 import argparse
@@ -9,6 +10,8 @@ import json
 import os
 import random
 import re
+
+import awkward
 
 # One file of the pack for each: its includes, its requirements, and further headers to take names
 # from. Some of those are reached through the includes, and some are not.
@@ -24,6 +27,13 @@ OWN_INCLUDES = ["linux/kthread.h", "linux/no_such_header.h"]
 HEADERS = ["rdma/ib_sa.h", "rdma/ib_fmr_pool.h", "rdma/rw.h", "linux/xarray.h", "linux/stdarg.h"]
 OPTIONS = ["INFINIBAND", "CONFIG_INFINIBAND_GONE", "SMP", "CONFIG_NR_CPUS", "KASAN", "IPV6"]
 
+# In user space, each probe has a list of its own: one of these beginnings, the first most often,
+# and then a few more headers.
+BEGINNINGS = [["stddef.h", "linux/sysinfo.h", "string.h", "awk.h"],
+              ["stddef.h", "linux/sysinfo.h", "stdlib.h", "awk.h"],
+              ["stddef.h", "infiniband/verbs.h", "awk.h"], ["awk.h", "linux/sysinfo.h"]]
+FURTHER = ["stdio.h", "unistd.h", "time.h", "sys/socket.h", "assert.h", "rdma/rdma_cma.h"]
+
 
 class Names:
     """What some headers declare, as far as patterns can tell. Their mistakes make good noes."""
@@ -37,14 +47,15 @@ class Names:
                 with open(path, errors="replace") as file:
                     text += re.sub(r"/\*.*?\*/", "", file.read(), flags=re.S)
         self.rng = rng
-        self.calls = sorted(set(re.findall(r"\b([a-z_]\w+)\(", text)))
+        self.calls = sorted(set(re.findall(r"\b([a-z_]\w+) ?\(", text)))
         self.constants = sorted(set(re.findall(r"\b[A-Z][A-Z0-9_]{4,}\b", text)))
         self.words = sorted(set(re.findall(r"\b[a-z]+_\w+\b", text)))
         self.types = sorted(set(re.findall(r"\b(?:struct|union|enum) \w+|\b\w+_t\b", text)))
         self.prototypes = [
             (name, " ".join(result.split()), " ".join(parameters.split()))
             for result, name, parameters in re.findall(
-                r"^(?:extern |static inline )?([a-z][\w *]*?[ *])(\w+)\(([\w\s,*]+)\)", text, re.M)]
+                r"^(?:extern |static inline )?([a-z][\w *]*?[ *])(\w+) ?\(([\w\s,*]+)\)",
+                text, re.M)]
         self.members = [
             ("struct " + tag, name, " ".join(kind.split()))
             for tag, body in re.findall(r"^struct (\w+) \{\n(.*?)^\}", text, re.M | re.S)
@@ -96,6 +107,8 @@ def declarative(names, rng):
 
 def free_form(names, rng):
     """A prelude and a body. Most would change other probes' answers if they shared a file."""
+    if rng.random() < 0.5:
+        return awkward.free_form(names, rng)
     call, gone = names.pick(names.calls), names.absent()
     function, _, parameters = rng.choice(names.prototypes)
     use = "%s(%s);" % (function, ", ".join("0" * (parameters.count(",") + 1)))
@@ -118,7 +131,11 @@ def free_form(names, rng):
     ])
 
 
-def probe(index, names, rng):
+def as_file(prelude, code):
+    return "%s\nint f(void);\nint f(void)\n{\n%s\nreturn 0;\n}\n" % (prelude, code)
+
+
+def kernel_probe(index, names, rng):
     """The probe's keys. Under "source" stands the file's text."""
     def earlier():
         return rng.choice(["", "!"]) + "P%d" % rng.randrange(index)
@@ -130,8 +147,7 @@ def probe(index, names, rng):
         prelude, code = free_form(names, rng)
         keys = {"prelude": prelude, "code": code}
         if rng.random() < 0.25:
-            keys = {"source": "%s\nint f(void);\nint f(void)\n{\n%s\nreturn 0;\n}\n"
-                              % (prelude, code)}
+            keys = {"source": as_file(prelude, code)}
         if rng.random() < 0.3:
             keys.update(link=True, gpl=rng.random() < 0.7)
     elif roll < 0.96 or index == 0:
@@ -146,38 +162,105 @@ def probe(index, names, rng):
     return keys
 
 
+def kernel_probes(report, count, rng):
+    """The keys at the top of each file of the pack, and each probe's file and keys."""
+    with open(report) as file:
+        target = json.load(file)["target"]
+    folders = [tree + "/include" for tree in (target["o2ib"]["path"], target["linux"])]
+    names = [Names(folders, includes + more, rng) for includes, _, more in SCOPES]
+    probes = []
+    for index in range(count):
+        scope, = rng.choices(range(len(SCOPES)), weights=[4, 4, 1])
+        probes.append((scope, kernel_probe(index, names[scope], rng)))
+    return [{"includes": includes, "requires": needs} for includes, needs, _ in SCOPES], probes
+
+
+def spread_includes(beginning, rng):
+    """The awkward headers come last, since a real one may not compile after them."""
+    return (beginning + rng.sample(FURTHER, rng.choice([0] * 7 + [1, 1, 2]))
+            + rng.sample(sorted(awkward.HEADERS), rng.choice([0] * 3 + [1] * 2)))
+
+
+def user_probe(includes, defines, names, rng):
+    """`defines` are the blocks with which a C file may begin."""
+    roll = rng.random()
+    if roll < 0.3:
+        return dict(declarative(names, rng), includes=includes)
+    if roll < 0.6:
+        return dict(awkward.macro_question(names, rng), includes=includes)
+    if roll < 0.62:
+        return {"header": rng.choice(FURTHER + ["gone.h"])}
+    prelude, code = free_form(names, rng)
+    if roll < 0.8:
+        keys = {"prelude": prelude, "code": code, "includes": includes}
+    elif roll < 0.84:
+        keys = {"source": as_file(prelude, code), "includes": includes}
+    else:
+        top = rng.choice(defines) + rng.sample(awkward.DEFINES, rng.choice([0, 0, 0, 1]))
+        top += ["#include <%s>" % name for name in includes]
+        keys = {"source": as_file("\n".join(top + [prelude]), code)}
+    if rng.random() < 0.04:
+        keys["link"] = True
+    return keys
+
+
+def user_probes(folder, count, rng):
+    """As kernel_probes. Writes the awkward headers into the folder."""
+    write_files(folder, {name: "#ifndef {0}\n#define {0}\n{1}#endif\n".format(
+        "GUARD_" + name[:-2], text) for name, text in awkward.HEADERS.items()})
+    names = [Names(["/usr/include"], beginning + ["time.h"], rng) for beginning in BEGINNINGS]
+    defines = [[]] + [rng.sample(awkward.DEFINES, size) for size in (2, 5)]
+    # A few lists are common enough for a precompiled header; the others are spread thinly.
+    common = [(0, BEGINNINGS[0] + [name]) for name in rng.sample(sorted(awkward.HEADERS), 3)]
+    probes = []
+    for _ in range(count):
+        scope, = rng.choices(range(len(BEGINNINGS)), weights=[12, 3, 1, 3])
+        includes = spread_includes(BEGINNINGS[scope], rng)
+        if rng.random() < 0.45:
+            scope, includes = rng.choice(common)
+        probes.append((rng.randrange(2), user_probe(includes, defines, names[scope], rng)))
+    return [{"space": "user", "cflags": ["-I" + os.path.abspath(folder)]}] * 2, probes
+
+
+def write_files(folder, files):
+    """Leaves alone those that are there, so that a cache which names them stays warm."""
+    os.makedirs(folder, exist_ok=True)
+    for name, text in files.items():
+        if not os.path.exists(os.path.join(folder, name)):
+            with open(os.path.join(folder, name), "w") as file:
+                file.write(text)
+
+
+def toml(keys):
+    return "".join("%s = %s\n" % (key, json.dumps(value)) for key, value in keys.items())
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("report", help="a kfeat.json of the target")
     parser.add_argument("folder", help="the pack to make")
+    space = parser.add_mutually_exclusive_group(required=True)
+    space.add_argument("--kernel", metavar="REPORT", help="a kfeat.json of the target")
+    space.add_argument("--user", metavar="FOLDER", help="where to put the awkward headers")
     parser.add_argument("--seed", required=True)
     parser.add_argument("--count", type=int, required=True)
     parser.add_argument("--order", required=True)
+    parser.add_argument("--share", type=float, default=1, help="with --user, the part to keep")
     options = parser.parse_args()
-    with open(options.report) as file:
-        target = json.load(file)["target"]
-    folders = [tree + "/include" for tree in (target["o2ib"]["path"], target["linux"])]
-    rng = random.Random(options.seed)
-    names = [Names(folders, includes + more, rng) for includes, _, more in SCOPES]
-    probes = []
-    for index in range(options.count):
-        scope, = rng.choices(range(len(SCOPES)), weights=[4, 4, 1])
-        probes.append(("P%d" % index, scope, probe(index, names[scope], rng)))
+    generate = user_probes if options.user else kernel_probes
+    tops, probes = generate(options.user or options.kernel, options.count,
+                            random.Random(options.seed))
 
     order = random.Random(options.order)
-    order.shuffle(probes)
-    tables = ["%d.toml" % number for number in order.sample(range(len(SCOPES)), len(SCOPES))]
-    files = {table: "includes = %s\nrequires = %s\n" % (json.dumps(includes), json.dumps(requires))
-             for table, (includes, requires, _) in zip(tables, SCOPES)}
-    for name, scope, keys in probes:
+    kept = order.sample(list(enumerate(probes)), round(len(probes) * options.share))
+    tables = ["%d.toml" % number for number in order.sample(range(len(tops)), len(tops))]
+    files = {table: toml(top) for table, top in zip(tables, tops)}
+    for index, (scope, keys) in kept:
+        name = "P%d" % index
         if "source" in keys:
             files[name + ".c"], keys["source"] = keys["source"], name + ".c"
-        files[tables[scope]] += "[%s]\n" % name + "".join(
-            "%s = %s\n" % (key, json.dumps(value)) for key, value in keys.items())
+        files[tables[scope]] += "[%s]\n" % name + toml(keys)
     os.makedirs(options.folder)
-    for name, text in files.items():
-        with open(os.path.join(options.folder, name), "w") as file:
-            file.write(text)
+    write_files(options.folder, files)
 
 
 if __name__ == "__main__":
