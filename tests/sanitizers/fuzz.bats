@@ -88,3 +88,31 @@ END
   printf 'doc = """a\\\n \xc3\xa9"""\n' >corpus/continued
   fuzz pack
 }
+
+@test "shell lines, depfiles, Makefiles, an OFED's records and a module's source keep their meaning" {
+  head -n 60 "$K61_COMMON/Makefile" | cat - "$CASES/drift/module/module.c" | in_pieces
+  printf '%s\n' "cc -DA='\"a b\"' \"-I\\\$x\" a\\ b.c && objtool a.o" >corpus/shell
+  printf '%s' 'KCFLAGS=-DA=#1 -Ia b' >corpus/assignment
+  printf '%s\n' 'export CWD := "/build"' "BACKPORT_INCLUDES=-I\${CWD}/a \\" ' -I/build/b' >corpus/records
+  printf '%s\n' '#define HAVE_A 1 /* a */' '/* #undef HAVE_B */' >corpus/config
+  echo 'mlnx-ofed-kernel (24.10-OFED.24.10.2.1.8.1-1) unstable' >corpus/changelog
+  fuzz text
+}
+
+@test "a module's version table is read back in each of its forms, and no symbol is invented" {
+  cut -f 2 "$K61/Module.symvers" | head -n 40 | in_pieces
+  printf '\x78\x56\x34\x12\0\0\0\0kfree%51s' '' | tr ' ' '\0' >corpus/fixed
+  printf '\x10\0\0\0\x78\x56\x34\x12kfree\0\0\0\0\0\0\0' >corpus/variable
+  fuzz versions
+}
+
+@test "a saved report or matrix is refused by name, or comes back as it was saved" {
+  local name
+  for name in $(jq -r '.results | keys[]' "$CASES/format-1/kfeat.json"); do
+    jq -c --arg name "$name" '{format, target: (.target | {release, make}), results: {A: .results[$name]}}' \
+      "$CASES/format-1/kfeat.json" >"corpus/$name"
+  done
+  jq -c '.cells |= [.[0] | .report = {format: 1, results: {A: {answer: "yes", value: 5}}}]' \
+    "$CASES/format-1/matrix.json" >corpus/matrix
+  fuzz saved
+}
