@@ -16,10 +16,12 @@ namespace {
 void fuzz_shell(const std::string& text) {
   for (const auto& command : shell_split(text).value_or(std::vector<Strings>())) {
     require(!command.empty(), "a command has words");
-    require(shell_split(shell_join(command)) == std::vector{command}, "a command splits as before");
+    require(shell_split(shell_join(command)) == std::vector<Strings>{command},
+            "a command splits as before");
   }
   const Strings command = {"cc", text, "-c"};
-  require(shell_split(shell_join(command)) == std::vector{command}, "any text stays one word");
+  require(shell_split(shell_join(command)) == std::vector<Strings>{command},
+          "any text stays one word");
 }
 
 void fuzz_depfile(const std::string& text) {
