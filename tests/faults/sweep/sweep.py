@@ -32,6 +32,9 @@ def is_undetectable(case):
 
     Then the run's own answers cannot be judged. Its exit status and the next run still are.
     """
+    # What is left of these two is still a Makefile. It gives other flags, to the module as well.
+    if case.victim.endswith(("/arch/x86/Makefile", "/scripts/Makefile.compiler")):
+        return case.fault != "unreadable"
     # A header may be empty. These two may not, since the tree says the same things elsewhere.
     return (case.fault == "empty" and case.victim.endswith(".h")
             and not case.victim.endswith(("/autoconf.h", "/utsrelease.h")))
