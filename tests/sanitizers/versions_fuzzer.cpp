@@ -2,7 +2,7 @@
 #include <elf.h>
 
 #include "fuzz.hpp"
-#include "module/versions.hpp"
+#include "kmod/versions.hpp"
 
 namespace kfeat {
 namespace {
