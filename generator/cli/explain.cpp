@@ -27,6 +27,7 @@ Json to_json(const Explanation& found) {
                                     {"reason", text_or_null(link.reason)}}));
     }
     add_member(json, "defined", found.defined);
+    add_member(json, "keys", found.keys);
     add_member(json, "chain", chain);
     add_member(json, "snippet", text_or_null(found.compile.snippet));
     add_member(json, "diagnostic", text_or_null(found.compile.diagnostic));
@@ -73,6 +74,7 @@ void print(const Explanation& found, Console& console) {
     field("defined", found.defined);
     field("doc", result->doc);
     field("question", result->question);
+    field("keys", join(found.keys, "\n"));
     field("answer", console.paint(colour_of(result->answer), result->shown()) +
                         (result->reason.empty() ? "" : ": " + result->reason));
   }

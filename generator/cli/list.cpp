@@ -33,11 +33,19 @@ Exit run_list(Parser& parser, Console& console) {
                              {"doc", probe.doc},
                              {"requires", requirements},
                              {"required", probe.required},
-                             {"defined", probe.place}}));
+                             {"defined", probe.place},
+                             {"sees", probe.sees},
+                             {"werror", probe.werror},
+                             {"cflags", probe.user ? probe.user->cflags : probe.cflags},
+                             {"header_errors", probe.header_errors_are_no ? "no" : "broken"},
+                             {"not", probe.negated},
+                             {"private", probe.is_private}}));
     rows.push_back({probe.name, describe(probe)});
     if (!console.verbose) continue;
     if (!probe.doc.empty()) rows.push_back({"", join(words(probe.doc), " ")});
     if (!requirements.empty()) rows.push_back({"", "requires " + join(requirements, ", ")});
+    if (const Strings keys = describe_keys(probe); !keys.empty())
+      rows.push_back({"", join(keys, "; ")});
   }
   if (as_json) {
     console.print(dump(Json::object({{"format", 1}, {"probes", listed}})));

@@ -10,7 +10,8 @@ namespace {
 
 // The flags that make the compiler report every error, each on one line and where it arose.
 Strings own_flags(const Toolchain& toolchain) {
-  Strings flags = {kImplicitCallsAreErrors, "-fmessage-length=0", "-fdiagnostics-show-option"};
+  Strings flags = {"-fmessage-length=0", "-fdiagnostics-show-option"};
+  if (!toolchain.werror) flags.insert(flags.begin(), kImplicitCallsAreErrors);
   if (toolchain.clang) {
     append(flags, {"-ferror-limit=0", "-fno-caret-diagnostics", "-fno-spell-checking",
                    "-fno-crash-diagnostics"});
@@ -78,7 +79,7 @@ Compiler::Compiler(const Toolchain& toolchain, const Kbuild* kbuild, Context& co
       kbuild_(kbuild),
       context_(context),
       own_flags_(own_flags(toolchain)),
-      flags_(without_unwanted_flags(toolchain.flags)) {
+      flags_(compile_flags(toolchain)) {
   append(flags_, own_flags_);
 }
 
@@ -90,6 +91,13 @@ Command Compiler::direct_command(const CompileJob& job, const fs::path& folder,
                                                                               : "c");
   write_file(source, job.source);
   Command command{.argv = toolchain_.compiler, .cwd = toolchain_.cwd};
+  // Collecting garbage takes gcc a tenth of a parse, and saves little in a file of declarations.
+  if (!toolchain_.clang) command.argv.emplace_back("--param=ggc-min-heapsize=524288");
+  if (job.precompiled.empty() && !job.unused_names.empty()) {
+    write_file(folder / "unused.h",
+               fmt::format("#pragma GCC poison {}\n", join(job.unused_names, " ")));
+    append(command.argv, {"-include", folder / "unused.h"});
+  }
   if (job.precompiled.empty()) {
     append(command.argv, job.preprocessed ? without_forced_includes(flags_) : flags_);
   } else {
@@ -109,7 +117,8 @@ Command Compiler::direct_command(const CompileJob& job, const fs::path& folder,
 
 Command Compiler::kbuild_command(const CompileJob& job, const fs::path& folder,
                                  const fs::path& output) const {
-  Strings flags = own_flags_;
+  Strings flags = added_flags(toolchain_);
+  append(flags, own_flags_);
   append(flags, job.flags);
   const std::string rules = fmt::format(
       "kfeat_unwanted := {}\n"
@@ -119,7 +128,8 @@ Command Compiler::kbuild_command(const CompileJob& job, const fs::path& folder,
       "EXTRA_CFLAGS "
       "ccflags-y KBUILD_CFLAGS_MODULE CFLAGS_MODULE MODFLAGS,$(call kfeat_drop,$(name)))\n"
       "CFLAGS_{}.o := {}\n",
-      join(unwanted_flag_patterns(), " "), kProbeStem, make_escape(shell_join(flags)));
+      join(unwanted_flag_patterns(toolchain_.werror), " "), kProbeStem,
+      make_escape(shell_join(flags)));
   return kbuild_->prepare(folder, job.source, output.extension().string(), rules);
 }
 
@@ -135,12 +145,16 @@ void Compiler::submit(const CompileJob& job, Callback done, std::function<void()
     if (job.to_standard_output) write_file(output, run.out);
     Compiled compiled{output, parse_diagnostics(run.err), read_dependencies(folder, toolchain_),
                       run.ok()};
+    compiled.diagnostics.has_markers = job.has_markers;
     const std::string fault = fault_of(run, job, compiled, toolchain_, through_kbuild ? 2 : 1);
     if (!fault.empty() && on_fault) return on_fault();
     if (!fault.empty()) {
       throw broken("the compiler {}\nfix: {}\ncommand: {}", fault, advice_for(run),
                    shell_command(include_lines(included_headers(job.source)), job.flags));
     }
+    // A warning that -Werror has left alone does not decide.
+    if (toolchain_.werror)
+      std::erase_if(compiled.diagnostics.errors, [](const auto& error) { return error.warning; });
     // After a success, whatever looks like an error is only text that a message of the source
     // quotes.
     if (run.ok())

@@ -18,6 +18,9 @@ struct CompileJob {
   bool to_standard_output = false;  ///< Keeps the preprocessed text even after an error.
   bool has_markers = false;         ///< The source ends in `kEndMarker`.
   bool has_assembly = false;  ///< The user wrote some, so an assembler's error may be the source's.
+  /// Names that are poisoned from the very start, so that any use of one is an error. A precompiled
+  /// header must have been built with them.
+  Strings unused_names;
 };
 
 struct Compiled {
@@ -39,6 +42,7 @@ class Compiler {
   Compiler(const Toolchain& toolchain, const Kbuild* kbuild, Context& context);
 
   const Toolchain& toolchain() const { return toolchain_; }
+  const Strings& flags() const { return flags_; }
   Context& context() const { return context_; }
   /// Queues the job on the runner. A fault is thrown as `broken` from the runner's `wait`, unless
   /// there is an `on_fault` to call instead.

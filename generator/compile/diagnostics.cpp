@@ -81,7 +81,7 @@ void read_line(const std::string& line, Diagnostics& found) {
     const std::string_view missing = missing_header(message);
     if (kind == ": warning: ") {
       if (!file.empty() && is_deciding_warning(message)) found.errors.push_back({file, line, true});
-    } else if (kind == ": Error: " ||
+    } else if (kind == ": Error: " || message.starts_with("unterminated argument list") ||
                (!file.empty() &&
                 (kind == ": error: " || (kind == ": fatal error: " && !missing.empty())))) {
       found.errors.push_back({file, line});
@@ -126,6 +126,7 @@ Diagnostics parse_diagnostics(std::string_view output) {
       if (found.errors.size() == known) continue;
       found.errors.back().function = function;
       found.errors.back().after_includes = after_includes;
+      found.errors.back().after_parsing = found.reached_end;
     }
   }
   return found;

@@ -17,6 +17,7 @@ struct Diagnostic {
   std::string function;         ///< The function that gcc says it lies in, if any.
   Strings notes;                ///< The files of the notes that follow it.
   bool after_includes = false;  ///< It came after `kSnippetMarker`.
+  bool after_parsing = false;  ///< It came after `kEndMarker`, from the optimizer or the assembler.
 };
 
 /// What a compiler's standard error says.
@@ -29,6 +30,7 @@ struct Diagnostics {
   std::vector<std::pair<std::string, std::string>> opened;
   /// How many of `opened` came before `kSnippetMarker`.
   size_t opened_by_includes = 0;
+  bool has_markers = false;  ///< Whether the source had the two markers.
   bool reached_end = false;  ///< Whether `kEndMarker` was seen.
   /// The first error of the assembler that it does not place in an `asm` statement of a C file.
   std::string assembler_error;

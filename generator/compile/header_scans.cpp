@@ -41,6 +41,23 @@ void preprocess_headers(const Strings& includes, Compiler& compiler,
                   });
 }
 
+std::string past_precompiled_header(std::string text) {
+  const size_t at = text.find("#pragma GCC pch_preprocess");
+  return std::move(text.erase(0, at == std::string::npos ? at : text.find('\n', at)));
+}
+
+void preprocess_on_top(const fs::path& header, const Strings& includes, Compiler& compiler,
+                       std::function<void(const Compiled&, std::string)> done,
+                       const std::function<void()>& on_fault) {
+  const auto finish = [done = std::move(done), on_fault](const Compiled& compiled) {
+    if (!compiled.succeeded) return on_fault();
+    done(compiled, require_whole(past_precompiled_header(read_file(compiled.output))));
+  };
+  compiler.submit(
+      {with_end_macros(includes), Stage::preprocess, {"-dD", "-fpch-preprocess"}, header}, finish,
+      on_fault);
+}
+
 // Version 2 of DWARF holds the macros in one plain list.
 void list_final_macros(const Strings& includes, bool by_compiling, Compiler& compiler,
                        std::function<void(const Compiled&, MacroTable)> done) {

@@ -7,10 +7,12 @@ namespace kfeat {
 namespace {
 
 // This second file supplies main() unless the program has its own. It is also the control: every C
-// library has the function that it calls, so if that is undefined, the link proves nothing.
+// library has the function that it calls, so if that is undefined, the link proves nothing. Its
+// argument is defined beside the program, and so shows that the program's object was really linked.
 constexpr const char* kControlSymbol = "ctermid";
 constexpr const char* kMainFile =
-    "char *ctermid(char *);\n__attribute__((__weak__)) int main(void) { return !ctermid(0); }\n";
+    "char *ctermid(char *);\nextern char kfeat_linked[];\n"
+    "__attribute__((__weak__)) int main(void) { return !ctermid(kfeat_linked); }\n";
 
 struct Complaint {
   std::string symbol;
@@ -44,40 +46,74 @@ std::string missing_library(std::string_view output, const Strings& link_flags) 
   return "";
 }
 
+// What the link depends on, from the files that the linker says it tried to open. Nothing if it
+// does not say, as lld does not. It takes a library that it cannot read for one that is missing,
+// and an empty one for a script, so those are thrown as faults here.
+std::optional<Inputs> link_inputs(const Finished& run, const LinkJob& job,
+                                  const Toolchain& toolchain, const fs::path& folder) {
+  Inputs inputs;
+  for (const std::string* output : {&run.out, &run.err}) {
+    for (auto line : lines(*output)) {
+      constexpr std::string_view kLead = "ttempt to open ";
+      if (!contains(line, kLead)) continue;
+      line.remove_prefix(line.find(kLead) + kLead.size());
+      const fs::path file = toolchain.resolve(line.substr(0, line.rfind(' ')));
+      if (is_within(file, folder)) continue;
+      inputs.optional_content(file);
+      if (is_file(file) && (line.ends_with(" failed") || fs::file_size(file) == 0) &&
+          read_file(file).empty())
+        throw broken("the library {} is empty\nfix: reinstall it", file.string());
+    }
+  }
+  if (inputs.names.empty() || !run.out.ends_with('\n')) return std::nullopt;
+  for (const char* name : {"ld", "ld.bfd", "ld.gold"}) inputs.program(name);
+  for (const char* name : {"LIBRARY_PATH", "LD_LIBRARY_PATH", "LD_RUN_PATH"}) inputs.variable(name);
+  for (const auto& flag : job.link_flags) {
+    // These can hide further flags, or another linker.
+    if (contains_any(flag, {"@", "-B", "specs", "--ld-path"})) return std::nullopt;
+    for (const auto& part : words(replace_all(replace_all(flag, ",", " "), "=", " "))) {
+      if (std::error_code ignored; fs::is_regular_file(toolchain.resolve(part), ignored))
+        inputs.content(toolchain.resolve(part));
+    }
+  }
+  return inputs;
+}
+
 }  // namespace
 
 void submit_link(const LinkJob& job, const Toolchain& toolchain, Context& context,
-                 std::function<void(LinkResult)> done) {
+                 LinkCallback done) {
   const fs::path folder = context.scratch().make_folder();
-  write_file(folder / "probe.c", job.source);
+  write_file(folder / "probe.c", job.source + "char kfeat_linked[1];\n");
   write_file(folder / "main.c", kMainFile);
-  Strings arguments = without_unwanted_flags(toolchain.flags);
+  Strings arguments = compile_flags(toolchain);
   append(arguments, job.flags);
   append(arguments, {"-w", "-o", folder / "probe", folder / "probe.c", folder / "main.c"});
   append(arguments, job.link_flags);
   // Nothing calls the program's functions, and the linker must look at them all the same.
-  append(arguments, {"-fno-lto", "-Wl,--no-gc-sections"});
+  append(arguments, {"-fno-lto", "-Wl,--no-gc-sections", "-Wl,--verbose"});
   const Command command = compiler_command(toolchain, arguments, folder);
-  context.runner.submit(
-      command, [=, done = std::move(done), shown = shell_join(command.argv)](const Finished& run) {
-        if (run.ok() && is_file(folder / "probe")) return done({});
-        std::string cause = run.ok() ? "it wrote no program" : first_error(run.err);
-        if (run.code == 1 && run.err.ends_with('\n')) {
-          if (std::string library = missing_library(run.err, job.link_flags); !library.empty())
-            return done({.missing_library = std::move(library)});
-          // Only a symbol that the program itself uses is its fault.
-          const auto complaints = undefined_symbols(run.err);
-          const auto foreign = std::ranges::find_if(complaints, [&](const Complaint& complaint) {
-            return !has(job.undefined, complaint.symbol) || complaint.symbol == kControlSymbol;
-          });
-          if (!complaints.empty() && foreign == complaints.end())
-            return done({.undefined = complaints[0].text});
-          if (!complaints.empty())
-            cause = "a library lacks something that it needs itself: " + foreign->text;
-        }
-        throw broken("the linker {}: {}\nfix: check CC, LDFLAGS and the pack's 'libs'\ncommand: {}",
-                     run.status(), cause, shown);
+  context.runner.submit(command, [=, &toolchain, done = std::move(done),
+                                  shown = shell_join(command.argv)](const Finished& run) {
+    const auto inputs = link_inputs(run, job, toolchain, folder);
+    if (run.ok() && is_file(folder / "probe")) return done({}, inputs);
+    std::string cause = run.ok() ? "it wrote no program" : first_error(run.err);
+    if (run.code == 1 && run.err.ends_with('\n')) {
+      if (std::string library = missing_library(run.err, job.link_flags); !library.empty())
+        return done({.missing_library = std::move(library)}, inputs);
+      // Only a symbol that the program itself uses is its fault.
+      const auto complaints = undefined_symbols(run.err);
+      const auto foreign = std::ranges::find_if(complaints, [&](const Complaint& complaint) {
+        return !has(job.undefined, complaint.symbol) || complaint.symbol == kControlSymbol;
       });
+      if (!complaints.empty() && foreign == complaints.end())
+        return done({.undefined = complaints[0].text}, inputs);
+      if (!complaints.empty())
+        cause = "a library lacks something that it needs itself: " + foreign->text;
+    }
+    throw broken("the linker {}: {}\nfix: check CC, LDFLAGS and the pack's 'libs'\ncommand: {}",
+                 run.status(), cause, shown);
+  });
 }
 
 }  // namespace kfeat

@@ -20,9 +20,12 @@ struct LinkJob {
   Strings undefined;  ///< The symbols that its object needs.
 };
 
+/// It is also given the files that the result depends on, if those are known.
+using LinkCallback = std::function<void(const LinkResult&, const std::optional<Inputs>&)>;
+
 /// Queues the link. A failure that `LinkResult` cannot express is thrown as `broken` from the
 /// runner's `wait`.
 void submit_link(const LinkJob& job, const Toolchain& toolchain, Context& context,
-                 std::function<void(LinkResult)> done);
+                 LinkCallback done);
 
 }  // namespace kfeat

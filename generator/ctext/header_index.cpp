@@ -17,19 +17,43 @@ bool is_name(std::string_view token) {
 }  // namespace
 
 HeaderIndex::HeaderIndex(std::string text) : text_(std::move(text)) {
-  read_lines();
-  read_items();
+  files.push_back({});
+  read(text_);
+  own_ = {tokens.size(), directives.size(), files.size(), items.size()};
 }
 
-void HeaderIndex::read_lines() {
-  std::unordered_map<std::string_view, uint32_t> numbers;
-  files.push_back({});
+void HeaderIndex::set_extension(std::string text) {
+  for (; !changed_macros_.empty(); changed_macros_.pop_back()) {
+    const auto& [name, before] = changed_macros_.back();
+    macros.erase(name);
+    if (before) macros.emplace(before->name, *before);
+  }
+  std::erase_if(declared,
+                [&](const auto& entry) { return entry.second.name_token >= own_.tokens; });
+  tokens.resize(own_.tokens);
+  positions.resize(own_.tokens);
+  directives.resize(own_.directives);
+  files.resize(own_.files);
+  items.resize(own_.items);
+  extension_ = std::move(text);
+  read(extension_);
+}
+
+void HeaderIndex::read(std::string_view text) {
+  const size_t first = tokens.size();
+  read_lines(text);
+  read_items(first);
+}
+
+void HeaderIndex::read_lines(std::string_view text) {
+  std::unordered_map<std::string, uint32_t> numbers;
+  for (uint32_t i = 1; i < files.size(); ++i) numbers.emplace(files[i].path, i);
   Position at;
-  for (const auto line : lines(text_)) {
+  for (const auto line : lines(text)) {
     const OutputLine read = read_output_line(line);
     if (read.kind == OutputLine::Kind::line_marker) {
       if (read.enters) directives.push_back(at);
-      const auto [entry, added] = numbers.try_emplace(read.name, files.size());
+      const auto [entry, added] = numbers.try_emplace(std::string(read.name), files.size());
       if (added) files.push_back({std::string(read.name), at.file == 0 ? entry->second : at.file});
       at = {entry->second, read.number};
       continue;
@@ -47,6 +71,11 @@ void HeaderIndex::read_lines() {
 
 void HeaderIndex::read_directive(const OutputLine& line, Position position) {
   directives.push_back(position);
+  if (!extension_.empty() && !line.name.empty()) {
+    const Declared* before = find_macro(line.name);
+    changed_macros_.emplace_back(line.name,
+                                 before != nullptr ? std::optional(*before) : std::nullopt);
+  }
   if (line.kind == OutputLine::Kind::undef) macros.erase(line.name);
   if (line.kind != OutputLine::Kind::define) return;
   macros[line.name] = {
@@ -60,11 +89,10 @@ size_t HeaderIndex::skip_attributes(size_t at) const {
   return std::min(at, tokens.size() - 1);
 }
 
-void HeaderIndex::read_items() {
-  size_t first = 0;
+void HeaderIndex::read_items(size_t first) {
   bool has_parameters = false;  // the last thing seen, but for attributes, is a bracketed list
   bool initialized = false;
-  for (size_t i = 0; i < tokens.size(); ++i) {
+  for (size_t i = first; i < tokens.size(); ++i) {
     i = skip_attributes(i);
     const bool body = tokens[i] == "{" && has_parameters && !initialized;
     const size_t start = i;

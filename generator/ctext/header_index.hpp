@@ -49,6 +49,9 @@ class HeaderIndex {
   HeaderIndex(const HeaderIndex&) = delete;
   HeaderIndex& operator=(const HeaderIndex&) = delete;
 
+  /// Indexes text that continues the first, in place of any that an earlier call added.
+  void set_extension(std::string text);
+
   /// A function, variable, typedef or enumerator; or a complete type, as "struct name".
   const Declared* find(const std::string& name) const;
   const Declared* find_macro(std::string_view name) const;
@@ -75,15 +78,25 @@ class HeaderIndex {
   std::unordered_map<std::string_view, Declared> macros;
 
  private:
-  void read_lines();
+  void read(std::string_view text);
+  void read_lines(std::string_view text);
   void read_directive(const OutputLine& line, Position position);
-  void read_items();
+  void read_items(size_t first);
   void read_tags(Span span);
   void add(std::string key, Declared entry);
   std::vector<Declared> declarators(Span span) const;
   size_t skip_attributes(size_t at) const;
 
+  /// The sizes of the lists before any extension.
+  struct Sizes {
+    size_t tokens, directives, files, items;
+  };
+
   std::string text_;
+  std::string extension_;
+  Sizes own_{};
+  /// The macros that the extension changed, each with what it was before.
+  std::vector<std::pair<std::string_view, std::optional<Declared>>> changed_macros_;
 };
 
 }  // namespace kfeat

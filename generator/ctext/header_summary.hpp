@@ -10,8 +10,9 @@ namespace kfeat {
 /// It is cheap enough to keep for every list of includes, which a `HeaderIndex` is not.
 class HeaderSummary {
  public:
-  /// `text` is the output of `-E -dD`.
-  explicit HeaderSummary(std::string_view text);
+  /// `text` is the output of `-E -dD`. With a `base`, it continues that summary's text, and the
+  /// base must outlive this one.
+  explicit HeaderSummary(std::string_view text, const HeaderSummary* base = nullptr);
 
   /// False only if the name is in neither the code nor any macro.
   bool mentions(std::string_view name) const;
@@ -28,6 +29,7 @@ class HeaderSummary {
   void set_final_macros(MacroTable macros);
 
  private:
+  const HeaderSummary* base_;
   std::vector<size_t> names_;  ///< Sorted hashes. A collision only costs a compile.
   bool complete_ = true;       ///< False if a compile may see names that the preprocessor did not.
 

@@ -1,6 +1,7 @@
 #include "ctext/includes.hpp"
 
 #include <filesystem>
+#include <map>
 
 #include "ctext/tokens.hpp"
 
@@ -67,6 +68,31 @@ Strings take_leading_includes(std::string& text) {
   }
   Strings names = included_headers(std::string_view(text).substr(0, end));
   text.replace(0, end, gaps);
+  return names;
+}
+
+std::string take_leading_defines(std::string& text) {
+  std::string defines;
+  std::map<std::string, std::string> seen;
+  for (size_t at = 0;;) {
+    at = text.size() - CLexer(std::string_view(text).substr(at)).rest().size();
+    const std::string line = first_line(std::string_view(text).substr(at));
+    const Tokens tokens = c_tokens(line);
+    if (tokens.size() < 3 || tokens[0] != "#" || tokens[1] != "define" ||
+        !is_identifier(tokens[2]) || is_c_keyword(tokens[2]) || tokens[2] == "defined" ||
+        line[static_cast<size_t>(tokens[2].data() - line.data()) + tokens[2].size()] == '(' ||
+        contains_any(line, {"\\", "/*", "??", "__VA_"}) || std::ranges::count(line, '"') % 2 != 0 ||
+        contains(line, "'") || has(tokens, "##") ||
+        seen.try_emplace(std::string(tokens[2]), line).first->second != line)
+      return defines;
+    defines += line + "\n";
+    text.erase(at, line.size());
+  }
+}
+
+Strings defined_names(std::string_view defines) {
+  Strings names;
+  for (const auto line : lines(defines)) names.emplace_back(c_tokens(line).at(2));
   return names;
 }
 

@@ -26,6 +26,11 @@ Strings included_headers(std::string_view text);
 /// Removes the `#include <...>` lines at the top of the text, and returns their names. The other
 /// lines keep their numbers.
 Strings take_leading_includes(std::string& text);
+/// Removes the `#define NAME value` lines at the top of the text, and returns them. It stops at a
+/// function-like macro, and at any line that could be wrong in itself.
+std::string take_leading_defines(std::string& text);
+/// The names that such lines define.
+Strings defined_names(std::string_view defines);
 /// One `#include <...>` line for each name.
 std::string include_lines(const Strings& names);
 

@@ -21,27 +21,27 @@ OutputLine read_output_line(std::string_view line) {
   return {directive == "define" ? Kind::define : Kind::undef, name, rest.substr(name.size())};
 }
 
-MacroTable::MacroTable(std::string_view text) {
+MacroTable::MacroTable(std::string_view text, const MacroTable* base) : base_(base) {
   for (const auto line : lines(text)) apply(read_output_line(line));
 }
 
 // A kernel's headers define tens of thousands of macros, so only what is asked about is kept.
 bool MacroTable::apply(const OutputLine& line) {
-  if (line.kind == OutputLine::Kind::undef) macros_.erase(std::string(line.name));
-  if (line.kind != OutputLine::Kind::define) return line.kind == OutputLine::Kind::undef;
-  const bool replaced = macros_.erase(std::string(line.name)) > 0;
+  const bool undefines = line.kind == OutputLine::Kind::undef;
+  if (!undefines && line.kind != OutputLine::Kind::define) return false;
   const std::string_view body = trim(line.text);
-  if (line.text.starts_with('(')) {
-    macros_.emplace(line.name, body.substr(0, body.find(')')));
-  } else if (is_identifier(body) || parse_integer(body)) {
-    macros_.emplace(line.name, body);
-  }
-  return replaced;
+  const bool kept =
+      !undefines && (line.text.starts_with('(') || is_identifier(body) || parse_integer(body));
+  const bool replaces = definition(line.name).has_value();
+  if (kept || replaces)
+    macros_[std::string(line.name)] = kept ? body.substr(0, body.find(')')) : "";
+  return undefines || replaces;
 }
 
 std::optional<std::string_view> MacroTable::definition(std::string_view name) const {
   const auto found = macros_.find(name);
-  return found == macros_.end() ? std::nullopt : std::optional<std::string_view>(found->second);
+  if (found == macros_.end()) return base_ != nullptr ? base_->definition(name) : std::nullopt;
+  return found->second.empty() ? std::nullopt : std::optional<std::string_view>(found->second);
 }
 
 Tokens MacroTable::aliases(std::string_view name) const {

@@ -31,7 +31,8 @@ inline bool changes_predefined_macros(const OutputLine& line) {
 /// The macros that are defined at the end of some preprocessed text.
 class MacroTable {
  public:
-  explicit MacroTable(std::string_view text = "");
+  /// With a `base`, the text continues that table's, which must outlive this one.
+  explicit MacroTable(std::string_view text = "", const MacroTable* base = nullptr);
 
   /// Takes note of a `#define` or an `#undef`. Returns true if it ends an earlier definition.
   bool apply(const OutputLine& line);
@@ -43,6 +44,8 @@ class MacroTable {
   std::optional<Arity> arity(std::string_view name) const;
 
  private:
+  const MacroTable* base_;
+  /// An empty definition hides the base's.
   std::map<std::string, std::string, std::less<>> macros_;
 };
 

@@ -1,6 +1,6 @@
 #include "ctext/tokens.hpp"
 
-#include <set>
+#include <unordered_set>
 
 namespace kfeat {
 namespace {
@@ -18,6 +18,8 @@ size_t literal_size(std::string_view text) {
 
 std::string_view CLexer::rest() {
   while (!rest_.empty()) {
+    // Most tokens follow a single space, or nothing.
+    if (rest_[0] > ' ' && rest_[0] != '/' && rest_[0] != '\\') break;
     size_t skip = 0;
     if (rest_[0] == ' ' || (rest_[0] >= '\t' && rest_[0] <= '\r') || rest_.starts_with("\\\n")) {
       skip = 1;
@@ -61,11 +63,11 @@ Tokens c_tokens(std::string_view text) {
 }
 
 bool is_opener(std::string_view token) {
-  return token == "(" || token == "[" || token == "{";
+  return token.size() == 1 && (token[0] == '(' || token[0] == '[' || token[0] == '{');
 }
 
 bool is_closer(std::string_view token) {
-  return token == ")" || token == "]" || token == "}";
+  return token.size() == 1 && (token[0] == ')' || token[0] == ']' || token[0] == '}');
 }
 
 size_t closing_bracket(const Tokens& tokens, size_t open) {
@@ -118,7 +120,7 @@ bool is_tag_keyword(std::string_view token) {
 
 bool is_c_keyword(std::string_view token) {
   static const auto keywords = [] {
-    const Strings list = words(
+    static const Strings list = words(
         "alignas alignof asm auto bool break case char const constexpr continue default do double "
         "else enum extern false float for goto if inline int long nullptr register restrict return "
         "short signed sizeof static static_assert struct switch thread_local true typedef typeof "
@@ -127,7 +129,7 @@ bool is_c_keyword(std::string_view token) {
         "__attribute __attribute__ __auto_type __const __const__ __extension__ __inline __inline__ "
         "__int128 __label__ __restrict __restrict__ __signed __signed__ __thread __typeof "
         "__typeof__ __typeof_unqual__ __volatile __volatile__");
-    return std::set<std::string, std::less<>>(list.begin(), list.end());
+    return std::unordered_set<std::string_view>(list.begin(), list.end());
   }();
   return keywords.contains(token);
 }

@@ -108,6 +108,7 @@ Audit audit(const fs::path& source, const std::vector<Report>& reports) {
   for (const auto& report : reports) {
     append_new(stems, report.prefix + "HAVE_");
     for (const auto& result : report.results) {
+      if (result.is_private) continue;
       auto& seen = answers[report.prefix + result.name];
       if (seen.empty()) probed.push_back(report.prefix + result.name);
       seen.push_back(&result);

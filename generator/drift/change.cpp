@@ -70,8 +70,11 @@ std::string_view subject_name(Subject subject) {
 Comparison compare_reports(const Report& before, const Report& after) {
   Comparison found{before.target, after.target};
   std::map<std::string_view, const Result*> unmatched;
-  for (const auto& result : after.results) unmatched[result.name] = &result;
+  for (const auto& result : after.results) {
+    if (!result.is_private) unmatched[result.name] = &result;
+  }
   for (const auto& result : before.results) {
+    if (result.is_private) continue;
     const auto other = unmatched.extract(result.name);
     if (other.empty()) {
       found.only_old.push_back(result.name);

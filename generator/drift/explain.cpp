@@ -22,9 +22,11 @@ const Probe* find_probe(const Probes& probes, const std::string& name) {
 void walk(const Probe& probe, const Probes& all, int depth, std::vector<Link>& chain,
           Probes& needed) {
   needed.push_back(probe);
-  for (const auto* list : {&probe.requirements, &probe.operands}) {
+  std::vector<Condition> seen;
+  for (const auto& name : probe.sees) seen.push_back({name});
+  for (const auto* list : {&probe.requirements, &probe.operands, &std::as_const(seen)}) {
     for (const auto& condition : *list) {
-      chain.push_back({depth, condition});
+      chain.push_back({.depth = depth, .condition = condition, .seen = list == &seen});
       if (std::ranges::none_of(needed, [&](const Probe& p) { return p.name == condition.name; })) {
         walk(*find_probe(all, condition.name), all, depth + 1, chain, needed);
       }
@@ -84,10 +86,12 @@ void explain_probe(Explanation& found, const Probe& probe, const Probes& probes,
     const Result& other = *report.find(link.condition.name);
     link.answer = other.shown();
     link.reason = other.reason;
-    link.met = other.answer == (link.condition.negated ? Answer::no : Answer::yes);
+    link.met = link.seen ? other.answer != Answer::skipped
+                         : other.answer == (link.condition.negated ? Answer::no : Answer::yes);
   }
   found.result = *report.find(probe.name);
   found.defined = probe.place;
+  found.keys = describe_keys(probe);
   found.declarations = found.result->declarations;
   add_evidence(found, probe, inspector);
 }

@@ -10,6 +10,7 @@ struct Link {
   std::string answer;  ///< of the probe named
   std::string reason;
   bool met = false;
+  bool seen = false;  ///< The probe only sees it, so either answer will do.
 };
 
 /// Why a probe got its answer, or what a C name is on the target.
@@ -18,6 +19,7 @@ struct Explanation {
   std::string name;
   std::optional<Result> result;  ///< for a probe
   std::string defined;
+  Strings keys;  ///< Those that change how the probe is decided.
   std::vector<Link> chain;
   Reproduction compile;
   std::string header;  ///< the one to include, or the file that a `header` probe found

@@ -1,12 +1,15 @@
 #include "engine/engine.hpp"
 
 #include "ctext/includes.hpp"
+#include "engine/broken_probes.hpp"
 #include "engine/gate.hpp"
 #include "engine/snippets.hpp"
 #include "query/declarations.hpp"
 #include "query/reference_scheduler.hpp"
 #include "query/sharing_scheduler.hpp"
 #include "query/source.hpp"
+#include "targets/inspection.hpp"
+#include "targets/warnings.hpp"
 
 namespace kfeat {
 namespace {
@@ -37,6 +40,16 @@ Result combine(const Probe& probe, const Answers& answers) {
                         : states.contains(Answer::skipped) ? Answer::skipped
                                                            : states.begin()->first;
   return {.answer = answer, .reason = answer == Answer::yes ? "" : join(states[answer], ", ")};
+}
+
+Result opposite_of(Result result) {
+  if (result.answer == Answer::skipped) return result;
+  const bool held = result.answer == Answer::yes;
+  result.answer = held ? Answer::no : Answer::yes;
+  result.reason = held ? "what it asks holds, and it has not = true" : "";
+  result.namespaces.clear();
+  result.modules.clear();
+  return result;
 }
 
 Result look_up_option(const std::string& option, const Kernel& kernel) {
@@ -76,10 +89,19 @@ Engine::ToolchainState& Engine::state_of(const Toolchain& toolchain, Target* tar
 }
 
 Engine::ToolchainState& Engine::state_for(const Probe& probe) {
-  if (!probe.user) return kernel_state();
+  if (!probe.user) return vary(kernel_state(), probe.cflags, probe.werror, &target_);
   Strings cflags = user_space().flags_of(probe.user->pkg_config).cflags;
   append(cflags, probe.user->cflags);
-  return state_of(user_space().toolchain(cflags), nullptr);
+  return vary(state_of(user_space().toolchain(cflags), nullptr), {}, probe.werror, nullptr);
+}
+
+Engine::ToolchainState& Engine::vary(ToolchainState& base, const Strings& cflags, bool werror,
+                                     Target* target) {
+  if (cflags.empty() && !werror) return base;
+  const std::tuple key(&base.compiler.toolchain(), cflags, werror);
+  if (!varied_.contains(key))
+    varied_[key] = vary_toolchain(base.compiler.toolchain(), cflags, werror, context_);
+  return state_of(varied_.at(key), target);
 }
 
 UserSpace& Engine::user_space() {
@@ -98,14 +120,30 @@ Result Engine::decide(const Probe& probe, const Answers& answers) {
   // While the gate compiles, another core can preprocess the headers of what waits for it alone.
   if (!gate_open_ && (method == Method::check || method == Method::function) && !probe.user &&
       requires_only_gate(probe) && !answers.contains(kGateName) && probe.own_includes.empty()) {
-    kernel_state().queries->expect(includes_of(probe));
+    state_for(probe).queries->expect(includes_of(probe));
   }
   for (const auto& requirement : probe.requirements) {
     if (evaluate(requirement, answers) == Answer::yes) continue;
     return Result::skipped(fmt::format("it requires {}, and {}", requirement.spelling(),
                                        describe_state(requirement, answers)));
   }
-  switch (method) {
+  std::vector<const Result*> yeses;
+  for (const auto& name : probe.sees) {
+    const Answer seen = evaluate({name}, answers);
+    if (seen == Answer::skipped)
+      return Result::skipped(fmt::format("it sees {}, which is skipped", name));
+    if (seen == Answer::yes) yeses.push_back(&answers.at(name));
+  }
+  const Result result = ask(
+      yeses.empty()
+          ? probe
+          : as_asked_.insert_or_assign(probe.name, with_seen_answers(probe, yeses)).first->second,
+      answers);
+  return probe.negated ? opposite_of(result) : result;
+}
+
+Result Engine::ask(const Probe& probe, const Answers& answers) {
+  switch (probe.method()) {
     case Method::header:
       return ask_toolchain(probe, [&](auto& evaluator) { return evaluator.header(probe.subject); });
     case Method::check:
@@ -153,7 +191,15 @@ Result Engine::ask_toolchain(const Probe& probe,
   std::vector<const DeclarationQuery::Result*> quoted;
   for (auto& query : declaration_queries(probe, options_.thorough))
     quoted.push_back(state.queries->want(std::move(query)));
-  Result result = ask(state.evaluator);
+  Result result;
+  try {
+    result = ask(state.evaluator);
+  } catch (const BrokenProbe& error) {
+    if (!probe.header_errors_are_no || !error.is_header_error) throw;
+    // What every probe includes must compile, whatever the key says.
+    state.evaluator.prove_includes(probe, probe.user ? Strings() : Strings{"linux/module.h"});
+    result = Result::no("its headers do not compile", error.cause);
+  }
   for (const auto* found : quoted) {
     if (found == nullptr) throw Pending();
     append(result.declarations,
@@ -197,9 +243,11 @@ std::vector<std::vector<Declaration>> Engine::declarations(
   return found;
 }
 
-Reproduction Engine::reproduce(const Probe& probe, const Result& result) {
+Reproduction Engine::reproduce(const Probe& given, const Result& shown) {
+  const Probe& probe = as_asked_.contains(given.name) ? as_asked_.at(given.name) : given;
+  const Result result = probe.negated ? opposite_of(shown) : shown;
   const auto of = [&](const auto& query, const std::string& text) {
-    Reproduction found{std::string(trim(include_lines(query.includes) + text))};
+    Reproduction found{std::string(trim(text))};
     if (result.answer == Answer::skipped || (probe.kind == Kind::gate && target_.stack().off))
       return found;
     ToolchainState& state = state_for(probe);
@@ -213,9 +261,14 @@ Reproduction Engine::reproduce(const Probe& probe, const Result& result) {
       found.diagnostic = result.diagnostic;
     return found;
   };
-  if (probe.method() == Method::program) return of(program_query(probe), program_query(probe).text);
+  if (probe.method() == Method::program) {
+    const ProgramQuery program = program_query(probe);
+    const auto cut = program.includes.begin() + static_cast<long>(program.defines_at);
+    return of(program, include_lines({program.includes.begin(), cut}) + program.defines +
+                           include_lines({cut, program.includes.end()}) + program.text);
+  }
   const CheckQuery check = example_check(probe, result.answer);
-  return of(check, check.statements);
+  return of(check, include_lines(check.includes) + check.statements);
 }
 
 const Toolchain& Engine::toolchain_for(const Probe& probe) {
@@ -226,7 +279,25 @@ void Engine::submit(const CompileJob& job, Compiler::Callback done) {
   kernel_state().compiler.submit(job, std::move(done));
 }
 
+void Engine::notice_dropped_werror(const Probes& probes) {
+  for (const std::string name : {"KCFLAGS", "CFLAGS"}) {
+    const Variables& given = target_.options().make;
+    const auto affected = [&](const Probe& probe) {
+      return !probe.werror && probe.user.has_value() == (name == "CFLAGS");
+    };
+    if (has(words(given.contains(name) ? given.at(name) : get_env(name)), "-Werror") &&
+        std::ranges::any_of(probes, affected)) {
+      context_.console.notice(
+          fmt::format("the -Werror in {} does not apply to probes; give a probe werror = true if "
+                      "warnings are to decide it",
+                      name));
+    }
+  }
+}
+
 Report Engine::run(const Probes& probes) {
+  notice_dropped_werror(probes);
+  BrokenProbes broken_probes(context_.console);
   const Probe gate{{.kind = Kind::gate}, "the o2ib gate", "", "--with-o2ib"};
   Answers answers;
   settle_and_save([&] {
@@ -243,16 +314,27 @@ Report Engine::run(const Probes& probes) {
     if (gate_is_always_tried(target_.stack()) && !gate_open_)
       attempt([&] { decide(gate, answers); });
     for (const auto& probe : probes) {
-      if (answers.contains(probe.name)) continue;
+      if (answers.contains(probe.name) || broken_probes.passes_over(probe)) continue;
       try {
-        attempt([&] { answers.emplace(probe.name, decide(probe, answers)); });
+        attempt([&] {
+          answers.emplace(probe.name, decide(probe, answers)).first->second.name = probe.name;
+        });
+      } catch (const BrokenProbe& error) {
+        broken_probes.add(probe, error);
+        for (const auto& includes : {error.includes, includes_of(probe)})
+          state_for(probe).queries->distrust(includes);
       } catch (const MisspeltName& error) {
         throw bad_input("{}: {}", probe.place, error.what());
       }
     }
     // A user-space toolchain is known only once a probe has needed it.
-    for (auto& entry : states_) attempt([&] { entry.second.evaluator.check_canaries(); });
+    // The canaries hold a toolchain to the policy on warnings, which a probe's own keys may change.
+    for (auto& entry : states_) {
+      if (!entry.first->werror && entry.first->pack_flags.empty())
+        attempt([&] { entry.second.evaluator.check_canaries(); });
+    }
     if (!pending) return;
+    broken_probes.announce();
     context_.console.progress(
         fmt::format("probing {}: {} of {} answered",
                     target_.has_kernel() ? target_.kernel().release : "user space", answers.size(),
@@ -260,11 +342,13 @@ Report Engine::run(const Probes& probes) {
     throw Pending();
   });
 
+  broken_probes.throw_if_any();
+
   Report report{describe_target()};
   report.results.reserve(probes.size());
   for (const auto& probe : probes) {
     Result& result = report.results.emplace_back(std::move(answers.at(probe.name)));
-    result.name = probe.name;
+    result.is_private = probe.is_private;
     result.doc = probe.doc;
     result.question = describe(probe);
     result.fallback = probe.fallback;

@@ -43,11 +43,14 @@ class Engine : public Inspector {
   };
 
   ToolchainState& state_of(const Toolchain& toolchain, Target* target);
+  ToolchainState& vary(ToolchainState& base, const Strings& cflags, bool werror, Target* target);
   ToolchainState& kernel_state() { return state_of(target_.toolchain(), &target_); }
   ToolchainState& state_for(const Probe& probe);
   UserSpace& user_space();
   void settle_and_save(const std::function<void()>& step);
   Result decide(const Probe& probe, const Answers& answers);
+  Result ask(const Probe& probe, const Answers& answers);
+  void notice_dropped_werror(const Probes& probes);
   Result ask_toolchain(const Probe& probe, const std::function<Result(ProbeEvaluator&)>& ask);
   Result link(const Probe& probe);
   Result find_driver(const Probe& probe);
@@ -56,7 +59,11 @@ class Engine : public Inspector {
   Context& context_;
   EngineOptions options_;
   std::optional<UserSpace> user_space_;
+  /// The toolchains for probes with `cflags` or `werror`, by the one that each is made from.
+  std::map<std::tuple<const Toolchain*, Strings, bool>, Toolchain> varied_;
   std::map<const Toolchain*, ToolchainState> states_;
+  std::map<std::string, Probe>
+      as_asked_;  ///< The probes with `sees`, with those answers filled in.
   std::vector<QueryScheduler*> schedulers_;
   std::optional<ModuleIndex> modules_;
   std::optional<bool> gate_open_;

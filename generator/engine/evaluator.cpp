@@ -65,10 +65,11 @@ std::optional<Result> ProbeEvaluator::answer_from_includes(const Probe& probe) {
     if (!has(probe.file_includes, name)) return absence;
     if (probe.user && !probe.user->package.empty())
       return Result::skipped(fmt::format("{}; install {}", absence.reason, probe.user->package));
-    throw broken(
-        "{}: {} cannot be asked: {}, which its file includes for every probe\n"
-        "fix: if the header may be absent, name it in the probe's own 'includes'",
-        probe.place, probe.name, absence.reason);
+    throw BrokenProbe(
+        broken("{}: {} cannot be asked: {}, which its file includes for every probe\n"
+               "fix: if the header may be absent, name it in the probe's own 'includes'",
+               probe.place, probe.name, absence.reason),
+        absence.reason, includes, false);
   }
   present_.insert(includes);
   return std::nullopt;
@@ -82,7 +83,8 @@ void ProbeEvaluator::prove_includes(const Probe& probe, const Strings& includes)
                "fix: repair or reinstall the headers; if one needs another before it, add that to "
                "'includes' at {}\ncommand: {}",
                probe.name, error->message, join(includes, ", "), probe.place,
-               repeat_command(CheckQuery{includes}, compiler_)));
+               repeat_command(CheckQuery{includes}, compiler_)),
+        error->message, includes, true);
   }
   proved_.insert(includes);
 }
@@ -132,7 +134,7 @@ Result ProbeEvaluator::function(const Probe& probe) {
   const CheckQuery query = check_query(probe);
   if (!proved_.contains(query.includes) && queries_.want(CheckQuery{query.includes}) != nullptr)
     prove_includes(probe, query.includes);
-  const auto& macro = queries_.need(MacroQuery{query.includes, probe.subject});
+  const auto& macro = queries_.need(MacroQuery{query.includes, probe.subject, query.needs_dwarf()});
   if (macro.error) {
     prove_includes(probe, query.includes);
     throw broken(
@@ -212,7 +214,11 @@ Result ProbeEvaluator::program(const Probe& probe) {
   if (result.error) {
     Strings includes = query.includes;
     if (result.error->in_header) append(includes, result.opened);
-    prove_includes(probe, includes);
+    // Headers may need the macros that come before them, so they pass if they compile either way.
+    ProgramQuery control{
+        .includes = includes, .defines = query.defines, .defines_at = query.defines_at};
+    if (query.defines.empty() || queries_.need(std::move(control)).error)
+      prove_includes(probe, includes);
     return Result::no("it does not compile", result.error->message);
   }
   if (const auto error = silenced_error(query))
@@ -226,8 +232,8 @@ Result ProbeEvaluator::program(const Probe& probe) {
 // gcc reports an undeclared function once. If a header has used that up in silence, the program is
 // compiled again with a fresh name in place of the function's.
 std::optional<CompileError> ProbeEvaluator::silenced_error(const ProgramQuery& query) {
-  if (compiler_.toolchain().clang) return std::nullopt;
-  ProgramQuery renamed{query.includes, "", query.folder};
+  if (compiler_.toolchain().clang || compiler_.toolchain().werror) return std::nullopt;
+  ProgramQuery renamed{query.includes, "", query.folder, false, query.defines, query.defines_at};
   for (const auto& name : queries_.need(SilencedCallsQuery{query.includes}).names) {
     if (queries_.need(CheckQuery{query.includes, must_be_function(name)}).error)
       renamed.text += fmt::format("#ifndef {0}\n#define {0} kfeat_undeclared_{0}\n#endif\n", name);

@@ -8,7 +8,15 @@ namespace kfeat {
 
 /// A probe cannot be asked because of its own includes, although the toolchain may be sound.
 struct BrokenProbe : Error {
-  explicit BrokenProbe(const Error& error) : Error(error) {}
+  BrokenProbe(const Error& error, std::string its_cause, Strings its_includes, bool header_error)
+      : Error(error),
+        cause(std::move(its_cause)),
+        includes(std::move(its_includes)),
+        is_header_error(header_error) {}
+  std::string cause;  ///< In one line.
+  Strings includes;
+  bool is_header_error;  ///< A header does not compile. Otherwise one of the file's includes is
+                         ///< missing.
 };
 
 /// A probe names something that exists only in another letter case. The engine adds its place.

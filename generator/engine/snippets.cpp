@@ -68,6 +68,14 @@ ProgramQuery program_query(const Probe& probe) {
                      probe.kind == Kind::source ? probe.code : probe.prelude};
   // These then count as the probe's own includes, which are checked and can be precompiled.
   append(query.includes, take_leading_includes(query.text));
+  // So do those that follow a block of #define lines, as in the files that Autoconf writes.
+  std::string rest = query.text;
+  std::string defines = take_leading_defines(rest);
+  if (const Strings later = take_leading_includes(rest); !later.empty()) {
+    query = {query.includes, rest, "", false, std::move(defines), query.includes.size()};
+    append(query.includes, later);
+  }
+  if (!probe.seen_macros.empty()) query.text = probe.seen_macros + "#line 1\n" + query.text;
   if (probe.kind == Kind::code) {
     query.text +=
         fmt::format("{}int kfeat_probe(void);\nint kfeat_probe(void)\n{{\n{}\nreturn 0;\n}}",
@@ -141,6 +149,27 @@ CheckQuery check_query(const Probe& probe) {
       break;
   }
   return {};
+}
+
+Probe with_seen_answers(Probe probe, const std::vector<const Result*>& yeses) {
+  for (const Result* seen : yeses) {
+    probe.seen_macros += fmt::format("#undef {0}\n#define {0} {1}\n", seen->name, seen->literal());
+    // Checks share a file, where a macro would reach the others, so the value is put in its place.
+    const auto fill_in = [&](std::string& text) {
+      const std::string typed = text;
+      const Tokens tokens = c_tokens(typed);
+      for (auto token = tokens.rbegin(); token != tokens.rend(); ++token) {
+        if (*token == seen->name)
+          text.replace(static_cast<size_t>(token->data() - typed.data()), token->size(),
+                       " " + seen->literal() + " ");
+      }
+    };
+    fill_in(probe.signature);
+    if (probe.kind == Kind::value) fill_in(probe.subject);
+    // __LINE__ stands for any macro that is surely defined.
+    if (probe.kind == Kind::constant && probe.subject == seen->name) probe.subject = "__LINE__";
+  }
+  return probe;
 }
 
 CheckQuery bit_field_query(const Probe& probe) {

@@ -13,6 +13,8 @@ ProgramQuery program_query(const Probe& probe);
 /// The query that decides a probe whose C kfeat writes, unless its subject is a function-like
 /// macro. For a kind that is not compiled, it has no statements.
 CheckQuery check_query(const Probe& probe);
+/// The probe as it is asked, given the yeses among the probes that it sees.
+Probe with_seen_answers(Probe probe, const std::vector<const Result*>& yeses);
 /// Asks with which type the probe's member, a bit-field, is declared.
 CheckQuery bit_field_query(const Probe& probe);
 CheckQuery same_type_query(const Strings& includes, const std::string& a, const std::string& b);

@@ -13,14 +13,17 @@ Grid::Grid(const Matrix& matrix) {
   std::map<std::string_view, size_t> row_of;
   for (const auto& cell : matrix.cells) {
     for (const auto& result : cell.report.results) {
-      if (row_of.emplace(result.name, rows.size()).second) rows.push_back({&result});
+      if (!result.is_private && row_of.emplace(result.name, rows.size()).second)
+        rows.push_back({&result});
     }
   }
   std::map<Strings, size_t> group_of;
   for (const auto& cell : matrix.cells) {
     if (cell.report.results.empty()) continue;
     Strings answers(rows.size(), "-");
-    for (const auto& result : cell.report.results) answers[row_of.at(result.name)] = result.shown();
+    for (const auto& result : cell.report.results) {
+      if (!result.is_private) answers[row_of.at(result.name)] = result.shown();
+    }
     const auto [entry, added] = group_of.emplace(answers, groups.size());
     if (added) groups.push_back({letters(groups.size())});
     groups[entry->second].cells.push_back(&cell);

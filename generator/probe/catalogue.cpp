@@ -3,8 +3,10 @@
 #include <map>
 #include <set>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "ctext/includes.hpp"
+#include "ctext/tokens.hpp"
 #include "probe/pack_file.hpp"
 #include "support/resources.hpp"
 
@@ -106,6 +108,30 @@ bool asks_the_same(const Probe& a, const Probe& b) {
          (a.folder == b.folder || local_headers(a) == local_headers(b));
 }
 
+// A snippet gets no earlier answer unless it asks for it, so `#ifndef HAVE_X` would always be true.
+void notice_unseen_names(const Probes& probes, Console& console) {
+  std::unordered_set<std::string_view> names;
+  for (const auto& probe : probes) {
+    if (!contains(probe.code, "#") && !contains(probe.prelude, "#")) continue;
+    for (size_t i = names.size(); i < probes.size(); ++i) names.insert(probes[i].name);
+    const std::string text = probe.prelude + "\n" + probe.code;
+    Strings known = probe.sees;
+    for (const auto line : lines(text)) {
+      const Tokens tokens = c_tokens(line);
+      if (tokens.size() < 3 || tokens[0] != "#") continue;
+      if (tokens[1] == "define") known.emplace_back(tokens[2]);
+      for (const auto token :
+           tokens[1].starts_with("if") || tokens[1].starts_with("elif") ? tokens : Tokens()) {
+        // A probe is often named after the very macro of the headers that it tests.
+        if (!names.contains(token) || has(known, token) || token == probe.name) continue;
+        console.notice(fmt::format(
+            "{0}: {1} tests {2}, which is not defined in its snippet; add sees = [\"{2}\"]",
+            probe.place, probe.name, token));
+      }
+    }
+  }
+}
+
 // Sorts probes depth first, so that each follows what it refers to.
 class Sorter {
  public:
@@ -136,10 +162,8 @@ class Sorter {
     if (chain_.size() >= kMaxChain) throw too_deep();
     chain_.push_back(probe.name);
     size_t depth = 1;
-    for (const auto* list : {&probe.requirements, &probe.operands}) {
-      for (const auto& condition : *list)
-        depth = std::max(depth, 1 + visit(find(condition.name, probe)));
-    }
+    for (const auto& name : probe.depends_on())
+      depth = std::max(depth, 1 + visit(find(name, probe)));
     if (depth > kMaxChain) throw too_deep();
     chain_.pop_back();
     order.push_back(&probe);
@@ -203,7 +227,9 @@ Probes load_probes(const Strings& packs, Console* console) {
       throw bad_input("{}: more probes than the limit of {}", given[kMaxProbes].place, kMaxProbes);
     }
   }
-  return order_probes(std::move(given));
+  Probes probes = order_probes(std::move(given));
+  if (console != nullptr) notice_unseen_names(probes, *console);
+  return probes;
 }
 
 Probes order_probes(Probes given) {

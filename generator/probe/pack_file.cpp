@@ -20,8 +20,9 @@ const std::vector<KindInfo>& forms() {
 }
 
 const Strings& common_keys() {
-  static const Strings keys = {"doc",   "includes",   "requires", "required", "fallback",
-                               "space", "pkg-config", "cflags",   "libs",     "package"};
+  static const Strings keys = {"doc",    "includes",      "requires", "required", "fallback",
+                               "space",  "pkg-config",    "cflags",   "libs",     "package",
+                               "werror", "header-errors", "sees",     "not",      "private"};
   return keys;
 }
 
@@ -142,6 +143,10 @@ class TableReader {
   }
 
   void read_source(const Toml& entry, const fs::path& folder) {
+    if (entry.string().find_first_of(";{\n") != std::string::npos)
+      throw entry.error(
+          "'source' names a C file; C in the pack itself goes in 'code', and its file-scope part "
+          "in 'prelude'");
     const fs::path path = folder / user_path(entry.string());
     if (!is_file(path)) throw entry.error(fmt::format("there is no file {}", path.string()));
     take_source_file(probe_, path);
@@ -183,6 +188,7 @@ class TableReader {
 
   void read_common_keys() {
     if (const Toml* entry = find("doc")) probe_.doc = trim(entry->string());
+    read_decision_keys();
     if (const Toml* entry = find("required")) probe_.required = entry->boolean();
     if (const Toml* entry = find("fallback")) probe_.fallback = trim(entry->string());
     if (const Toml* entry = table_.find("includes")) probe_.own_includes = header_names(*entry);
@@ -193,6 +199,30 @@ class TableReader {
     }
     if (const Toml* entry = table_.find("requires"))
       append(probe_.requirements, conditions(*entry));
+  }
+
+  void read_decision_keys() {
+    if (const Toml* entry = find("werror")) probe_.werror = entry->boolean();
+    if (const Toml* entry = find("private")) probe_.is_private = entry->boolean();
+    if (const Toml* entry = find("header-errors")) {
+      if (entry->type != Toml::Type::string || (entry->text != "no" && entry->text != "broken"))
+        throw entry->error(R"('header-errors' must be "no" or "broken")");
+      probe_.header_errors_are_no = entry->text == "no";
+    }
+    if (const Toml* entry = find("not"); entry != nullptr && entry->boolean()) {
+      if (probe_.kind == Kind::value || probe_.kind == Kind::arity || probe_.kind == Kind::gate)
+        throw entry->error(fmt::format("'not' does not go with '{}'{}", kind_info(probe_.kind).key,
+                                       probe_.kind == Kind::gate ? "" : ", which gives a number"));
+      probe_.negated = true;
+    }
+    for (const Toml* entry : {defaults_.find("sees"), table_.find("sees")}) {
+      for (const auto& seen : entry != nullptr ? conditions(*entry) : std::vector<Condition>()) {
+        if (seen.negated) throw entry->error("'sees' takes plain names; test them in the snippet");
+        // A file may define the very probe that all its others see.
+        if (seen.name != probe_.name || entry == table_.find("sees"))
+          append_new(probe_.sees, seen.name);
+      }
+    }
   }
 
   void read_space(const KindInfo& form) {
@@ -209,8 +239,12 @@ class TableReader {
     const auto list = [&](const char* key) {
       Strings all;
       for (const Toml* entry : {defaults_.find(key), table_.find(key)}) {
-        if (entry == nullptr) continue;
-        if (!user && (space == nullptr || entry == table_.find(key)))
+        // What a file sets for user space does not hold for a probe that says it is the kernel's.
+        const Toml* file_space = defaults_.find("space");
+        const bool for_others = !user && entry == defaults_.find(key) && space != nullptr &&
+                                (file_space == nullptr || file_space->text != "kernel");
+        if (entry == nullptr || for_others) continue;
+        if (!user && entry->key != "cflags" && (space == nullptr || entry == table_.find(key)))
           throw entry->error(fmt::format("'{}' needs space = \"user\"", key));
         for (const auto& text : entry->key == "package" ? Strings() : entry->strings())
           check_characters(text, *entry);
@@ -223,6 +257,7 @@ class TableReader {
     const Strings packages = list("package");
     Libraries libraries{list("pkg-config"), list("cflags"), list("libs"),
                         packages.empty() ? "" : packages.back()};
+    if (!user) probe_.cflags = libraries.cflags;
     // Which module drives a device is the kernel's to say, in whatever file it is asked.
     if (user && form.kind != Kind::modalias) probe_.user = std::move(libraries);
     if (user && form.kind == Kind::modalias) probe_.file_includes.clear();

@@ -33,6 +33,15 @@ std::string fill_in(std::string_view pattern, const Question& q) {
 
 }  // namespace
 
+Strings Question::depends_on() const {
+  Strings names;
+  for (const auto* list : {&requirements, &operands}) {
+    for (const auto& condition : *list) names.push_back(condition.name);
+  }
+  append(names, sees);
+  return names;
+}
+
 bool needs_kernel(const Probes& probes) {
   return std::ranges::any_of(probes, [](const Probe& probe) {
     return !probe.user && probe.method() != Method::combination;
@@ -40,7 +49,19 @@ bool needs_kernel(const Probes& probes) {
 }
 
 std::string describe(const Question& question) {
-  return fill_in(kind_info(question.kind).question, question);
+  return (question.negated ? "the opposite of: " : "") +
+         fill_in(kind_info(question.kind).question, question);
+}
+
+Strings describe_keys(const Question& question) {
+  Strings keys;
+  if (question.werror) keys.emplace_back("werror = true");
+  if (!question.cflags.empty()) keys.push_back("cflags = " + join(question.cflags, " "));
+  if (question.header_errors_are_no) keys.emplace_back("header-errors = \"no\"");
+  if (!question.sees.empty()) keys.push_back("sees = " + join(question.sees, ", "));
+  if (question.negated) keys.emplace_back("not = true");
+  if (question.is_private) keys.emplace_back("private = true");
+  return keys;
 }
 
 std::string describe_no(const Question& question) {

@@ -37,10 +37,18 @@ struct Question {
   Strings own_includes;   ///< The probe's own includes. A missing one is a "no".
   std::vector<Condition> operands;
   std::vector<Condition> requirements;
+  Strings sees;    ///< The probes whose answers are macros in this one's snippet.
+  Strings cflags;  ///< For a kernel probe. Those of a user-space probe are in `user`.
+  bool werror = false;
+  bool header_errors_are_no = false;
+  bool negated = false;
+  bool is_private = false;
   bool required = false;
   std::string fallback;
   std::optional<Libraries> user;  ///< Set if it is asked of user-space headers.
 
+  /// The names of the probes that must be answered before it.
+  Strings depends_on() const;
   Method method() const { return kind_info(kind).method; }
   bool operator==(const Question&) const = default;
 };
@@ -49,7 +57,10 @@ struct Probe : Question {
   std::string name;
   std::string doc;
   std::string place;  ///< "file:line"
-  fs::path folder;    ///< Where `#include "..."` looks, for a `code` or `source` probe.
+
+  fs::path folder;  ///< Where `#include "..."` looks, for a `code` or `source` probe.
+  std::string
+      seen_macros;  ///< The `#define` lines for the yeses among `sees`, once they are known.
 };
 
 using Probes = std::vector<Probe>;
@@ -59,6 +70,8 @@ bool needs_kernel(const Probes& probes);
 
 /// The question in plain words, on one line.
 std::string describe(const Question& question);
+/// The keys that change how it is decided or shown, as a pack has them: `werror = true` and so on.
+Strings describe_keys(const Question& question);
 /// Why the answer is no, for a probe whose check does not compile.
 std::string describe_no(const Question& question);
 

@@ -14,6 +14,8 @@ std::vector<Attribution> attribute_errors(size_t count, const Diagnostics& diagn
   });
   if (errors.empty()) return {count, Passed()};
   if (count == 1) return {to_error(errors[0])};
+  // Each query alone would begin with the same includes, and so with the same error.
+  if (diagnostics.has_markers && !errors[0].after_includes) return {count, to_error(errors[0])};
   // If the compiler stopped before the end, an error in the frame may have gone unreported.
   if (errors[0].after_includes && !diagnostics.reached_end) return {count, Retry{(count + 1) / 2}};
   std::vector<Attribution> found(count, Retry());

@@ -16,8 +16,8 @@ using Attribution = std::variant<Passed, CompileError, Retry>;
 /// counts if it came after the includes, and not from one of the `target_headers` opened later.
 ///
 /// A query has passed only if the file has no error at all, since compilers report some errors once
-/// a file. It has failed if there is an error in its own lines, provided that the includes and the
-/// frame between the queries have none. If they have, the file is halved.
+/// a file. It has failed if there is an error in its own lines, provided that the frame between the
+/// queries has none; if it has, the file is halved. An error in the includes is every query's.
 std::vector<Attribution> attribute_errors(size_t count, const Diagnostics& diagnostics,
                                           const Strings& target_headers = {});
 

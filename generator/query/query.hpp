@@ -43,6 +43,8 @@ struct MacroQuery {
   };
   Strings includes;
   std::string name;
+  bool then_dwarf =
+      false;  ///< A hint: if it is not, a check that needs debugging information follows.
   static auto fields(auto& q) { return std::tie(q.name); }
 };
 
@@ -140,7 +142,12 @@ struct ProgramQuery {
   std::string text;
   fs::path folder;  ///< Where `#include "..."` looks; empty if the text includes nothing.
   bool list_symbols = false;
-  static auto fields(auto& q) { return std::tie(q.text, q.folder, q.list_symbols); }
+  /// `#define` lines that stand among the includes, before the one at `defines_at`.
+  std::string defines;
+  size_t defines_at = 0;
+  static auto fields(auto& q) {
+    return std::tie(q.text, q.folder, q.list_symbols, q.defines, q.defines_at);
+  }
 };
 
 /// Does this user-space program, which is known to compile, link with these flags?
@@ -148,7 +155,9 @@ struct LinkQuery : ProgramQuery {
   using Result = LinkResult;
   Strings link_flags;
   Strings undefined;  ///< The symbols that its object needs.
-  static auto fields(auto& q) { return std::tie(q.text, q.folder, q.link_flags); }
+  static auto fields(auto& q) {
+    return std::tie(q.text, q.folder, q.defines, q.defines_at, q.link_flags);
+  }
 };
 
 template <typename... Kinds>

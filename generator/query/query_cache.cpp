@@ -22,6 +22,7 @@ QueryCache::Entry& QueryCache::entry_for(const Strings& includes) {
     for (std::string_view record = stored->value; !record.empty();)
       decode(record, entry.results[std::string(take_field(record))]);
     entry.dependencies.inputs = std::move(stored->inputs);
+    entry.files_known = true;
     if (entry.results.size() > kMaxResults) entry = {};
   }
   return entry;
@@ -48,15 +49,23 @@ const QueryResult& QueryCache::add_for_this_run(const Query& query, QueryResult 
   return entry.results.emplace(key_of(query), std::move(result)).first->second;
 }
 
-void QueryCache::add_compile(const Strings& includes, const Compiled& compiled, const Strings& more,
-                             const ProgramQuery* program) {
-  HeaderDependencies& dependencies = entry_for(includes).dependencies;
+void QueryCache::add_compile(const Strings& includes, const Compiled& compiled,
+                             const Precompiled* header, const ProgramQuery* program) {
+  Entry& entry = entry_for(includes);
+  entry.files_known = entry.files_known || compiled.dependencies;
+  HeaderDependencies& dependencies = entry.dependencies;
   const fs::path folder = program != nullptr ? program->folder : fs::path();
   finder_.add_files(dependencies, files_read(compiled, toolchain_));
-  finder_.add_files(dependencies, more);
+  if (header != nullptr && entry.headers.insert(header).second)
+    finder_.add_files(dependencies, header->dependencies);
   finder_.add_lookups(dependencies, compiled.diagnostics.missing, folder);
   if (program != nullptr) finder_.add_text(dependencies, program->text, folder);
   if (!compiled.dependencies && compiled.succeeded) dependencies.unknown = true;
+}
+
+void QueryCache::add_inputs(const Strings& includes, Inputs inputs) {
+  cache_.fingerprint(inputs);
+  entry_for(includes).dependencies.inputs.names.merge(inputs.names);
 }
 
 bool QueryCache::may_silence_calls(const Strings& includes) {
@@ -65,8 +74,10 @@ bool QueryCache::may_silence_calls(const Strings& includes) {
 }
 
 void QueryCache::save() {
+  bool in_batch = false;
   for (auto& [includes, entry] : entries_) {
-    if (!cache_.enabled() || !std::exchange(entry.changed, false) || entry.dependencies.unknown)
+    if (!cache_.enabled() || !std::exchange(entry.changed, false) || entry.dependencies.unknown ||
+        !entry.files_known)
       continue;
     CacheEntry stored{finder_.all_inputs(entry.dependencies), ""};
     for (const auto& [key, result] : entry.results) {
@@ -74,7 +85,7 @@ void QueryCache::save() {
       append_field(stored.value, key);
       encode(stored.value, result);
     }
-    cache_.store(cache_key(includes), stored);
+    cache_.store(cache_key(includes), stored, std::exchange(in_batch, true));
   }
 }
 

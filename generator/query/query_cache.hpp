@@ -3,6 +3,7 @@
 #include <map>
 
 #include "compile/header_dependencies.hpp"
+#include "compile/precompiler.hpp"
 #include "query/query.hpp"
 
 namespace kfeat {
@@ -20,10 +21,12 @@ class QueryCache {
   const QueryResult& add_for_this_run(const Query& query, QueryResult result);
   size_t added() const { return added_; }
 
-  /// Notes what a compile with these includes read and looked for. `more` are further files, such
-  /// as those behind a precompiled header. If a program was compiled, its own text counts too.
-  void add_compile(const Strings& includes, const Compiled& compiled, const Strings& more = {},
+  /// Notes what a compile with these includes read and looked for. `header` is the precompiled
+  /// header that it started from, if any. If one program was compiled, its own text counts too.
+  void add_compile(const Strings& includes, const Compiled& compiled, const Precompiled* header,
                    const ProgramQuery* program = nullptr);
+  void add_inputs(const Strings& includes, Inputs inputs);
+  void distrust(const Strings& includes) { entry_for(includes).dependencies.unknown = true; }
   /// False if the files that this run saw these includes read have no pragma that could silence the
   /// warning about an undeclared function.
   bool may_silence_calls(const Strings& includes);
@@ -35,6 +38,9 @@ class QueryCache {
     std::set<std::string> unsaved;  ///< The keys of the results that are for this run only.
     HeaderDependencies dependencies;
     bool changed = false;
+    std::set<const Precompiled*> headers;  ///< Those whose files are among the dependencies.
+    bool files_known =
+        false;  ///< Whether any compile, of this run or a cached one, has listed them.
   };
 
   Entry& entry_for(const Strings& includes);

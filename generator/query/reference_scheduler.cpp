@@ -91,7 +91,9 @@ void ReferenceScheduler::start_round() {
         [&](const CheckQuery& query) { compile_alone(query); },
         [&](const ProgramQuery& query) { compile_alone(query); },
         [&](const LinkQuery& query) {
-          submit_link(query, compiler_, [this, query](const LinkResult& r) { add(query, r); });
+          submit_link(query, compiler_, [this, query](const LinkResult& r, const auto& /*inputs*/) {
+            add(query, r);
+          });
         }};
     for (const auto& entry : queries) std::visit(start, entry.second);
 

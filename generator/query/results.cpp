@@ -56,7 +56,8 @@ std::vector<ExpansionQuery::Result> read_results(const std::vector<ExpansionQuer
 std::vector<ProgramQuery::Result> read_results(const std::vector<ProgramQuery>& programs,
                                                const fs::path& output) {
   const ObjectOutput object(output);
-  return {{.undefined = programs.at(0).list_symbols ? object.undefined_symbols() : Strings()}};
+  return {programs.size(),
+          {.undefined = programs.at(0).list_symbols ? object.undefined_symbols() : Strings()}};
 }
 
 Strings target_headers_opened(const ProgramQuery& program, const Diagnostics& said,

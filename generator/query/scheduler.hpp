@@ -42,6 +42,8 @@ class QueryScheduler {
   virtual size_t progress() const = 0;
   /// Puts the results in the cache. Call it only after success, so that no fault is ever cached.
   virtual void save() {}
+  /// Keeps the results for these includes out of the cache, since they are at fault.
+  virtual void distrust(const Strings& /*includes*/) {}
 
  private:
   virtual const QueryResult* request(Query query) = 0;

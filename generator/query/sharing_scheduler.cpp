@@ -1,11 +1,8 @@
 #include "query/sharing_scheduler.hpp"
 
 #include "compile/header_scans.hpp"
-#include "query/attribution.hpp"
-#include "query/batching.hpp"
 #include "query/declarations.hpp"
 #include "query/prediction.hpp"
-#include "query/results.hpp"
 #include "query/source.hpp"
 
 namespace kfeat {
@@ -14,10 +11,10 @@ SharingScheduler::SharingScheduler(Compiler& compiler)
     : compiler_(compiler),
       cache_(compiler.toolchain(), compiler.context().cache),
       headers_(compiler, cache_),
-      precompiler_(compiler) {}
+      files_(compiler, cache_) {}
 
 size_t SharingScheduler::progress() const {
-  return cache_.added() + headers_.runs_finished() + limits_lowered_;
+  return cache_.added() + headers_.runs_finished() + files_.lessons();
 }
 
 void SharingScheduler::expect(const Strings& includes) {
@@ -38,7 +35,10 @@ const QueryResult* SharingScheduler::request(Query query) {
   if (!group.keys.insert(key_of(query)).second) return nullptr;
   const Overloaded add_to_group{
       [](HeaderQuery&) {},
-      [&](MacroQuery&) { group.needs_summary = group.needs_macros = true; },
+      [&](MacroQuery& macro) {
+        group.needs_summary = group.needs_macros = true;
+        group.needs_dwarf = group.needs_dwarf || macro.then_dwarf;
+      },
       [&](RdmaFilesQuery&) { group.needs_summary = true; },
       [&](DeclarationQuery& declaration) {
         group.needs_summary = true;
@@ -68,7 +68,7 @@ const QueryResult* SharingScheduler::answer_without_compiling(const Query& query
     return &cache_.add(query, SilencedCallsQuery::Result());
   const PreprocessedHeaders* headers = headers_.find(includes_of(query));
   if (headers == nullptr) return nullptr;
-  const auto& [summary, error, rdma_files, text] = *headers;
+  const auto& [summary, error, rdma_files, text, base] = *headers;
   const auto known = [&](QueryResult result) {
     return &(headers->error ? cache_.add_for_this_run(query, std::move(result))
                             : cache_.add(query, std::move(result)));
@@ -96,51 +96,66 @@ void SharingScheduler::start_round() {
   // The queries without includes, such as the canaries, are too quick to deserve a core.
   const size_t busy = std::max<size_t>(1, wanted.size() - wanted.count({}));
   const size_t cores = std::max<size_t>(1, compiler_.context().runner.jobs() / busy);
-  std::vector<ProgramQuery> programs;
-  std::vector<Strings> program_includes;
+  std::vector<const std::vector<DeclarationQuery>*> to_quote;
   for (auto& [includes, group] : wanted) {
-    plan_group(includes, group, cores);
-    program_includes.insert(program_includes.end(), group.programs.size(), includes);
-    append(programs, std::move(group.programs));
-    if (const SilencedCallsQuery query{includes}; group.needs_silenced_calls) {
-      find_silenced_calls(includes, compiler_, [this, query](Strings names) {
-        cache_.add(query, SilencedCallsQuery::Result{std::move(names)});
-      });
+    // The summary will spare some checks and add others, and one file should hold them all.
+    if (group.needs_summary && headers_.find(includes) == nullptr) {
+      expected_.erase(includes);
+      preprocess(includes, group.needs_dwarf, cores > 1);
+    } else {
+      plan_checks(includes, group, cores);
+      if (!group.declarations.empty()) to_quote.push_back(&group.declarations);
     }
-    for (const auto& link : group.links) {
-      submit_link(link, compiler_, [this, link](const LinkResult& result) {
-        cache_.add_for_this_run(link, result);
-      });
-    }
+    files_.add(group.programs, cores);
+    start_lone_jobs(includes, group);
   }
+  for (const auto& includes : std::exchange(expected_, {})) {
+    if (headers_.find(includes) == nullptr) preprocess(includes, true, true);
+  }
+  files_.start();
+  for (const auto* queries : to_quote) quote_declarations(*queries);
   headers_.drop_index();
-  const auto waiting = std::make_shared<std::vector<ProgramQuery>>(std::move(programs));
-  precompiler_.prepare(program_includes, [this, waiting](size_t at) {
-    const ProgramQuery& program = waiting->at(at);
-    start_file(std::vector{program}, precompiler_.find(program.includes));
-  });
-  for (const auto& includes : std::exchange(expected_, {})) headers_.preprocess(includes, true);
 }
 
-void SharingScheduler::plan_group(const Strings& includes, Group& group, size_t cores) {
-  const bool preprocessed = headers_.find(includes) != nullptr;
-  // The summary will spare some checks and add others, and one file should hold them all.
-  if (group.needs_summary && !preprocessed) return headers_.preprocess(includes, cores > 1);
-  if (group.needs_macros) headers_.settle_macros(includes);
+// It stands for the compile that will follow it too, and costs less than half as much.
+void SharingScheduler::preprocess(const Strings& includes, bool needs_dwarf, bool index_too) {
+  files_.add({includes, 1.4, needs_dwarf, [=, this](const Precompiled* base) {
+                headers_.preprocess(includes, base, index_too);
+              }});
+}
 
-  const auto index = group.declarations.empty() ? nullptr : headers_.take_index(includes);
-  if (const CheckQuery bare{includes}; limit_of(bare) > 0 && cache_.find(bare) == nullptr) {
-    // An error had no owner. If the headers are at fault, halving the file would never end it.
-    start_file(std::vector{bare}, nullptr);
-  } else {
-    if (index) add_likely_callees(group, *index);
-    start_files(group.checks, cores, index.get());
-    start_files(group.expansions, 1, nullptr);
+void SharingScheduler::plan_checks(const Strings& includes, Group& group, size_t cores) {
+  if (group.needs_macros) headers_.settle_macros(includes);
+  const bool looks_ahead = !group.declarations.empty() && (cores > 1 || !group.expansions.empty());
+  const HeaderIndex* index = looks_ahead ? &headers_.index_of(includes) : nullptr;
+  if (index != nullptr) add_likely_callees(group, *index);
+  // If a program with the same includes compiles, that is their control.
+  if (group.checks.size() == 1 && group.checks[0].is_empty() && !group.programs.empty())
+    group.checks.clear();
+  files_.add(group.checks, cores, index);
+  files_.add(group.expansions);
+}
+
+void SharingScheduler::start_lone_jobs(const Strings& includes, const Group& group) {
+  if (const SilencedCallsQuery query{includes}; group.needs_silenced_calls) {
+    find_silenced_calls(includes, compiler_, [this, query](Strings names) {
+      cache_.add(query, SilencedCallsQuery::Result{std::move(names)});
+    });
   }
-  if (!index) return;
+  for (const auto& link : group.links) {
+    submit_link(link, compiler_,
+                [this, link](const LinkResult& result, const std::optional<Inputs>& inputs) {
+                  inputs ? cache_.add(link, result) : cache_.add_for_this_run(link, result);
+                  cache_.add_inputs(link.includes, inputs.value_or(Inputs()));
+                });
+  }
+}
+
+// The compilers run meanwhile.
+void SharingScheduler::quote_declarations(const std::vector<DeclarationQuery>& queries) {
   compiler_.context().runner.start_jobs();
-  Quoter quoter(*index, compiler_.toolchain());
-  for (const auto& query : group.declarations)
+  Quoter quoter(headers_.index_of(queries[0].includes), compiler_.toolchain());
+  for (const auto& query : queries)
     cache_.add(query,
                DeclarationQuery::Result{.declarations = quoter.look_up(query.name, query.member)});
 }
@@ -153,80 +168,6 @@ void SharingScheduler::add_likely_callees(Group& group, const HeaderIndex& index
       CheckQuery check = parameters_query(expansion.includes, name);
       if (group.keys.insert(key_of(check)).second && cache_.find(check) == nullptr)
         group.checks.push_back(std::move(check));
-    }
-  }
-}
-
-size_t SharingScheduler::limit_of(const Query& query) const {
-  const auto found =
-      limits_.empty() ? limits_.end() : limits_.find({includes_of(query), key_of(query)});
-  return found == limits_.end() ? 0 : found->second;
-}
-
-template <typename Kind>
-void SharingScheduler::start_files(const std::vector<Kind>& queries, size_t cores,
-                                   const HeaderIndex* index) {
-  std::vector<BatchItem> items;
-  for (const auto& query : queries) {
-    BatchItem& item =
-        items.emplace_back(BatchItem{has_lasting_word(text_of(query)) ? 1 : limit_of(query)});
-    if constexpr (std::is_same_v<Kind, CheckQuery>)
-      item.likely_to_fail =
-          index != nullptr && cores > 1 && predict_failure(query.expected, *index);
-  }
-  for (const auto& positions : divide_into_files(items, cores)) {
-    std::vector<Kind> file;
-    file.reserve(positions.size());
-    for (const size_t at : positions) file.push_back(queries[at]);
-    const bool only_includes = file.size() == 1 && key_of(file[0]) == key_of(CheckQuery());
-    start_file(file, only_includes ? precompiler_.find(file[0].includes) : nullptr);
-  }
-}
-
-template <typename Kind>
-void SharingScheduler::start_file(const std::vector<Kind>& queries, const Precompiled* header) {
-  CompileJob job =
-      job_for(queries, compiler_.toolchain(), {header != nullptr ? header->includes : 0});
-  std::function<void()> without_header;
-  if (header != nullptr) {
-    job.precompiled = header->path;
-    without_header = [this, queries] { start_file(queries, nullptr); };
-  }
-  const auto finish = [=, this](const Compiled& compiled) {
-    finish_file(queries, compiled, header);
-  };
-  compiler_.submit(job, finish, without_header);
-}
-
-template <typename Kind>
-void SharingScheduler::finish_file(const std::vector<Kind>& queries, const Compiled& compiled,
-                                   const Precompiled* header) {
-  const Strings& includes = queries[0].includes;
-  const ProgramQuery* program = nullptr;
-  if constexpr (std::is_same_v<Kind, ProgramQuery>) program = queries.data();
-  const Strings behind_header = header != nullptr ? header->dependencies : Strings();
-  cache_.add_compile(includes, compiled, behind_header, program);
-
-  const auto outcomes = attribute_errors(
-      queries.size(), compiled.diagnostics,
-      program != nullptr
-          ? target_headers_opened(*program, compiled.diagnostics, compiler_.toolchain())
-          : Strings());
-  auto results = std::holds_alternative<Passed>(outcomes[0])
-                     ? read_results(queries, compiled.output)
-                     : std::vector<typename Kind::Result>(queries.size());
-  if constexpr (std::is_same_v<Kind, ProgramQuery>) {
-    Strings files = files_read(compiled, compiler_.toolchain());
-    append(files, behind_header);
-    results[0].opened = own_includes(*program, compiled, files, compiler_.toolchain());
-  }
-  for (size_t i = 0; i < queries.size(); ++i) {
-    if (const auto* error = std::get_if<CompileError>(&outcomes[i])) results[i].error = *error;
-    if (const auto* retry = std::get_if<Retry>(&outcomes[i]); retry == nullptr) {
-      cache_.add(queries[i], std::move(results[i]));
-    } else if (retry->limit > 0) {
-      limits_[{includes, key_of(queries[i])}] = retry->limit;
-      ++limits_lowered_;
     }
   }
 }

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "compile/precompiler.hpp"
+#include "query/file_compiler.hpp"
 #include "query/header_store.hpp"
 #include "query/scheduler.hpp"
 
 namespace kfeat {
 
-/// The fast engine. Checks with the same includes share a file, programs share a precompiled
-/// header, a name that the headers lack needs no compile, and results are cached. ARCHITECTURE.md
+/// The fast engine. Queries with the same includes share a file, files share precompiled
+/// headers, a name that the headers lack needs no compile, and results are cached. ARCHITECTURE.md
 /// says why none of that changes a result.
 class SharingScheduler : public QueryScheduler {
  public:
@@ -17,6 +17,7 @@ class SharingScheduler : public QueryScheduler {
   void start_round() override;
   size_t progress() const override;
   void save() override { cache_.save(); }
+  void distrust(const Strings& includes) override { cache_.distrust(includes); }
 
  private:
   /// The queries that wait for the next round and have the same includes.
@@ -30,33 +31,26 @@ class SharingScheduler : public QueryScheduler {
     bool needs_summary =
         false;  ///< Some query reads the preprocessed headers, or is spared by them.
     bool needs_macros = false;
+    bool needs_dwarf = false;
     bool needs_silenced_calls = false;
   };
 
   const QueryResult* request(Query query) override;
   const QueryResult* answer_without_compiling(const Query& query);
-  void plan_group(const Strings& includes, Group& group, size_t cores);
+  void plan_checks(const Strings& includes, Group& group, size_t cores);
+  void start_lone_jobs(const Strings& includes, const Group& group);
+  void quote_declarations(const std::vector<DeclarationQuery>& queries);
   void add_likely_callees(Group& group, const HeaderIndex& index);
-  template <typename Kind>
-  void start_files(const std::vector<Kind>& queries, size_t cores, const HeaderIndex* index);
-  template <typename Kind>
-  void start_file(const std::vector<Kind>& queries, const Precompiled* header);
-  template <typename Kind>
-  void finish_file(const std::vector<Kind>& queries, const Compiled& compiled,
-                   const Precompiled* header);
-  size_t limit_of(const Query& query) const;
+  void preprocess(const Strings& includes, bool needs_dwarf, bool index_too);
 
   Compiler& compiler_;
   QueryCache cache_;
   HeaderStore headers_;
-  Precompiler precompiler_;
+  FileCompiler files_;
   std::map<Strings, Group> wanted_;
   std::set<Strings> expected_;
   /// Whether each header is there. That is cheap to find out, so it is never cached.
   std::map<std::string, QueryResult> header_results_;
-  /// For a query whose shared file gave it no result, the most queries that its next may hold.
-  std::map<std::pair<Strings, std::string>, size_t> limits_;
-  size_t limits_lowered_ = 0;
 };
 
 }  // namespace kfeat

@@ -1,6 +1,7 @@
 #include "query/source.hpp"
 
 #include "ctext/includes.hpp"
+#include "ctext/independence.hpp"
 #include "ctext/macro_calls.hpp"
 #include "targets/warnings.hpp"
 
@@ -12,6 +13,7 @@ constexpr std::string_view kOutputLabel = "kfeat-output-";
 constexpr std::string_view kCheckFunction = "__kfeat_check_";
 constexpr std::string_view kFrameLine = "#line 1 \"kfeat-frame.c\"\n";
 
+constexpr std::string_view kUnusedFunction = "static inline __attribute__((__unused__)) void ";
 constexpr std::string_view kTrapLabel = "kfeat-trap.c";
 
 // Turns each use of the words into a call of a macro with too many arguments, which is an error.
@@ -25,8 +27,9 @@ std::string traps(const Tokens& words) {
   return text + "# 1 \"kfeat-frame.c\"\n";
 }
 
-// The last three differ from one place in a file to the next.
-const Tokens kLastingWords = {"_Pragma", "extern", "__COUNTER__", "__FILE__", "__func__"};
+// All but the first two differ from one place in a file to the next.
+const Tokens kLastingWords = {"_Pragma",  "extern",       "__COUNTER__",        "__FILE__",
+                              "__func__", "__FUNCTION__", "__PRETTY_FUNCTION__"};
 
 std::string label(std::string_view stem, size_t index) {
   return fmt::format("#line 1 \"{}{}.c\"\n", stem, index);
@@ -39,16 +42,21 @@ std::optional<size_t> index_in(std::string_view name, std::string_view stem,
   return parse_integer(name.substr(stem.size(), name.size() - stem.size() - suffix.size()));
 }
 
-std::string include_part(const Strings& includes, SourceStyle style) {
-  return std::string(kFrameLine) +
-         isolated_includes(
-             {includes.begin() + static_cast<long>(style.precompiled), includes.end()});
+std::string include_part(const Strings& includes, SourceStyle style,
+                         const ProgramQuery& program = {}) {
+  const auto first = includes.begin() + static_cast<long>(style.precompiled);
+  if (program.defines.empty() || style.without_defines)
+    return std::string(kFrameLine) + isolated_includes({first, includes.end()});
+  const auto cut = includes.begin() + static_cast<long>(program.defines_at);
+  return std::string(kFrameLine) + isolated_includes({first, cut}) + program.defines +
+         isolated_includes({cut, includes.end()});
 }
 
 // If a header ends inside a declaration or a block, the function fails, and not the first snippet.
-std::string preamble(const Strings& includes, const Toolchain& toolchain, SourceStyle style) {
-  return include_part(includes, style) + "static inline void kfeat_after_includes(void) {}\n" +
-         std::string(style.for_people ? "" : kSnippetMarker) +
+std::string preamble(const Strings& includes, const Toolchain& toolchain, SourceStyle style,
+                     const ProgramQuery& program = {}) {
+  return include_part(includes, style, program) + std::string(kUnusedFunction) +
+         "kfeat_after_includes(void) {}\n" + std::string(style.for_people ? "" : kSnippetMarker) +
          warning_pragmas(toolchain, style.for_people);
 }
 
@@ -92,7 +100,7 @@ std::string output_lines(const CheckQuery& check, size_t index) {
 // In a shared file, a check's function stores its condition in the object and does not assert it.
 std::string check_function(const CheckQuery& check, size_t index, bool shared) {
   if (!shared || check.condition.empty()) {
-    return fmt::format("static inline void {}{}(void) {{\n{}\n}}\n", kCheckFunction, index,
+    return fmt::format("{}{}{}(void) {{\n{}\n}}\n", kUnusedFunction, kCheckFunction, index,
                        text_of(check));
   }
   return fmt::format(
@@ -103,12 +111,18 @@ std::string check_function(const CheckQuery& check, size_t index, bool shared) {
       value_section(index));
 }
 
-// File-scope names begin with two underscores, which keeps gcc from weighing each of them as a
-// spelling of every undeclared name.
+// After each query of a shared file stand an enumerator, which is used at the end, and a function,
+// which only file scope can hold. If the compiler's error recovery swallows one of these, or a
+// macro leaves a bracket open around it, that shows as an error in the frame.
 //
-// Each check has a function of its own. After each stand an enumerator, which is used at the end,
-// and a function, which only file scope can hold. If the compiler's error recovery swallows one of
-// these, or a macro leaves a bracket open around it, that shows as an error in the frame.
+// The names begin with two underscores, which keeps gcc from weighing each of them as a spelling of
+// every undeclared name.
+std::string fence(size_t index, std::string& roll_call) {
+  roll_call += fmt::format("enum {{ __kfeat_seen_{0} = __kfeat_end_{0} }};\n", index);
+  return fmt::format("{0}enum {{ __kfeat_end_{1} }};\n{2}__kfeat_fence_{1}(void) {{}}\n",
+                     kFrameLine, index, kUnusedFunction);
+}
+
 std::string check_lines(const std::vector<CheckQuery>& checks) {
   std::string text = checks.size() > 1 ? traps(kLastingWords) : "";
   std::string outputs;
@@ -117,14 +131,51 @@ std::string check_lines(const std::vector<CheckQuery>& checks) {
     if (checks[i].is_empty()) continue;
     text += label(kQueryLabel, i) + check_function(checks[i], i, checks.size() > 1);
     outputs += output_lines(checks[i], i);
-    if (checks.size() == 1) continue;
-    text += fmt::format(
-        "{0}enum {{ __kfeat_end_{1} }};\nstatic inline void __kfeat_fence_{1}(void) {{}}\n",
-        kFrameLine, i);
-    roll_call += fmt::format("enum {{ __kfeat_seen_{0} = __kfeat_end_{0} }};\n", i);
+    if (checks.size() > 1) text += fence(i, roll_call);
   }
-  if (!roll_call.empty()) text.append(kFrameLine).append(roll_call);
-  return text + outputs;
+  return text.append(kFrameLine) + roll_call + outputs;
+}
+
+// Lines that fail unless the headers are as a `FileScope` needs them. A tag that they have not
+// declared is a new type in each prototype, so the two conflict.
+std::string assumptions(const FileScope& scope, size_t index) {
+  std::string text = label(kOutputLabel, index);
+  for (const auto* words : {&scope.names, &scope.new_tags, &scope.plain_words}) {
+    for (const auto& word : *words)
+      text += fmt::format("#ifdef {}\n#error a macro\n#endif\n", word);
+  }
+  for (const auto& tag : scope.old_tags)
+    text += fmt::format(
+        "typedef char __kfeat_{0}_{1}[__builtin_types_compatible_p(void ({2} *), void ({2} *)) ? 1 "
+        ": -1];\n",
+        index, words(tag)[1], tag);
+  return text;
+}
+
+// The programs' own names are declared once more at the end, which fails if the headers have them.
+std::string shared_program_lines(const std::vector<ProgramQuery>& programs) {
+  std::set<std::string> module_lines;
+  std::set<std::string> claimed;
+  std::string text;
+  std::string roll_call;
+  std::string claims;
+  for (size_t i = 0; i < programs.size(); ++i) {
+    const FileScope scope = file_scope_of(programs[i].text).value();
+    module_lines.insert(scope.module_lines.begin(), scope.module_lines.end());
+    text += assumptions(scope, i) + label(kQueryLabel, i) +
+            scope.with_prefix(fmt::format("{}{}_", kCheckFunction, i)) + "\n";
+    text += fence(i, roll_call);
+    for (const auto& name : scope.names) {
+      if (claimed.insert(name).second) claims += fmt::format("enum {{ {} }};\n", name);
+    }
+    for (const auto& tag : scope.new_tags) {
+      if (claimed.insert("enum " + tag).second)
+        claims += fmt::format("enum {0} {{ __kfeat_tag_{0} }};\n", tag);
+    }
+  }
+  return fmt::format("{0}{1}\n{2}{3}{0}{4}{5}", kFrameLine,
+                     join({module_lines.begin(), module_lines.end()}, "\n"), traps(kLastingWords),
+                     text, roll_call, claims);
 }
 
 }  // namespace
@@ -182,9 +233,9 @@ CompileJob job_for(const std::vector<ExpansionQuery>& expansions, const Toolchai
 CompileJob job_for(const std::vector<ProgramQuery>& programs, const Toolchain& toolchain,
                    SourceStyle style) {
   const ProgramQuery& program = programs.at(0);
-  CompileJob job = with_end(
-      preamble(program.includes, toolchain, style) + label(kQueryLabel, 0) + program.text + "\n",
-      style);
+  const std::string start = preamble(program.includes, toolchain, style, program);
+  if (programs.size() > 1) return with_end(start + shared_program_lines(programs), style);
+  CompileJob job = with_end(start + label(kQueryLabel, 0) + program.text + "\n", style);
   const bool includes = !header_references(program.text).empty();
   // A compile that fails may leave no dependency file, but -H still lists what it opened.
   if (includes) job.flags = {"-H"};
@@ -195,7 +246,7 @@ CompileJob job_for(const std::vector<ProgramQuery>& programs, const Toolchain& t
   return job;
 }
 
-void submit_link(const LinkQuery& link, Compiler& compiler, std::function<void(LinkResult)> done) {
+void submit_link(const LinkQuery& link, Compiler& compiler, LinkCallback done) {
   CompileJob job = job_for(std::vector<ProgramQuery>{link}, compiler.toolchain());
   std::erase(job.flags, "-H");
   submit_link({job.source, job.flags, link.link_flags, link.undefined}, compiler.toolchain(),
@@ -204,9 +255,10 @@ void submit_link(const LinkQuery& link, Compiler& compiler, std::function<void(L
 
 Place place_of(const Diagnostic& diagnostic) {
   using Part = Place::Part;
-  // An error that refers to another check, such as a conflicting declaration, comes of sharing too.
+  // An error that refers to another query, such as a conflicting declaration, comes of sharing too.
+  // So may one of the optimizer, whose choices depend on the whole file.
   const bool trapped =
-      contains(diagnostic.line, "kfeat_trap") ||
+      diagnostic.after_parsing || contains(diagnostic.line, "kfeat_trap") ||
       std::ranges::any_of(diagnostic.notes, [&](const std::string& file) {
         return file == kTrapLabel || (file != diagnostic.file && index_in(file, kQueryLabel, ".c"));
       });
@@ -215,8 +267,10 @@ Place place_of(const Diagnostic& diagnostic) {
   if (const auto index = index_in(diagnostic.file, kOutputLabel, ".c"))
     return {Part::output, *index, true};
   if (diagnostic.file.starts_with("kfeat-")) return {Part::frame};
+  const std::string_view function = diagnostic.function;
   // gcc places an error in an object-like macro at its definition, but names the function.
-  if (const auto index = index_in(diagnostic.function, kCheckFunction, ""))
+  if (const auto index = index_in(function.substr(0, function.find('_', kCheckFunction.size())),
+                                  kCheckFunction, ""))
     return {Part::query, *index, trapped};
   return {trapped ? Part::frame : Part::elsewhere};
 }

@@ -20,11 +20,13 @@ std::string text_of(const ExpansionQuery& expansion);
 bool has_lasting_word(std::string_view text);
 
 struct SourceStyle {
-  size_t precompiled = 0;   ///< How many of the first includes a precompiled header stands for.
+  size_t precompiled = 0;  ///< How many of the first includes a precompiled header stands for.
+  bool without_defines = false;  ///< Leaves out a program's `defines`.
   bool for_people = false;  ///< Makes the deciding warnings errors, for a compile repeated by hand.
 };
 
-/// The job for one or more queries with the same includes. Programs never share a file.
+/// The job for one or more queries with the same includes. Programs that share a file must each
+/// have a `FileScope`.
 CompileJob job_for(const std::vector<CheckQuery>& checks, const Toolchain& toolchain,
                    SourceStyle style = {});
 CompileJob job_for(const std::vector<ExpansionQuery>& expansions, const Toolchain& toolchain,
@@ -32,7 +34,7 @@ CompileJob job_for(const std::vector<ExpansionQuery>& expansions, const Toolchai
 CompileJob job_for(const std::vector<ProgramQuery>& programs, const Toolchain& toolchain,
                    SourceStyle style = {});
 
-void submit_link(const LinkQuery& link, Compiler& compiler, std::function<void(LinkResult)> done);
+void submit_link(const LinkQuery& link, Compiler& compiler, LinkCallback done);
 
 /// A shell line that repeats the query's compile.
 template <typename Kind>

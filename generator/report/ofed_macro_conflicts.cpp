@@ -14,7 +14,7 @@ void check_ofed_macro_conflicts(const Report& report, const Ofed& ofed, Console&
   for (const auto& result : report.results) {
     const std::string macro = report.prefix + result.name;
     const auto found = theirs.find(macro);
-    if (found == theirs.end()) continue;
+    if (found == theirs.end() || result.is_private) continue;
     const auto ours = result.answer == Answer::yes ? std::optional(result.literal()) : std::nullopt;
     if (result.answer == Answer::skipped || ours == found->second) {
       shared.push_back(macro);

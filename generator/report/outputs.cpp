@@ -93,7 +93,10 @@ std::vector<OutputFile> OutputMaker::make(const Report& report) {
                        report.prefix, digest_of(report.results)};
   Strings texts = context_.cache.remember(key, [&](Inputs& inputs) {
     std::string json = dump(to_json(report)) + "\n";
-    Strings rendered = renderer_.run(json, inputs);
+    Strings rendered = renderer_.run(std::ranges::any_of(report.results, &Result::is_private)
+                                         ? dump(to_json(report.shown()))
+                                         : json,
+                                     inputs);
     rendered.push_back(std::move(json));
     return rendered;
   });

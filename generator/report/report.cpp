@@ -33,6 +33,12 @@ void Report::check_required() const {
     throw finding("{}\nnothing was written", join(found, "\n"));
 }
 
+Report Report::shown() const {
+  Report report = *this;
+  std::erase_if(report.results, [](const Result& result) { return result.is_private; });
+  return report;
+}
+
 size_t Report::count(Answer answer) const {
   return static_cast<size_t>(std::ranges::count_if(
       results, [&](const Result& result) { return result.answer == answer; }));

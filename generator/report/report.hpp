@@ -37,6 +37,8 @@ struct Report {
   std::vector<Result> results;
 
   const Result* find(std::string_view name) const;
+  /// The report without its private results.
+  Report shown() const;
   size_t count(Answer answer) const;
   /// A line or two on each required probe that said no.
   Strings unmet() const;

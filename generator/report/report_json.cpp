@@ -36,6 +36,7 @@ Result result_from_json(const std::string& name, const Json& json, const std::st
                 text_at(json, "reason"),
                 texts_at(json, "namespaces"),
                 text_at(json, "fallback")};
+  result.is_private = text_at(json, "private") == "true";
   result.modules = texts_at(json, "modules");
   result.diagnostic = text_at(json, "diagnostic");
   const std::string answer = text_at(json, "answer");
@@ -96,6 +97,7 @@ Json to_json(const Result& result, const std::string& prefix) {
   add_member(json, "macro", prefix + result.name);
   if (result.answer == Answer::yes) add_member(json, "literal", result.literal());
   add_member(json, "question", result.question);
+  if (result.is_private) add_member(json, "private", true);
   if (!result.doc.empty()) add_member(json, "doc", result.doc);
   if (!result.reason.empty()) add_member(json, "reason", result.reason);
   if (!result.namespaces.empty()) add_member(json, "namespaces", result.namespaces);

@@ -17,6 +17,8 @@ void print_target(const TargetInfo& target, Console& console) {
 }
 
 void print_answers(const Report& report, Console& console) {
+  if (std::ranges::any_of(report.results, &Result::is_private))
+    return print_answers(report.shown(), console);
   print_target(report.target, console);
   size_t width = 0;
   for (const auto& result : report.results) width = std::max(width, result.name.size());

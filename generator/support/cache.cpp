@@ -62,6 +62,7 @@ Cache::Cache(const fs::path& folder, uintmax_t max_bytes, Console& console)
 
 void Cache::reopen() {
   states_.clear();
+  unchanged_.clear();
   clock_gettime(CLOCK_REALTIME, &opened_);
 }
 
@@ -136,11 +137,13 @@ bool Cache::changed_during_run(const std::string& input) const {
                                          std::tie(opened_.tv_sec, opened_.tv_nsec);
 }
 
-void Cache::store(const Strings& key, const CacheEntry& entry) {
+void Cache::store(const Strings& key, const CacheEntry& entry, bool in_batch) {
   if (!enabled()) return;
+  if (!in_batch) unchanged_.clear();
   std::string body = fingerprint(entry.inputs) + kSeparator;
   for (const auto& input : entry.inputs.names) {
-    if (contains(input, "\n") || changed_during_run(input)) return;
+    if (contains(input, "\n") || (!unchanged_.contains(input) && changed_during_run(input))) return;
+    unchanged_.insert(input);
     body.append(input).append("\n");
   }
   body.append(1, kSeparator).append(entry.value);

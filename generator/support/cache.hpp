@@ -3,6 +3,7 @@
 #include <functional>
 #include <set>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "support/console.hpp"
 #include "support/files.hpp"
@@ -54,8 +55,9 @@ class Cache {
   /// Starts the run anew, after kfeat itself has written files that will be inputs.
   void reopen();
   std::optional<CacheEntry> load(const Strings& key);
-  /// Does nothing if an input has changed since this cache was opened.
-  void store(const Strings& key, const CacheEntry& entry);
+  /// Does nothing if an input has changed since this cache was opened. `in_batch` says that no
+  /// command has run since the last call, so the inputs that it examined need no second look.
+  void store(const Strings& key, const CacheEntry& entry, bool in_batch = false);
   /// The texts stored under `key`; or else those that `make` gives, which are then stored.
   Strings remember(const Strings& key, const std::function<Strings(Inputs&)>& make);
   /// A digest of the inputs' present state. Each input is examined once in this cache's life.
@@ -71,6 +73,7 @@ class Cache {
   timespec opened_{};
   bool grown_ = false;
   std::unordered_map<std::string, std::string> states_;
+  std::unordered_set<std::string> unchanged_;
 };
 
 }  // namespace kfeat

@@ -32,8 +32,12 @@ std::string count_of(size_t count, std::string_view noun);
 
 bool contains(std::string_view text, std::string_view part);
 bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts);
-bool is_digit(char c);
-bool is_identifier_char(char c);
+inline bool is_digit(char c) {
+  return c >= '0' && c <= '9';
+}
+inline bool is_identifier_char(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || is_digit(c) || c == '_';
+}
 bool is_identifier(std::string_view text);
 /// A whole decimal number, or nothing.
 std::optional<long long> parse_integer(std::string_view text);

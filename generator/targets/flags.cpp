@@ -4,9 +4,9 @@
 
 namespace kfeat {
 
-const Strings& unwanted_flag_patterns() {
-  static const Strings patterns = words(
-      std::string(kWarningFlags) +
+Strings unwanted_flag_patterns(bool keep_promoting) {
+  return words(
+      fmt::format("{} {}", kSilencingFlags, keep_promoting ? "" : kPromotingFlags) +
       " -fdiagnostics-% -fno-diagnostics-% -fcolor-diagnostics -fansi-escape-codes "
       "-fmessage-length=% -fno-show-% -fshow-% -fcaret-diagnostics -fno-caret-diagnostics "
       "-ftrack-macro-expansion% -fmacro-backtrace-limit=% -fopt-info% -ftime-report -fanalyzer "
@@ -14,11 +14,10 @@ const Strings& unwanted_flag_patterns() {
       "-g -g0 -g1 -g2 -g3 -ggdb% -gdwarf% -gsplit-dwarf% -gz% -gline-% -gtoggle -gbtf -gctf% "
       "-fdebug-types-section -femit-struct-debug-% -flto% -fsanitize=cfi% -fsplit-lto-unit "
       "-M -MM -MD -MMD -MG -MP -Wp,-M% -fmodules");
-  return patterns;
 }
 
-Strings without_unwanted_flags(const Strings& flags) {
-  const Strings& patterns = unwanted_flag_patterns();
+Strings without_unwanted_flags(const Strings& flags, bool keep_promoting) {
+  const Strings patterns = unwanted_flag_patterns(keep_promoting);
   Strings kept;
   for (const auto& flag : flags) {
     const auto matches = [&](std::string_view pattern) {
@@ -30,6 +29,18 @@ Strings without_unwanted_flags(const Strings& flags) {
     if (passed_on || std::ranges::none_of(patterns, matches)) kept.push_back(flag);
   }
   return kept;
+}
+
+Strings added_flags(const Toolchain& toolchain) {
+  Strings flags = toolchain.werror ? Strings{"-Werror"} : Strings();
+  append(flags, without_unwanted_flags(toolchain.pack_flags, true));
+  return flags;
+}
+
+Strings compile_flags(const Toolchain& toolchain) {
+  Strings flags = without_unwanted_flags(toolchain.flags, toolchain.werror);
+  append(flags, added_flags(toolchain));
+  return flags;
 }
 
 Strings without_forced_includes(const Strings& flags) {

@@ -1,14 +1,19 @@
 #pragma once
 
-#include "support/text.hpp"
+#include "targets/toolchain.hpp"
 
 namespace kfeat {
 
 /// Patterns, in make's `%` form, of the flags that both engines take out of the kernel's command:
 /// those that turn warnings into errors or silence them, change how diagnostics look or when the
 /// compiler stops, or change what kind of file comes out, the list of headers read included.
-const Strings& unwanted_flag_patterns();
-Strings without_unwanted_flags(const Strings& flags);
+/// With `keep_promoting`, those that turn warnings into errors stay.
+Strings unwanted_flag_patterns(bool keep_promoting);
+Strings without_unwanted_flags(const Strings& flags, bool keep_promoting = false);
+/// What a probe's keys add to the target's flags: -Werror for `werror`, and then its `cflags`.
+Strings added_flags(const Toolchain& toolchain);
+/// The target's flags without the unwanted ones, and then the added ones.
+Strings compile_flags(const Toolchain& toolchain);
 /// Without each `-include FILE`.
 Strings without_forced_includes(const Strings& flags);
 

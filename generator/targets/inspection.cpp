@@ -175,6 +175,26 @@ void inspect_compiler(Toolchain& toolchain, Inputs& inputs, Context& context) {
   inputs.names.merge(own.names);
 }
 
+Toolchain vary_toolchain(const Toolchain& base, const Strings& pack_flags, bool werror,
+                         Context& context) {
+  // Flags may change the include path, or name files.
+  const auto inspect = [&](Inputs& inputs) {
+    Toolchain varied{base.compiler, base.flags, base.cwd, base.source_tree};
+    append(varied.flags, pack_flags);
+    inspect_compiler(varied, inputs, context);
+    varied.flags = base.flags;
+    return varied;
+  };
+  Toolchain toolchain = pack_flags.empty()
+                            ? base
+                            : cached_toolchain({"varied", to_record(base), to_record(pack_flags)},
+                                               context, inspect, base.banner);
+  toolchain.pack_flags = pack_flags;
+  toolchain.werror = werror;
+  toolchain.identity = digest_of(toolchain);
+  return toolchain;
+}
+
 Toolchain cached_toolchain(const Strings& key, Context& context,
                            const std::function<Toolchain(Inputs&)>& make,
                            const std::string& banner) {

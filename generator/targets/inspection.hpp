@@ -9,6 +9,9 @@ namespace kfeat {
 /// program that the compiler's driver runs, every file that a flag names, and where each include
 /// folder leads.
 void inspect_compiler(Toolchain& toolchain, Inputs& inputs, Context& context);
+/// The toolchain for probes with these keys, made from the target's own.
+Toolchain vary_toolchain(const Toolchain& base, const Strings& pack_flags, bool werror,
+                         Context& context);
 /// The toolchain that is cached under `key`, if its compiler still reports the same version; or
 /// else the one that `make` gives. `banner` is that version, if this run has already asked for it.
 Toolchain cached_toolchain(const Strings& key, Context& context,

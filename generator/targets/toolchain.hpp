@@ -23,6 +23,9 @@ struct Toolchain {
   /// A flag like -Werror that reaches the compiler from a wrapper or a file, where it cannot be
   /// removed.
   std::string hidden_werror;
+  /// A kernel probe's `cflags`. Unlike `flags`, they may turn warnings into errors.
+  Strings pack_flags;
+  bool werror = false;  ///< Every warning decides, as it does for Kbuild under -Werror.
 
   std::optional<fs::path> find_header(const std::string& name) const;
   /// What `#include <...>` calls this file; empty if it is not on the include path.
@@ -34,7 +37,8 @@ struct Toolchain {
 
   static auto fields(auto& t) {
     return std::tie(t.compiler, t.flags, t.cwd, t.source_tree, t.banner, t.clang, t.major, t.minor,
-                    t.include_dirs, t.identity, t.quote_dirs, t.hidden_werror);
+                    t.include_dirs, t.identity, t.quote_dirs, t.hidden_werror, t.pack_flags,
+                    t.werror);
   }
 };
 

@@ -9,6 +9,7 @@ std::string isolated_includes(const Strings& includes) {
 }
 
 std::string warning_pragmas(const Toolchain& toolchain, bool fatal) {
+  if (toolchain.werror) return "";
   Strings deciding;
   Strings harmless;  // errors by default in newer compilers, which must answer as older ones do
   if (toolchain.clang) {
@@ -33,7 +34,8 @@ bool promotes_warnings(std::string_view flag) {
 }
 
 bool is_promoted_warning(std::string_view message, const Toolchain& toolchain) {
-  if (toolchain.hidden_werror.empty() ||
+  if (toolchain.hidden_werror.empty() || toolchain.werror ||
+      std::ranges::any_of(toolchain.pack_flags, promotes_warnings) ||
       !contains_any(message, {"[-Werror", "[-Wpedantic", "-extension"}))
     return false;
   // gcc tags it as "[-Werror=name]", and clang as "[-Werror,-Wname]".

@@ -4,13 +4,17 @@
 
 // The policy on warnings. A warning does not decide an answer, whatever -Werror the kernel has,
 // unless it means that a call is wrong: an implicit declaration, an incompatible pointer, a dropped
-// qualifier, or an integer for a pointer. Those are a "no" with every compiler.
+// qualifier, or an integer for a pointer. Those are a "no" with every compiler. For a probe with
+// `werror`, the compiler's own errors under -Werror decide, and nothing else.
 namespace kfeat {
 
-/// The flags that would override the policy, as make patterns. They are taken out of the command.
-constexpr std::string_view kWarningFlags =
-    "-w --no-warnings -Wp,-w -Werror -Werror=% -Werror-% -Wno-error=implicit-function-declaration "
-    "-pedantic-errors --pedantic-errors -Wfatal-errors -fmax-errors=% -ferror-limit=%";
+/// The flags that would override the policy, as make patterns. They are taken out of the command,
+/// but a probe with `werror` keeps those that promote warnings.
+constexpr std::string_view kSilencingFlags =
+    "-w --no-warnings -Wp,-w -Wfatal-errors -fmax-errors=% -ferror-limit=%";
+constexpr std::string_view kPromotingFlags =
+    "-Werror -Werror=% -Werror-% -Wno-error=implicit-function-declaration -pedantic-errors "
+    "--pedantic-errors";
 
 /// The flag that is added in their place. It covers the headers too, because gcc reports each
 /// undeclared function once: a header's call would hide the snippet's.

@@ -6,7 +6,9 @@ A probe-time is one RDMA probe built through Kbuild to its object. Run it on an 
 
 import argparse
 import glob
+import json
 import os
+import random
 import re
 import shutil
 import statistics
@@ -26,6 +28,7 @@ class Bench:
         self.work = work
         self.linux = options.linux
         self.unit = None
+        self.cpu = None
 
     def path(self, *names):
         return os.path.join(self.work, *names)
@@ -50,6 +53,7 @@ class Bench:
                 sys.exit("%s failed:\n%s" % (label, done.stderr))
         wall = statistics.median(walls)
         self.unit = self.unit or wall
+        self.cpu = statistics.median(cpus)
         print("%-58s %8.3f %8.2f %12.3f" % (label, wall, statistics.median(cpus), wall / self.unit),
               flush=True)
         return wall
@@ -81,13 +85,13 @@ class Bench:
         argv = ["make", "-C", self.linux, "M=" + self.path("unit"), "p.o"]
         self.measure("one RDMA probe through Kbuild", argv, fresh, max(5, self.options.repeat))
 
-    def peers(self, label, bodies):
+    def peers(self, label, files):
         """The way of Lustre, OpenZFS and MLNX_OFED: a folder a probe, and one make -k -j."""
         self.remove("peers")
-        for i, body in enumerate(bodies):
+        for i, text in enumerate(files):
             self.write("peers/p%d/Makefile" % i, "obj-m := p%d.o\n" % i)
-            self.write("peers/p%d/p%d.c" % (i, i), workloads.c_file(body))
-        self.write("peers/Makefile", "".join("obj-m += p%d/\n" % i for i in range(len(bodies))))
+            self.write("peers/p%d/p%d.c" % (i, i), text)
+        self.write("peers/Makefile", "".join("obj-m += p%d/\n" % i for i in range(len(files))))
         argv = ["make", "-k", "-j%d" % len(os.sched_getaffinity(0)), "-C", self.linux,
                 "M=" + self.path("peers"), "modules"]
         return self.measure("a folder a probe, " + label, argv, repeat=1, codes=(0, 2))
@@ -110,7 +114,7 @@ def large(bench):
     pack = bench.write("p2000.toml", workloads.pack(workloads.declarative(bench.linux, 2000)))
     bench.cold_and_warm("2,000 declarative probes", pack)
     bench.cold()
-    peaks = [peak_kib(bench.configure(pack), bench.work) // 1024 for _ in ("cold", "warm")]
+    peaks = [peak_kib(bench.configure(pack), bench.work)[0] // 1024 for _ in ("cold", "warm")]
     print("  kfeat's own peak memory: %d MiB cold, %d MiB warm" % tuple(peaks))
 
 
@@ -127,12 +131,50 @@ def free_form(bench):
         bench.write("files/P%d.c" % i, workloads.c_file(body))
     walls = [bench.measure("kfeat, 100 %s probes, cold" % kind, bench.configure(probes), bench.cold)
              for kind, probes in (("code", pack), (".c", bench.path("files")))]
-    theirs = bench.peers("the same 100", bodies)
+    theirs = bench.peers("the same 100", [workloads.c_file(body) for body in bodies])
     print("  kfeat is %.1f and %.1f times as fast" % (theirs / walls[0], theirs / walls[1]))
 
 
 def peers(bench):
-    bench.peers("200 probes", [probe.body for probe in workloads.declarative(bench.linux, 200)])
+    probes = workloads.declarative(bench.linux, 200)
+    bench.peers("200 probes", [workloads.c_file(probe.body) for probe in probes])
+
+
+def spread(bench):
+    """In CPU time, kfeat is to be 7, 5, 4 and 4 times as fast as a folder a probe."""
+    questions = workloads.spread_questions()
+    bench.peers("200 over 54 headers", [workloads.spread_file(*pair) for pair in questions])
+    theirs = bench.cpu
+    built = {"P%d" % i for i in range(len(questions))
+             if os.path.exists(bench.path("peers/p%d/p%d.o" % (i, i)))}
+    for label, files in workloads.spread_packs(questions).items():
+        bench.remove("spread")
+        for name, text in files.items():
+            bench.write("spread/" + name, text)
+        bench.measure("kfeat, those as %s, cold" % label, bench.configure("./spread"), bench.cold)
+        with open(bench.path("out/kfeat.json")) as file:
+            yeses = {name for name, result in json.load(file)["results"].items()
+                     if result["answer"] == "yes"}
+        print("  %.1f times as fast in CPU time; %d answers differ from make's"
+              % (theirs / bench.cpu, len(yeses ^ built)))
+
+
+def many_lists(bench):
+    """Four times the probes and lists may cost four times the time and memory."""
+    headers = sorted({header for header, _ in workloads.spread_questions()})
+    pairs = [(a, b) for a in headers for b in headers if a != b]
+    random.Random(1).shuffle(pairs)
+    for count in (500, 2000):
+        pack = bench.write("lists.toml", "".join(
+            '[P%d]\nincludes = %r\nheader-errors = "no"\nfunction = "%s"\n'
+            % (i, list(pairs[i // 4]), ["kfree", "gone", "dev_name", "schedule"][i % 4])
+            for i in range(count)))
+        bench.cold()
+        used = os.times()
+        peak, disk = peak_kib(bench.configure(pack), bench.work)
+        print("%d probes over %d lists: %.1f CPU s, %d MiB of own memory, %d MiB in TMPDIR"
+              % (count, count // 4, sum(os.times()[2:4]) - sum(used[2:4]), peak // 1024,
+                 disk // 1024))
 
 
 def drift(bench):
@@ -153,7 +195,7 @@ def matrix(bench):
         table = '[[target]]\nname = "t%d"\nlinux = "%s"\n'
         plan = bench.write("matrix.toml", "".join(table % (i, bench.linux) for i in range(count)))
         argv = bench.kfeat("matrix", plan, "-o", "matrix")
-        peak = peak_kib(argv, bench.work)  # this run also fills the cache
+        peak, _ = peak_kib(argv, bench.work)  # this run also fills the cache
         walls.append(bench.measure("matrix, %d cells, warm" % count, argv))
         size = os.path.getsize(bench.path("matrix", "matrix.json"))
         print("  the parent's peak memory: %d KiB; matrix.json: %d KiB" % (peak, size // 1024))
@@ -161,19 +203,28 @@ def matrix(bench):
 
 
 def peak_kib(argv, cwd):
-    """The peak memory of this process alone: getrusage() would give that of its largest child."""
-    peak = 0
-    process = subprocess.Popen(argv, cwd=cwd, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    """The peak memory of this process alone, where getrusage() would give that of its largest
+    child; and the most that it had in TMPDIR, which is looked at once a second."""
+    peak, disk, looked = 0, 0, time.monotonic()
+    temporary = os.path.join(cwd, "tmp")
+    os.makedirs(temporary, exist_ok=True)
+    process = subprocess.Popen(argv, cwd=cwd, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
+                               env=dict(os.environ, TMPDIR=temporary))
     while process.poll() is None:
         with open("/proc/%d/status" % process.pid) as status:
             found = re.search(r"VmHWM:\s*(\d+)", status.read())
         peak = int(found.group(1)) if found else peak
+        if time.monotonic() - looked > 1:
+            sizes = subprocess.run(["du", "-sk", temporary], stdout=subprocess.PIPE,
+                                   stderr=subprocess.DEVNULL).stdout
+            disk, looked = max(disk, int(sizes.split()[0])), time.monotonic()
         time.sleep(0.002)
-    return peak
+    return peak, disk
 
 
 SECTIONS = {function.__name__: function
-            for function in (declarative, large, catalogue, free_form, peers, drift, matrix)}
+            for function in (declarative, large, catalogue, free_form, peers, spread, many_lists,
+                             drift, matrix)}
 
 
 def newest_tree(series):

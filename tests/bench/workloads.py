@@ -23,6 +23,39 @@ def pack(probes):
     return head + "".join("[P%d]\n%s\n" % (i, probe.keys) for i, probe in enumerate(probes))
 
 
+def spread_questions():
+    """(header, function) pairs over 54 headers, in MLNX_OFED's proportions; 3 in 10 are absent."""
+    with open(os.path.join(os.path.dirname(os.path.abspath(__file__)), "spread.tsv")) as file:
+        return [tuple(line.split()) for line in file if not line.startswith(("#", "header"))]
+
+
+def spread_file(header, function, defines=0):
+    return "".join("#define HAVE_EARLIER_%d 1\n" % i for i in range(defines)) + (
+        "#include <linux/module.h>\n#include <%s>\n\nint main(void);\nint main(void)\n{\n"
+        '\t(void)%s;\n\treturn 0;\n}\nMODULE_LICENSE("GPL");\n' % (header, function))
+
+
+def spread_packs(questions):
+    """For each way to write those probes, the files of its pack."""
+    def table(keys):
+        return {"pack.toml": "".join('[P%d]\nincludes = ["%s"]\n%s\n' % (i, header, keys(i, name))
+                                     for i, (header, name) in enumerate(questions))}
+
+    def code(i, name):
+        if i % 4:
+            return 'code = "(void)%s;"' % name
+        return 'prelude = "static void *get(void) { return %s; }"\ncode = "return !get();"' % name
+
+    # As in Autoconf's files, each probe has the answers so far above it.
+    return {
+        "function probes": table(lambda i, name: 'function = "%s"' % name),
+        "code probes": table(code),
+        "C files": {"P%d.c" % i: spread_file(*pair) for i, pair in enumerate(questions)},
+        "C files with #defines": {"P%d.c" % i: spread_file(*pair, defines=10 + i // 2)
+                                  for i, pair in enumerate(questions)},
+    }
+
+
 def header_text(linux):
     source = linux if os.path.isdir(linux + "/include/rdma") else linux.replace("-amd64", "-common")
     text = ""
