@@ -40,20 +40,56 @@ std::optional<std::string_view> ElfFile::section(std::string_view name) const {
   return std::string_view(static_cast<const char*>(data->d_buf), data->d_size);
 }
 
-std::vector<ElfSymbol> ElfFile::symbols() const {
+ElfHeader ElfFile::header() const {
+  GElf_Ehdr header;
+  if (gelf_getehdr(elf_, &header) == nullptr) return {};
+  return {header.e_type, header.e_machine, header.e_shentsize};
+}
+
+std::vector<ElfSection> ElfFile::sections() const {
+  std::vector<ElfSection> sections;
+  GElf_Shdr header;
+  for (size_t i = 0; gelf_getshdr(elf_getscn(elf_, i), &header) != nullptr; ++i) {
+    const bool stored = header.sh_type != SHT_NOBITS && header.sh_offset <= image_.size();
+    sections.push_back({i, section_name(i), header.sh_type, header.sh_flags, header.sh_addr,
+                        header.sh_size, header.sh_link, header.sh_info,
+                        stored ? image().substr(header.sh_offset, header.sh_size) : ""});
+  }
+  return sections;
+}
+
+std::vector<ElfRelocation> ElfFile::relocations(const ElfSection& section) const {
+  std::vector<ElfRelocation> relocations;
+  if (section.type != SHT_RELA) return relocations;
+  Elf_Data* data = elf_getdata(elf_getscn(elf_, section.index), nullptr);
+  GElf_Rela entry;
+  for (int i = 0; gelf_getrela(data, i, &entry) != nullptr; ++i) {
+    relocations.push_back({entry.r_offset, static_cast<uint32_t>(GELF_R_TYPE(entry.r_info)),
+                           GELF_R_SYM(entry.r_info), entry.r_addend});
+  }
+  return relocations;
+}
+
+std::vector<ElfSymbol> ElfFile::symbol_table() const {
   std::vector<ElfSymbol> symbols;
   for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf_, section)) != nullptr;) {
     GElf_Shdr header;
     if (gelf_getshdr(section, &header) == nullptr || header.sh_type != SHT_SYMTAB) continue;
     Elf_Data* data = elf_getdata(section, nullptr);
     GElf_Sym symbol;
-    for (int i = 1; gelf_getsym(data, i, &symbol) != nullptr; ++i) {
-      const char* name = elf_strptr(elf_, header.sh_link, symbol.st_name);
-      if (name == nullptr || *name == '\0') continue;
-      symbols.push_back({name, section_name(symbol.st_shndx), symbol.st_value,
-                         symbol.st_shndx == SHN_UNDEF, GELF_ST_BIND(symbol.st_info) == STB_WEAK});
+    for (int i = 0; gelf_getsym(data, i, &symbol) != nullptr; ++i) {
+      const char* name = i == 0 ? nullptr : elf_strptr(elf_, header.sh_link, symbol.st_name);
+      symbols.push_back({name != nullptr ? name : "", section_name(symbol.st_shndx),
+                         symbol.st_value, symbol.st_shndx == SHN_UNDEF,
+                         GELF_ST_BIND(symbol.st_info) == STB_WEAK, symbol.st_shndx});
     }
   }
+  return symbols;
+}
+
+std::vector<ElfSymbol> ElfFile::symbols() const {
+  std::vector<ElfSymbol> symbols = symbol_table();
+  std::erase_if(symbols, [](const ElfSymbol& symbol) { return symbol.name.empty(); });
   return symbols;
 }
 
@@ -62,12 +98,13 @@ size_t ElfFile::word_size() const {
 }
 
 std::string ElfFile::arch() const {
+  constexpr int kLoongArch = 258;  // Older versions of <elf.h> lack EM_LOONGARCH.
   static const std::map<int, std::string> kNames = {
-      {EM_X86_64, "x86_64"}, {EM_386, "i386"},      {EM_AARCH64, "arm64"}, {EM_ARM, "arm"},
-      {EM_PPC, "powerpc"},   {EM_PPC64, "powerpc"}, {EM_S390, "s390"},     {EM_RISCV, "riscv"}};
-  GElf_Ehdr header;
-  if (gelf_getehdr(elf_, &header) == nullptr || !kNames.contains(header.e_machine)) return "";
-  return kNames.at(header.e_machine);
+      {EM_X86_64, "x86_64"}, {EM_386, "i386"},    {EM_AARCH64, "arm64"},
+      {EM_ARM, "arm"},       {EM_PPC, "powerpc"}, {EM_PPC64, "powerpc"},
+      {EM_S390, "s390"},     {EM_RISCV, "riscv"}, {kLoongArch, "loongarch"}};
+  const auto found = kNames.find(header().machine);
+  return found == kNames.end() ? "" : found->second;
 }
 
 uint64_t ElfFile::number(std::string_view bytes) const {

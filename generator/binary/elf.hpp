@@ -15,6 +15,34 @@ struct ElfSymbol {
   uint64_t value = 0;
   bool undefined = false;
   bool weak = false;
+  size_t section_index = 0;  ///< It may be a special one, such as SHN_ABS or SHN_COMMON.
+};
+
+/// A section's header. The numbers are those of <elf.h>.
+struct ElfSection {
+  size_t index = 0;
+  std::string_view name;
+  uint32_t type = 0;
+  uint64_t flags = 0;
+  uint64_t address = 0;
+  uint64_t size = 0;
+  uint32_t link = 0;
+  uint32_t info = 0;
+  std::string_view bytes;  ///< The part of its content that is in the file.
+};
+
+struct ElfRelocation {
+  uint64_t offset = 0;
+  uint32_t type = 0;
+  size_t symbol = 0;  ///< An index into the symbol table.
+  int64_t addend = 0;
+};
+
+/// The fields of the file's header that libelf accepts with any value.
+struct ElfHeader {
+  uint16_t type = 0;
+  uint16_t machine = 0;
+  uint16_t section_header_size = 0;
 };
 
 /// An ELF object of any architecture, through libelf.
@@ -27,6 +55,13 @@ class ElfFile {
   ~ElfFile();
 
   std::optional<std::string_view> section(std::string_view name) const;
+  ElfHeader header() const;
+  /// Every section in the order of their indexes, from the null section on.
+  std::vector<ElfSection> sections() const;
+  /// The entries of a section of type SHT_RELA; none for any other.
+  std::vector<ElfRelocation> relocations(const ElfSection& section) const;
+  /// Every symbol in the order of their indexes, with or without a name.
+  std::vector<ElfSymbol> symbol_table() const;
   /// The named symbols.
   std::vector<ElfSymbol> symbols() const;
   /// The size of a long, in bytes.
