@@ -48,13 +48,7 @@ std::optional<KmodInfo> read_with_kmod(const fs::path& path) {
 }
 
 ModuleIndex::ModuleIndex(const fs::path& root, const std::string& release)
-    : folder_(real_path(root)) {
-  if (!is_folder(folder_)) throw bad_input("--modules-root: {} is not a folder", root.string());
-  for (const char* below : {"lib/modules", "usr/lib/modules", "."}) {
-    if (!is_folder(root / below / release)) continue;
-    folder_ = real_path(root / below / release);
-    break;
-  }
+    : root_(root, release), folder_(root_.release_folder()) {
   for (const char* index : {"modules.dep.bin", "modules.symbols.bin", "modules.alias.bin"}) {
     if (is_file(folder_ / index) && fs::file_size(folder_ / index) > 0) continue;
     throw broken(
@@ -74,7 +68,8 @@ std::vector<std::pair<std::string, fs::path>> ModuleIndex::lookup(const std::str
   consume(list, kmod_module_unref_list, [&](kmod_list* entry) {
     const Module module(kmod_module_get_module(entry), kmod_module_unref);
     const char* path = kmod_module_get_path(module.get());
-    files.emplace_back(kmod_module_get_name(module.get()), path != nullptr ? path : "");
+    files.emplace_back(kmod_module_get_name(module.get()),
+                       path != nullptr ? root_.resolve_indexed(path) : fs::path());
   });
   return files;
 }

@@ -3,7 +3,7 @@
 #include <map>
 #include <memory>
 
-#include "support/files.hpp"
+#include "kmod/modules_root.hpp"
 
 struct kmod_ctx;
 
@@ -27,10 +27,11 @@ class ModuleIndex {
 
   const fs::path& folder() const { return folder_; }
   /// The modules that modprobe would load for an alias, such as `symbol:rdma_listen`: each name
-  /// with its file, which a built-in one lacks.
+  /// with its file, which a built-in one lacks. Links are already followed, inside the root.
   std::vector<std::pair<std::string, fs::path>> lookup(const std::string& alias) const;
 
  private:
+  ModulesRoot root_;
   fs::path folder_;
   std::shared_ptr<kmod_ctx> context_;
 };
