@@ -71,6 +71,15 @@ void Parser::option(const std::string& names, int& value, const std::string& typ
   app_.add_option(names, value, help)->type_name(type)->take_last()->check(is_count);
 }
 
+void Parser::option(const std::string& names, std::optional<std::string>& value,
+                    const std::string& type, const std::string& help) {
+  const auto take = [&value](const Strings& words) {
+    value = words.empty() ? "" : words.back();
+    return true;
+  };
+  app_.add_option(names, CLI::callback_t(take), help)->type_name(type)->expected(0, 1)->take_last();
+}
+
 void Parser::option(const std::string& names, Strings& values, const std::string& type,
                     const std::string& help) {
   app_.add_option(names, values, help)->type_name(type)->allow_extra_args(false);

@@ -26,6 +26,9 @@ class Parser {
               const std::string& help);
   void option(const std::string& names, int& value, const std::string& type,
               const std::string& help);
+  /// The option may stand without a value, and `value` is then an empty string.
+  void option(const std::string& names, std::optional<std::string>& value, const std::string& type,
+              const std::string& help);
   /// May be given many times.
   void option(const std::string& names, Strings& values, const std::string& type,
               const std::string& help);

@@ -5,6 +5,9 @@
 
 namespace kfeat {
 
+/// The last bytes of a signed module.
+constexpr std::string_view kSignatureMarker = "~Module signature appended~\n";
+
 struct ModuleExport {
   uint32_t crc = 0;
   std::optional<bool> gpl_only;  ///< nothing if the file does not tell
@@ -29,6 +32,9 @@ struct ModuleFile {
   std::map<std::string, bool> imports;  ///< each with whether it is weak
   Versions versions;
   std::map<std::string, ModuleExport> exports;
+  Strings import_order;  ///< The imports in the order in which the loader resolves them.
+  bool is_livepatch = false;
+  std::shared_ptr<const ElfFile> elf;  ///< The file's content, decompressed.
 };
 
 /// The name by which the kernel knows the module at this path, or of this Module.symvers entry.

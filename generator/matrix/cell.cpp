@@ -2,8 +2,8 @@
 
 #include "engine/configure.hpp"
 #include "matrix/project_copy.hpp"
+#include "module/kabi.hpp"
 #include "module/verify.hpp"
-#include "module/vermagic.hpp"
 #include "probe/catalogue.hpp"
 #include "process/shell.hpp"
 #include "report/terminal.hpp"
@@ -72,8 +72,52 @@ void build(const CellOrder& order, const TargetInfo& target, const fs::path& fol
   if (!run.ok()) throw finding("the build {}: {}", run.status(), first_error(output));
 }
 
-void verify_modules(Target& target, const fs::path& copy, const fs::path& folder, Cell& cell,
-                    Context& context) {
+// What was found in a cell's modules, as lines of its message.
+struct ModuleFindings {
+  Strings problems;
+  Strings doubts;
+};
+
+// The built modules, each under its path in the project.
+using BuiltModules = std::list<std::pair<std::string, ModuleFile>>;
+
+void check_loading(Target& target, const BuiltModules& modules, const Strings& symvers,
+                   ModuleFindings& all, Context& context) {
+  Providers providers(target, symvers, "", context);
+  const Loader loader = inspect_loader(target, context);
+  Verifier verifier(loader, providers);
+  for (const auto& [name, module] : modules) {
+    const Verification& found = verifier.verify(module);
+    for (const auto& problem : found.problems)
+      all.problems.push_back(fmt::format("{} will not load: {}", name, problem.message));
+    for (const auto& doubt : found.doubts)
+      all.doubts.push_back(fmt::format("cannot tell whether {} loads: {}", name, doubt));
+    if (!found.problems.empty()) all.problems.push_back("fix: " + found.problems[0].fix);
+    if (found.problems.empty() && found.doubts.empty()) context.console.print(name + " will load");
+  }
+}
+
+void check_stablelist(Target& target, const BuiltModules& modules, ModuleFindings& all,
+                      Context& context) {
+  const Stablelist list = Stablelist::find(target);
+  std::set<std::string> elsewhere = symbols_beside_kernel(target, {});
+  for (const auto& built : modules) {
+    for (const auto& entry : built.second.exports) elsewhere.insert(entry.first);
+  }
+  for (const auto& [name, module] : modules) {
+    const KabiUse use = list.compare(module, elsewhere);
+    if (use.off_list.empty()) {
+      context.console.print(name + " keeps to the kABI stablelist");
+    } else {
+      all.problems.push_back(fmt::format("{} has {} off the kABI stablelist: {}", name,
+                                         count_of(use.off_list.size(), "import"),
+                                         join(use.off_list, ", ")));
+    }
+  }
+}
+
+void verify_modules(Target& target, bool kabi, const fs::path& copy, const fs::path& folder,
+                    Cell& cell, Context& context) {
   std::vector<fs::path> modules;
   Strings symvers;
   for (const auto& entry : fs::recursive_directory_iterator(copy)) {
@@ -86,29 +130,24 @@ void verify_modules(Target& target, const fs::path& copy, const fs::path& folder
   }
   std::ranges::sort(modules);
   if (modules.empty()) return context.console.print("the build made no module to verify");
-  if (!target.uses_symvers())
-    return context.console.print("the modules are not verified, since the target has no-symvers");
-  Providers providers(target, symvers, "", context);
-  Verifier verifier(target, providers, target_vermagic(target, context));
-  std::list<ModuleFile> files;
-  Strings problems;
-  Strings doubts;
+  if (!target.uses_symvers()) {
+    context.console.print("the modules are not verified, since the target has no-symvers");
+    if (!kabi) return;
+  }
+  BuiltModules files;
   for (const auto& path : modules) {
     const std::string name = path.lexically_relative(copy);
     cell.modules.push_back(name);
     fs::create_directories((folder / "modules" / name).parent_path());
     fs::copy_file(path, folder / "modules" / name);
-    const Verification& found =
-        verifier.verify(files.emplace_back(ModuleFile::read(path, context)));
-    for (const auto& problem : found.problems)
-      problems.push_back(fmt::format("{} will not load: {}", name, problem.message));
-    for (const auto& doubt : found.doubts)
-      doubts.push_back(fmt::format("cannot tell whether {} loads: {}", name, doubt));
-    if (!found.problems.empty()) problems.push_back("fix: " + found.problems[0].fix);
-    if (found.problems.empty() && found.doubts.empty()) context.console.print(name + " will load");
+    files.emplace_back(name, ModuleFile::read(path, context));
   }
-  if (!problems.empty()) throw finding("{}", join(problems, "\n"));
-  if (!doubts.empty()) throw broken("{}", join(doubts, "\n"));
+  ModuleFindings found;
+  if (target.uses_symvers()) check_loading(target, files, symvers, found, context);
+  // A module that will not load is the greater news, and a missing list must not hide it.
+  if (kabi && found.problems.empty()) check_stablelist(target, files, found, context);
+  if (!found.problems.empty()) throw finding("{}", join(found.problems, "\n"));
+  if (!found.doubts.empty()) throw broken("{}", join(found.doubts, "\n"));
 }
 
 void run_stages(const CellOrder& order, const fs::path& folder, Cell& cell, Context& context) {
@@ -128,7 +167,7 @@ void run_stages(const CellOrder& order, const fs::path& folder, Cell& cell, Cont
     const fs::path copy = context.scratch().path() / "project";
     build(order, cell.report.target, folder, copy, context);
     cell.stage = "verify";
-    verify_modules(*configured.target, copy, folder, cell, context);
+    verify_modules(*configured.target, order.spec.kabi, copy, folder, cell, context);
   }
   cell.stage.clear();
 }

@@ -14,8 +14,8 @@ namespace {
 constexpr size_t kMaxCells = 10000;
 
 const Strings& shared_keys() {
-  static const Strings keys = {"probes",   "prefix",  "build",      "make",
-                               "launcher", "timeout", "no-symvers", "o2ib-errata"};
+  static const Strings keys = {"probes",  "prefix",     "build",       "make", "launcher",
+                               "timeout", "no-symvers", "o2ib-errata", "kabi"};
   return keys;
 }
 
@@ -33,6 +33,7 @@ void read_settings(const Toml& table, const Strings& further_keys, CellSpec& spe
     if (entry.key == "build") spec.build = entry.string();
     if (entry.key == "o2ib-errata") spec.target.o2ib_errata = entry.boolean();
     if (entry.key == "no-symvers") spec.target.no_symvers = entry.boolean();
+    if (entry.key == "kabi") spec.kabi = entry.boolean();
     if (entry.key == "launcher")
       spec.launcher = entry.type == Toml::Type::string ? words(entry.text) : entry.strings();
     if (entry.key == "make") {

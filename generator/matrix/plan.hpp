@@ -15,9 +15,10 @@ struct CellSpec {
   fs::path project;  ///< the matrix file's folder
   Strings launcher;
   int timeout = 0;
+  bool kabi = false;  ///< The built modules must keep to the kernel's kABI stablelist.
 
   static auto fields(auto& s) {
-    return std::tie(s.name, s.target, s.probes, s.prefix, s.build, s.project, s.timeout);
+    return std::tie(s.name, s.target, s.probes, s.prefix, s.build, s.project, s.timeout, s.kabi);
   }
 };
 

@@ -4,13 +4,18 @@
 
 #include <cstring>
 
-#include "module/vermagic.hpp"
+#include "module/conflicts.hpp"
+#include "module/file_rules.hpp"
 
 namespace kfeat {
 namespace {
 
-std::string rebuild_for(const Kernel& kernel) {
-  return fmt::format("rebuild the module against {}", kernel.objects.string());
+// With CRCs to go by, the kernel skips the release; the rest must be equal.
+bool same_magic(std::string_view module, std::string_view kernel, bool has_crcs) {
+  const auto compared = [&](std::string_view magic) {
+    return has_crcs ? magic.substr(std::min(magic.find(' '), magic.size())) : magic;
+  };
+  return compared(module) == compared(kernel);
 }
 
 bool is_rdma_module(std::string_view name) {
@@ -32,42 +37,52 @@ const Verification& Verifier::verify(const ModuleFile& module) {
   const auto [entry, added] = done_.try_emplace(&module);
   Verification& found = entry->second;
   if (!added) return found;
+  check_compression(module, loader_, found);
+  check_signature(module, loader_, found);
+  if (!check_elf(module, loader_, found)) return found;
   check_identity(module, found);
   // No code refers to this symbol, whose CRC stands for the layout of struct module.
   if (module.versions.crcs.contains("module_layout"))
     check_import(module, "module_layout", true, found);
-  for (const auto& [symbol, weak] : module.imports) check_import(module, symbol, weak, found);
-  for (const auto& own : module.exports) {
-    if (providers_.find(own.first).module != "vmlinux") continue;
-    found.problems.push_back(
-        {"duplicate", own.first,
-         fmt::format("exports duplicate symbol {} (owned by the kernel)", own.first),
-         "export it only where a probe says that the kernel does not"});
+  const Taint& taint = taints_.of(module);
+  for (const auto& [symbol, weak] : module.imports) {
+    if (!taint.unresolved.contains(symbol)) check_import(module, symbol, weak, found);
+  }
+  append(found.problems, taint.findings.problems);
+  append(found.doubts, taint.findings.doubts);
+  append(found.notes, taint.findings.notes);
+  check_conflicts(module, providers_, taints_, found);
+  // Sections and relocations mean other things on another architecture.
+  if (kernel_.arch().empty() || module.arch == kernel_.arch()) {
+    check_sections(module, loader_, found);
+    check_relocations(module, loader_, found);
   }
   return found;
 }
 
 void Verifier::check_identity(const ModuleFile& module, Verification& found) const {
   const auto refuse = [&](const char* kind, std::string message) {
-    found.problems.push_back({kind, "", std::move(message), rebuild_for(kernel_)});
+    found.problems.push_back({kind, "", std::move(message), loader_.rebuild_advice()});
   };
   // What is missing altogether passes, with a taint, on a kernel that allows forced loads.
   const auto lacks = [&](const char* kind, const std::string& what) {
     if (!kernel_.enabled("CONFIG_MODULE_FORCE_LOAD")) return refuse(kind, "it has no " + what);
     found.notes.push_back(fmt::format("it has no {}, so loading it will taint the kernel", what));
   };
-  if (!module.arch.empty() && !kernel_.arch().empty() && module.arch != kernel_.arch()) {
+  if (!kernel_.arch().empty() && module.arch != kernel_.arch()) {
     refuse("arch",
-           fmt::format("it is built for {}, and the kernel for {}", module.arch, kernel_.arch()));
+           fmt::format("it is built for {}, and the kernel for {}",
+                       module.arch.empty() ? "another architecture" : module.arch, kernel_.arch()));
   }
   const bool versioned = kernel_.enabled("CONFIG_MODVERSIONS");
   const Versions::Form form = module.versions.form;
   if (!module.vermagic) {
     lacks("vermagic", "vermagic");
-  } else if (!same_magic(*module.vermagic, vermagic_, versioned && form != Versions::Form::none)) {
+  } else if (!same_magic(*module.vermagic, loader_.vermagic,
+                         versioned && form != Versions::Form::none)) {
     refuse("vermagic",
-           fmt::format("version magic '{}' should be '{}'", *module.vermagic, vermagic_));
-  } else if (*module.vermagic != vermagic_) {
+           fmt::format("version magic '{}' should be '{}'", *module.vermagic, loader_.vermagic));
+  } else if (*module.vermagic != loader_.vermagic) {
     const std::string built = fmt::format("it was built for {}", words(*module.vermagic).at(0));
     if (form == Versions::Form::extended) {
       found.doubts.push_back(
@@ -80,25 +95,21 @@ void Verifier::check_identity(const ModuleFile& module, Verification& found) con
   if (versioned && form == Versions::Form::unreadable) {
     found.doubts.emplace_back("its table of symbol CRCs is in a form that kfeat does not know");
   }
-  if (!kernel_.enabled("CONFIG_MODULE_SIG_FORCE")) return;
-  if (module.is_signed) {
-    found.doubts.emplace_back(
-        "the kernel demands a signature, and may not trust this module's key");
-  } else {
-    found.problems.push_back({"signature", "",
-                              "it is unsigned, and the kernel has CONFIG_MODULE_SIG_FORCE",
-                              "sign it with scripts/sign-file and a key that the kernel trusts"});
-  }
+  const auto lacks_crcs = [&](const std::string& kind) {
+    return !module.elf->section("__ksymtab" + kind).value_or("").empty() &&
+           !module.elf->section("__kcrctab" + kind);
+  };
+  if (versioned && (lacks_crcs("") || lacks_crcs("_gpl"))) lacks("crc", "CRCs for its exports");
 }
 
 void Verifier::check_import(const ModuleFile& module, const std::string& symbol, bool weak,
                             Verification& found) {
-  const Provider provider = providers_.find(symbol);
+  const Provider& provider = providers_.find(symbol);
   if (!provider.absence.empty()) {
     if (weak) return;
     found.problems.push_back(
         {"unknown", symbol, fmt::format("unknown symbol {}: {}", symbol, provider.absence),
-         rebuild_for(kernel_) +
+         loader_.rebuild_advice() +
              " and its RDMA stack; for a symbol of another "
              "out-of-tree module, pass that module's Module.symvers as --symvers"});
     return;
@@ -151,7 +162,7 @@ void Verifier::check_crc(const ModuleFile& module, const std::string& symbol,
     // Linux 4.9 made this a warning.
     if (strverscmp(kernel_.release.c_str(), "4.9") >= 0) return found.notes.push_back(message);
     found.problems.push_back(
-        {"crc", symbol, message, rebuild_for(kernel_) + ", with its Module.symvers in place"});
+        {"crc", symbol, message, loader_.rebuild_advice() + ", with its Module.symvers in place"});
   } else if (recorded->second != provider.entry.crc) {
     // On another kernel the RDMA symbols differ too, whatever the stack.
     const bool other_kernel = !is_rdma_module(provider.module) ||
@@ -163,7 +174,7 @@ void Verifier::check_crc(const ModuleFile& module, const std::string& symbol,
          fmt::format(
              "disagrees about version of symbol {}: the module has 0x{:08x}, {} has 0x{:08x}",
              symbol, recorded->second, provider.module, provider.entry.crc),
-         other_kernel ? "it was built against another kernel; " + rebuild_for(kernel_)
+         other_kernel ? "it was built against another kernel; " + loader_.rebuild_advice()
                       : crc_fix(module, symbol, recorded->second, provider),
          recorded->second, provider.entry.crc});
   }

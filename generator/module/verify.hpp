@@ -1,32 +1,17 @@
 #pragma once
 
-#include "module/providers.hpp"
+#include "module/taint.hpp"
 
 namespace kfeat {
-
-struct Problem {
-  std::string
-      kind;  ///< arch, vermagic, signature, crc, unknown, gpl, namespace, duplicate, dependency
-  std::string symbol;
-  std::string message;
-  std::string fix;
-  std::optional<uint32_t> module_crc;
-  std::optional<uint32_t> target_crc;
-};
-
-struct Verification {
-  std::vector<Problem> problems;  ///< any of them stops the module from loading
-  Strings doubts;                 ///< what could stop it and cannot be told
-  Strings notes;                  ///< what the kernel will put up with
-  std::map<std::string, std::string>
-      needs;  ///< the modules that it needs, each with its file if known
-};
 
 /// Applies the module loader's rules to built modules, against one target.
 class Verifier {
  public:
-  Verifier(Target& target, Providers& providers, std::string vermagic)
-      : kernel_(target.kernel()), providers_(providers), vermagic_(std::move(vermagic)) {}
+  Verifier(const Loader& loader, Providers& providers)
+      : loader_(loader),
+        kernel_(loader.kernel),
+        providers_(providers),
+        taints_(loader, providers) {}
 
   const Verification& verify(const ModuleFile& module);
 
@@ -41,9 +26,10 @@ class Verifier {
   std::string crc_fix(const ModuleFile& module, const std::string& symbol, uint32_t crc,
                       const Provider& provider);
 
+  const Loader& loader_;
   const Kernel& kernel_;
   Providers& providers_;
-  std::string vermagic_;
+  Taints taints_;
   std::map<const ModuleFile*, Verification> done_;
 };
 
