@@ -6,33 +6,9 @@
 load ../cli/lib/common
 load ../cli/lib/packages
 load ../cli/lib/lnd
+load ../cli/lib/subjects
 load lib
-
-# spoil NAME OLD NEW: subjects/NAME.ko is the good module with those bytes replaced. Both take \xHH.
-spoil() {
-  python3 - "$@" <<'EOF'
-import codecs, pathlib, sys
-old, new = (codecs.decode(text, "unicode_escape").encode("latin-1") for text in sys.argv[2:])
-module = pathlib.Path("subjects/good.ko").read_bytes()
-assert old in module and len(old) == len(new), sys.argv
-pathlib.Path("subjects", sys.argv[1] + ".ko").write_bytes(module.replace(old, new))
-EOF
-}
-
-make_subjects() {
-  local tree=$1 release=$2 crc
-  cp -r "$BATS_TEST_DIRNAME/subject" .
-  make -s -C "$tree" M="$PWD/subject"
-  mkdir subjects
-  objcopy --strip-debug subject/subject.ko subjects/good.ko
-  crc=$(awk '$2 == "dma_buf_put" { print $1 }' "$tree/Module.symvers")
-  spoil crc "\\x${crc:8:2}\\x${crc:6:2}\\x${crc:4:2}\\x${crc:2:2}" '\x01\x02\x03\x04'
-  spoil unknown dma_buf_put dma_buf_pux
-  spoil vermagic ' SMP ' ' UMP '
-  spoil release "vermagic=$release" "vermagic=9${release:1}"
-  spoil proprietary 'license=Dual BSD/GPL' 'license=Proprietary\x00'
-  spoil namespace import_ns=DMA_BUF import_ns=ANOTHER
-}
+load subjects
 
 boot() {
   local release=$1 tree=/usr/src/linux-headers-$1 vm=$BATS_FILE_TMPDIR/$1
@@ -43,6 +19,8 @@ boot() {
   cd "$vm" || return
   make_subjects "$tree" "$release"
   cp -r subjects initramfs
+  cc -o load_packed "$BATS_TEST_DIRNAME/load_packed.c"
+  vm_add_program "$vm" "$PWD/load_packed"
   copy_lnd lnd
   make_lnd -C lnd KDIR="$tree" O2IB=kernel
   objcopy --strip-debug lnd/lnd.ko initramfs/lnd.ko
@@ -61,13 +39,41 @@ on_both() {
   assert_step "$BATS_FILE_TMPDIR/$R612" "$@"
 }
 
+# verify_on RELEASE STATUS SUBJECT PART: against the modules that the guest loaded before the subject.
+verify_on() {
+  local subject=$BATS_FILE_TMPDIR/$1/subjects/$3 needs=()
+  [ ! -d "$subject.needs" ] || needs=(--symvers "$subject.needs/Module.symvers")
+  kfeat "$2" verify "$subject".ko* --with-linux "$1" "${needs[@]}"
+  assert_has "$output$stderr" "$4"
+}
+
 # verify_says STATUS SUBJECT PART: on each kernel.
 verify_says() {
-  local release
-  for release in "$R61" "$R612"; do
-    kfeat "$1" verify "$BATS_FILE_TMPDIR/$release/subjects/$2.ko" --with-linux "$release"
-    assert_has "$output" "$3"
+  verify_on "$R61" "$@"
+  verify_on "$R612" "$@"
+}
+
+# both_accept SUBJECT...
+both_accept() {
+  local subject
+  for subject; do
+    on_both "$subject" succeeded
+    verify_says 0 "$subject" "will load"
   done
+}
+
+# both_refuse SUBJECT KERNEL_SAYS VERIFY_SAYS
+both_refuse() {
+  on_both "$1" failed "$2"
+  verify_says 1 "$1" "$3"
+}
+
+# only_6_12_refuses SUBJECT KERNEL_SAYS VERIFY_SAYS
+only_6_12_refuses() {
+  assert_step "$BATS_FILE_TMPDIR/$R612" "$1" failed "$2"
+  verify_on "$R612" 1 "$1" "$3"
+  assert_step "$BATS_FILE_TMPDIR/$R61" "$1" succeeded
+  verify_on "$R61" 0 "$1" "$3"
 }
 
 @test "the example moves a bulk buffer both ways by RDMA, and each end checks it" {
@@ -155,4 +161,114 @@ verify_says() {
 @test "verify and insmod both refuse a symbol whose namespace is not imported" {
   on_both namespace failed "namespace DMA_BUF, but does not import it"
   verify_says 1 namespace DMA_BUF
+}
+
+@test "verify and insmod both refuse unsound ELF headers" {
+  both_refuse shared-object "Invalid ELF header type" "ELF type"
+  both_refuse arm64 "Invalid architecture" "built for arm64"
+  both_refuse null-section "section 0" "first ELF section"
+  both_refuse cut-short "Invalid ELF section in module" "section .comment ends beyond the file"
+  both_refuse no-strings "Invalid ELF sh_link" "no string table"
+}
+
+@test "verify and insmod both need a symbol table, but not its local symbols" {
+  both_refuse stripped "no symbols" "no symbol table"
+  both_accept unneeded
+}
+
+@test "verify and insmod both refuse a common symbol, but for the marker of LTO" {
+  both_refuse common -fno-common "is a common symbol"
+  both_accept common-lto
+}
+
+@test "verify and insmod both refuse a struct module that is not loaded" {
+  both_refuse unloaded-struct "" "struct module is not in a section that is loaded"
+}
+
+@test "verify and insmod both refuse a struct module of another size, on 6.12 only" {
+  only_6_12_refuses struct-size "section size must match" "struct module has a size of"
+}
+
+@test "verify and insmod both refuse a second .modinfo, on 6.12 only" {
+  only_6_12_refuses two-modinfos "Only one .modinfo" "more than one section .modinfo"
+}
+
+@test "verify and insmod both refuse a section that is writable and executable" {
+  both_refuse writable-code "WRITE|EXEC" ".data is both writable and executable"
+}
+
+@test "verify and insmod both refuse more per-CPU data than the kernel reserves" {
+  both_refuse percpu-large "Could not allocate 8193 bytes percpu" "8193 bytes of per-CPU data"
+  both_accept percpu-small
+}
+
+@test "verify and insmod both refuse a relocation that the loader cannot apply" {
+  both_refuse relocation-got "Unknown rela relocation: 9" "type 9 in .data"
+  both_refuse relocation-narrow "overflow in relocation type 10" "too narrow"
+  both_refuse relocation-filled "existing value is nonzero" "not zero"
+  both_refuse relocation-rel "REL relocation unsupported" "in the form REL"
+  both_accept relocation-pc64 relocation-unloaded
+}
+
+@test "verify and insmod both refuse a malformed signature, though none is demanded" {
+  both_refuse signature-long "Bad message" "longer than the file"
+  both_refuse signature-fields "unexpected non-zero params" "signature is malformed"
+  both_refuse signature-junk "Bad message" "signature is malformed"
+  both_accept signed signature-type
+}
+
+@test "verify and insmod both accept what only other configurations refuse" {
+  both_accept livepatch damaged-btf no-export-crcs
+}
+
+@test "verify and insmod both refuse GPL-only symbols beside a proprietary module's" {
+  both_accept chain taint-alone
+  both_refuse taint-direct "from proprietary module middle" "of middle, which counts as proprietary"
+  both_refuse taint-inherited "from proprietary module middle" "of middle, which counts as proprietary"
+  both_refuse taint-name "Unknown symbol dma_buf_put" "takes its name for a proprietary one"
+}
+
+@test "verify and insmod agree that of two weak imports only the later one gives way to the taint" {
+  local release subject results
+  for release in "$R61" "$R612"; do
+    results=$(cat "$BATS_FILE_TMPDIR/$release"/out/taint-weak-{gpl,proprietary}.result | sort | xargs)
+    [ "$results" = "failed succeeded" ]
+    for subject in taint-weak-{gpl,proprietary}; do
+      case $(<"$BATS_FILE_TMPDIR/$release/out/$subject.result") in
+        succeeded) verify_on "$release" 0 "$subject" "will load" ;;
+        *) verify_on "$release" 1 "$subject" "GPL-only" ;;
+      esac
+    done
+  done
+}
+
+@test "verify and insmod both refuse an export that the kernel or a needed module has" {
+  both_refuse duplicate-kernel "duplicate symbol ktime_get (owned by kernel)" "ktime_get (owned by the kernel)"
+  both_refuse duplicate-needed "duplicate symbol mid_entry (owned by middle)" "mid_entry (owned by middle"
+  both_refuse duplicate-indirect "duplicate symbol own_entry (owned by owner)" "own_entry (owned by owner"
+  both_refuse duplicate-unneeded "duplicate symbol own_entry (owned by owner)" "own_entry (owned by owner"
+}
+
+@test "verify and insmod both refuse the name of a needed or a built-in module" {
+  both_refuse name-needed "File exists" "is that of a module that it needs"
+  on_both name-builtin failed "module is already loaded"
+  local release
+  for release in "$R61" "$R612"; do
+    kfeat 1 verify "$BATS_FILE_TMPDIR/$release/subjects/name-builtin.ko" --with-linux "$release" \
+      --modules-root "$BATS_FILE_TMPDIR/$release/image"
+    assert_has "$output" "built into the kernel"
+  done
+}
+
+@test "verify names each xz option that 6.12 cannot unpack, and no other" {
+  local vm=$BATS_FILE_TMPDIR/$R612 subject
+  for subject in xz-crc32 xz-none xz-x86; do
+    assert_step "$vm" "$subject" succeeded
+    verify_on "$R612" 0 "$subject" "will load"
+  done
+  for subject in xz-crc64:CRC64 xz-sha256:SHA-256 xz-delta:filter xz-sparc:filter; do
+    assert_step "$vm" "${subject%:*}" failed "decompression failed"
+    verify_on "$R612" 3 "${subject%:*}" "${subject#*:}"
+    assert_has "$output" "will not load with kmod 31"
+  done
 }

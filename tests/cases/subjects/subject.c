@@ -5,6 +5,12 @@
 
 void (*subject_import)(struct dma_buf *) = dma_buf_put;
 
+/* Nothing refers to this, so that a test may change the symbol at will. */
+int subject_spare = 1;
+
+/* The one relocation of this section names a place in the module itself. */
+void *subject_pointer __section(".data.pointer") = &subject_import;
+
 MODULE_IMPORT_NS(DMA_BUF);
 MODULE_DESCRIPTION("A module to spoil in various ways");
 MODULE_LICENSE("Dual BSD/GPL");
