@@ -47,14 +47,25 @@ std::optional<KmodInfo> read_with_kmod(const fs::path& path) {
   return info;
 }
 
+// libkmod finds nothing in an index that it cannot read, and does not say so. An index begins with
+// a magic number, a version, and the offset of its root node, which depmod writes last.
+static bool is_whole_index(const fs::path& path) {
+  const std::string bytes = try_read(path).value_or("");
+  if (bytes.size() < 12) return false;
+  uint32_t root = 0;
+  for (const char byte : bytes.substr(8, 4)) root = root << 8 | static_cast<unsigned char>(byte);
+  return (root & 0x0FFFFFFF) <= bytes.size();
+}
+
 ModuleIndex::ModuleIndex(const fs::path& root, const std::string& release)
     : root_(root, release), folder_(root_.release_folder()) {
   for (const char* index : {"modules.dep.bin", "modules.symbols.bin", "modules.alias.bin"}) {
-    if (is_file(folder_ / index) && fs::file_size(folder_ / index) > 0) continue;
+    if (is_whole_index(folder_ / index)) continue;
     throw broken(
         "cannot tell which modules modprobe would pick for {0}: {1} has no {2}\n"
         "fix: run 'depmod -b ROOT {0}', with the ROOT that holds lib/modules",
-        release, folder_.string(), index);
+        release, folder_.string(),
+        is_file(folder_ / index) ? fmt::format("whole {}", index) : index);
   }
   context_ = make_context(folder_);
 }

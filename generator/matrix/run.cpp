@@ -29,6 +29,8 @@ fs::path fresh_folder(const fs::path& output, const Cell& cell) {
 // What shards must agree on. Paths are left out, since each may run in a checkout of its own.
 Strings identity(const CellSpec& spec) {
   Strings parts = {spec.name, spec.prefix, spec.build};
+  if (spec.kabi) parts.emplace_back("kabi");
+  if (spec.target.o2ib_errata) parts.emplace_back("o2ib-errata");
   for (const auto& pack : spec.probes) parts.push_back(fs::path(pack).filename());
   for (const auto& [name, value] : spec.target.make) append(parts, {name, value});
   return parts;

@@ -32,17 +32,44 @@ END
     VARIABLE=no NUMBER=2 TEXT=no
 }
 
-@test "five free-form probes are compiled on one precompiled header, and four are not" {
-  printf '%s\n' 'includes = ["linux/slab.h"]' P{1..4}'.code = "kfree(NULL);"' | awk '{ sub(/;/, "; /* " NR " */") } 1' >pack.toml
+@test "five programs that must be alone are compiled on one precompiled header, and four are not" {
+  # Their own macros keep them from sharing a file.
+  seq 4 | sed 's/.*/P& = { prelude = "#undef X&", code = "kfree(NULL);", includes = "linux\/slab.h" }/' >pack.toml
   configure 0 --probes pack.toml --no-cache --verbose
   assert_lacks "$stderr" c-header
-  echo 'P5.code = "kfree(NULL, 1);"' >>pack.toml
+  echo 'P5 = { prelude = "#undef X", code = "kfree(NULL, 1);", includes = "linux/slab.h" }' >>pack.toml
   configure 0 --probes pack.toml --no-cache --verbose
   assert_answers P1=yes P4=yes P5=no
   [ "$(grep -c -- '-x c-header' <<<"$stderr")" -eq 1 ]
-  # The five and their control start from it, and none is tried again without it.
-  [ "$(grep -c -- '-include [^ ]*/kfeat_probe.h ' <<<"$stderr")" -eq 6 ]
-  [ "$(grep -c -- ' -c -o .*/kfeat_probe.o ' <<<"$stderr")" -eq 8 ]
+  # All five start from it, and none is tried again without it.
+  [ "$(grep -c -- '-include [^ ]*/kfeat_probe.h ' <<<"$stderr")" -eq 5 ]
+  [ "$(grep -c -- ' -c -o .*/kfeat_probe.o ' <<<"$stderr")" -eq 7 ]
+}
+
+@test "lists that begin alike are preprocessed and compiled on one precompiled header" {
+  local header
+  for header in slab wait timer kref uuid; do
+    echo "HAVE_$header = { arity = 'kfree', includes = 'linux/$header.h' }"
+  done >pack.toml
+  configure 0 --probes pack.toml --no-cache --verbose -o fast
+  [ "$(grep -c -- '-x c-header' <<<"$stderr")" -eq 1 ]
+  [ "$(grep -c -- '-include [^ ]*/kfeat_probe.h ' <<<"$stderr")" -eq 10 ]
+  configure 0 --probes pack.toml --engine kbuild -o reference
+  diff fast/kfeat.json reference/kfeat.json
+}
+
+@test "C files share a file, whatever unused macros they begin with" {
+  mkdir pack
+  local n
+  for n in {1..8}; do
+    { seq "$n" | sed 's/.*/#define HAVE_EARLIER_& 1/'
+      printf '%s\n' '#include <linux/module.h>' "static int number = $n;" \
+        "int main(void) { return number + $([ "$n" -eq 3 ] && echo gone || echo 1); }" 'MODULE_LICENSE("GPL");'
+    } >"pack/P$n.c"
+  done
+  # One with the failure, and one without.
+  [ "$(compiles --probes ./pack)" -eq 2 ]
+  assert_answers P1=yes P2=yes P3=no P8=yes
 }
 
 @test "headers whose text misleads the prediction change no answer" {
