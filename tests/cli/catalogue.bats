@@ -2,9 +2,10 @@
 # The built-in packs: their answers, their fallbacks, and their page in the docs.
 
 load lib/common
+load ../trees/provider
 
 TABLE=$CASES/catalogue.tsv
-PACKS=(--probes o2ib --probes net --probes lustre)
+PACKS=(--probes o2ib --probes provider --probes net --probes lustre)
 
 # probe_names PACK...: the probes that these packs' own files define.
 probe_names() {
@@ -56,6 +57,23 @@ END
   assert_table "$TABLE" 6.12
 }
 
+@test "a provider written to the provider pack's macros compiles on 6.1" {
+  assert_provider_compiles --with-linux "$K61" --with-o2ib kernel
+}
+
+@test "it compiles on 6.12 too, but not with 6.1's form of create_cq" {
+  assert_provider_compiles --with-linux "$K612" --with-o2ib kernel
+  sed -i 's/^#define HAVE_CREATE_CQ_BUNDLE /#define HAVE_CREATE_CQ_UDATA /' kfeat_config.h
+  rm provider.o
+  run -2 make_provider
+  assert_has "$output" 'incompatible pointer type' demo_create_cq
+}
+
+@test "every probe of the provider pack has said both yes and no" {
+  grep -wFf <(probe_names provider) "$TABLE" >rows
+  diff <(probe_names provider) <(grep -w yes rows | grep -w no | cut -f 1 | LC_ALL=C sort)
+}
+
 @test "the lustre pack with a prefix gives Lustre's in-kernel set" {
   kfeat 0 configure --with-linux "$K61" --with-o2ib kernel --probes lustre --prefix IN_KERNEL_
   assert_has "$(<kfeat_config.h)" '#define IN_KERNEL_HAVE_OFED_RDMA_REJECT_4ARGS 1' \
@@ -103,7 +121,7 @@ END
 @test "every probe has a doc and a row of answers" {
   kfeat 0 configure --with-linux "$K61" --with-o2ib kernel "${PACKS[@]}"
   jq -e 'all(.results[]; .doc | length > 0)' kfeat.json
-  diff <(probe_names o2ib net lustre) <(grep -v '^#' "$TABLE" | tail -n +2 | cut -f 1 | LC_ALL=C sort)
+  diff <(probe_names o2ib provider net lustre) <(grep -v '^#' "$TABLE" | tail -n +2 | cut -f 1 | LC_ALL=C sort)
 }
 
 @test "the docs list each pack's probes, and mark those not seen to say both yes and no" {
@@ -111,10 +129,10 @@ END
   # A number counts as seen both ways once it has had two values.
   awk -F '\t' '!/^#/ && rows++ {
     delete seen; kinds = 0
-    for (i = 2; i <= NF; i++) if ($i != "skipped" && !seen[$i]++) kinds++
+    for (i = 2; i <= NF; i++) if ($i != "skipped" && $i != "-" && !seen[$i]++) kinds++
     print $1 (kinds > 1 ? "" : " †")
   }' "$TABLE" >marks
-  for pack in o2ib net lustre; do
+  for pack in o2ib provider net lustre; do
     diff <(grep -wFf <(probe_names "$pack") marks | LC_ALL=C sort) \
       <(sed -n "/^## $pack\$/,/^## /s/^| \`\([A-Za-z0-9_]*\)\`\([^|]*\) |.*/\1\2/p" "$ROOT/docs/catalogue.md" |
         LC_ALL=C sort)
