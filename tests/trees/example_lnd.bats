@@ -19,13 +19,15 @@ builds_cleanly() {
     shift
   done
   [ -d "$kdir" ] || kdir=/lib/modules/$kdir/build
+  # RHEL 10's modpost fails on a tree with no Module.symvers, where older ones only warn.
+  [ -f "$kdir/Module.symvers" ] || variables+=(KBUILD_MODPOST_WARN=1)
   copy_lnd .
   make_lnd KDIR="$kdir" KFEAT_ARGS="--quiet ${arguments[*]}" "${variables[@]}"
 
   # Not the driver's doing: modpost warns without a Module.symvers, and on RHEL 6 newer tools warn
   # about the kernel's log2.h and about the stack notes that its Kbuild drops.
   if [ -f "$kdir/Module.symvers" ]; then assert_lacks "$output" WARNING; fi
-  assert_lacks "$(grep -vE 'include/linux/log2\.h:|\.note\.GNU-stack' <<<"$output")" warning
+  assert_lacks "$(grep -vE 'include/linux/log2\.h:|\.note\.GNU-stack' <<<"$output")" warning:
 
   if [[ $(answers) == *HAVE_FMR_POOL_API=yes* ]]; then
     assert_has "$(lnd_imports)" " ib_fmr_pool_map_phys "
