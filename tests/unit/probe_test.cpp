@@ -98,7 +98,7 @@ TEST(Order, ANameMayBeDefinedTwiceOnlyAlike) {
   append(probes, parse("\n[A]\nvalue = '2'"));
   EXPECT_EQ(error_of(Exit::bad_input, [&] { order_probes(probes); }),
             "p.toml:2: A is already defined differently, at p.toml:1\n"
-            "fix: rename one, or give both the same keys and includes");
+            "fix: rename one, or give both the same keys, includes and local headers");
 }
 
 using PackFolder = InFolder;

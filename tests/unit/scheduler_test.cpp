@@ -49,7 +49,11 @@ TEST_F(Scheduling, AKnownResultIsNotCompiledAgain) {
 TEST_F(Scheduling, AnErrorWithoutAnOwnerIsNarrowedDownToItsCheck) {
   runner->reply = [this](const FakeCompile& job) {
     if (!contains(job.source, "hidden;")) return compile(job);
-    return Finished{.code = 1, .err = "/k/a.h:1:1: error: somebody's\n"};
+    return Finished{.code = 1,
+                    .err =
+                        "f.c:1:9: note: '#pragma message: kfeat: snippet'\n"
+                        "/k/a.h:1:1: error: somebody's\n"
+                        "f.c:9:9: note: '#pragma message: kfeat: end'\n"};
   };
   EXPECT_EQ(ask(fast, {"a;", "b;", "c;", "hidden;", "e;", "f;", "g;", "h;"}), "yyynyyyy");
   EXPECT_EQ(runner->compiles.size(), 7U);
