@@ -57,9 +57,11 @@ Child::Child(const Command& command, int timeout, bool held) : timeout_(timeout)
   Pipe err = make_pipe();
   Pipe failure = make_pipe();
 
-  pid_ = fork();
-  if (pid_ < 0) throw broken("cannot start {}: {}", argv[0], strerror(errno));
-  if (pid_ == 0) {
+  // fork() would copy the page tables of the header index for every compile, and posix_spawn()
+  // cannot ask for a signal when the parent dies. The child must only make system calls.
+  const pid_t pid = vfork();
+  if (pid < 0) throw broken("cannot start {}: {}", argv[0], strerror(errno));
+  if (pid == 0) {
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     dup2(in.read.get(), STDIN_FILENO);
@@ -72,6 +74,7 @@ Child::Child(const Command& command, int timeout, bool held) : timeout_(timeout)
     [[maybe_unused]] const ssize_t ignored = write(failure.write.get(), &cause, sizeof(cause));
     _exit(127);
   }
+  pid_ = pid;
   failure.write = Fd();
   if (int cause = 0; read(failure.read.get(), &cause, sizeof(cause)) > 0) {
     stop(Ending::not_started, fmt::format("could not be started: {}", strerror(cause)));
