@@ -53,7 +53,8 @@ END
   done >pack.toml
   configure 0 --probes pack.toml --no-cache --verbose -o fast
   [ "$(grep -c -- '-x c-header' <<<"$stderr")" -eq 1 ]
-  [ "$(grep -c -- '-include [^ ]*/kfeat_probe.h ' <<<"$stderr")" -eq 10 ]
+    [ "$(grep -c -- '-include [^ ]*/kfeat_probe.h .* -E ' <<<"$stderr")" -eq 5 ]
+  [ "$(grep -c -- '-include [^ ]*/kfeat_probe.h .* -c ' <<<"$stderr")" -ge 5 ]
   configure 0 --probes pack.toml --engine kbuild -o reference
   diff fast/kfeat.json reference/kfeat.json
 }

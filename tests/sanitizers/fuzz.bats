@@ -92,6 +92,8 @@ END
 @test "shell lines, depfiles, Makefiles, an OFED's records and a module's source keep their meaning" {
   head -n 60 "$K61_COMMON/Makefile" | cat - "$CASES/drift/module/module.c" | in_pieces
   printf '%s\n' "cc -DA='\"a b\"' \"-I\\\$x\" a\\ b.c && objtool a.o" >corpus/shell
+    printf '%s\n' '#define HAVE_A 1' '#include <a.h>' >corpus/defines
+  printf '%s\n' 'static struct a { int b; } c = {1};' 'int main(void) { return c.b; }' >corpus/program
   printf '%s' 'KCFLAGS=-DA=#1 -Ia b' >corpus/assignment
   printf '%s\n' 'export CWD := "/build"' "BACKPORT_INCLUDES=-I\${CWD}/a \\" ' -I/build/b' >corpus/records
   printf '%s\n' '#define HAVE_A 1 /* a */' '/* #undef HAVE_B */' >corpus/config

@@ -2,6 +2,7 @@
 // formed.
 #include "compile/diagnostics.hpp"
 #include "ctext/includes.hpp"
+#include "ctext/independence.hpp"
 #include "ctext/tokens.hpp"
 #include "drift/uses.hpp"
 #include "fuzz.hpp"
@@ -80,6 +81,18 @@ void fuzz_includes(const std::string& text) {
   require(size <= c_tokens(text).size(), "taking the includes adds no tokens");
 }
 
+void fuzz_program(const std::string& text) {
+  std::string rest = text;
+  for (const auto& name : defined_names(take_leading_defines(rest)))
+    require(is_identifier(name) && contains(text, name), "no macro is invented");
+  const auto scope = file_scope_of(text);
+  if (!scope) return;
+  const std::string renamed = scope->with_prefix("own_");
+  require(is_balanced(c_tokens(renamed)), "a program that may share leaves no bracket open");
+  require(c_tokens(renamed).size() == c_tokens(scope->with_prefix("")).size(),
+          "renaming neither splits nor joins tokens");
+}
+
 void fuzz_module_source(const std::string& text) {
   static TempDir folder;
   write_file(folder.path() / "module.c", text);
@@ -109,6 +122,8 @@ void fuzz(std::string_view input) {
   fuzz_make_variables(text);
   fuzz_ofed(text);
   fuzz_includes(text);
+  fuzz_program(text);
+
   fuzz_module_source(text);
 }
 
