@@ -4,6 +4,18 @@
 #include "ctext/tokens.hpp"
 
 namespace kfeat {
+namespace {
+
+// Whether the words of `#pragma GCC poison` stand anywhere, as they also would in a _Pragma.
+bool has_poison_pragma(std::string_view text) {
+  for (size_t at = 0; (at = text.find("GCC", at)) != std::string_view::npos;) {
+    at += 3;
+    if (CLexer(text.substr(at)).next() == "poison") return true;
+  }
+  return false;
+}
+
+}  // namespace
 
 void DependencyFinder::add_files(HeaderDependencies& to, const Strings& files) {
   for (const auto& file : files) {
@@ -15,6 +27,7 @@ void DependencyFinder::add_files(HeaderDependencies& to, const Strings& files) {
       const std::string text = try_read(file).value_or("");
       own.may_silence_calls =
           contains_any(text, {"-Wimplicit-func", "-Wimplicit\"", "system_header"});
+      own.may_poison_names = has_poison_pragma(text);
       add_text(own, text, fs::path(file).parent_path());
       own.inputs.content(file);
       cache_.fingerprint(own.inputs);
@@ -23,6 +36,7 @@ void DependencyFinder::add_files(HeaderDependencies& to, const Strings& files) {
     to.computing_folders.insert(own.computing_folders.begin(), own.computing_folders.end());
     to.unknown = to.unknown || own.unknown;
     to.may_silence_calls = to.may_silence_calls || own.may_silence_calls;
+    to.may_poison_names = to.may_poison_names || own.may_poison_names;
   }
 }
 

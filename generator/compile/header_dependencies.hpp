@@ -13,6 +13,8 @@ struct HeaderDependencies {
   std::set<std::string> computing_folders;
   /// Whether a header may silence the warning about undeclared functions, by a pragma.
   bool may_silence_calls = false;
+  /// Whether a header may have `#pragma GCC poison`, which the preprocessor does not pass on.
+  bool may_poison_names = false;
   bool unknown = false;  ///< True if the dependencies cannot be known, so nothing may be cached.
 };
 

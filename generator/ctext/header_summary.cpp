@@ -36,14 +36,21 @@ HeaderSummary::HeaderSummary(std::string_view text, const HeaderSummary* base)
     if (line.kind == Kind::line_marker) continue;
     if (macros_.apply(line)) undefined_.emplace(line.name);
     if (changes_predefined_macros(line)) complete_ = false;
+    if (line.kind == Kind::define) defined_.push_back(hash_of(line.name));
     add_names(line.name, names_, recent);
-
     add_names(line.text, names_, recent);
   }
 
   std::ranges::sort(names_);
   names_.erase(std::unique(names_.begin(), names_.end()), names_.end());
   names_.shrink_to_fit();
+  std::ranges::sort(defined_);
+  defined_.shrink_to_fit();
+}
+
+bool HeaderSummary::ever_defines(std::string_view name) const {
+  return std::ranges::binary_search(defined_, hash_of(name)) ||
+         (base_ != nullptr && base_->ever_defines(name));
 }
 
 bool HeaderSummary::mentions(std::string_view name) const {

@@ -17,6 +17,9 @@ class HeaderSummary {
   /// False only if the name is in neither the code nor any macro.
   bool mentions(std::string_view name) const;
 
+  /// False only if no `#define` has this name, whether it was undone later or not.
+  bool ever_defines(std::string_view name) const;
+
   /// False if the headers have `#pragma GCC optimize`, which changes macros in a compile only.
   bool shows_what_compiles() const { return complete_; }
 
@@ -30,8 +33,9 @@ class HeaderSummary {
 
  private:
   const HeaderSummary* base_;
-  std::vector<size_t> names_;  ///< Sorted hashes. A collision only costs a compile.
-  bool complete_ = true;       ///< False if a compile may see names that the preprocessor did not.
+  std::vector<size_t> names_;    ///< Sorted hashes. A collision only costs a compile.
+  std::vector<size_t> defined_;  ///< The same, of the macros' names.
+  bool complete_ = true;  ///< False if a compile may see names that the preprocessor did not.
 
   bool final_macros_ = false;
   MacroTable macros_;

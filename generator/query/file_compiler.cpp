@@ -5,6 +5,7 @@
 #include "query/attribution.hpp"
 #include "query/batching.hpp"
 #include "query/prediction.hpp"
+#include "query/preprocessed_source.hpp"
 #include "query/results.hpp"
 #include "query/source.hpp"
 
@@ -62,10 +63,27 @@ void FileCompiler::add(const std::vector<CheckQuery>& checks, size_t cores,
   for (auto& file : divide(checks, items, cores)) {
     HeaderUser user{file[0].includes, 1, std::ranges::any_of(file, &CheckQuery::needs_dwarf)};
     user.start = [this, file = std::move(file)](const Precompiled* header) {
-      start_file(file, header, {});
+      start_checks(file, header);
     };
     users_.push_back(std::move(user));
   }
+}
+
+void FileCompiler::start_checks(const std::vector<CheckQuery>& checks, const Precompiled* header) {
+  const auto from_headers = [=, this] { start_file(checks, header, {}); };
+  const PreprocessedHeaders* headers = headers_.find(checks[0].includes);
+  if (header == nullptr || headers == nullptr || headers->base != header ||
+      cache_.may_poison_names(checks[0].includes))
+    return from_headers();
+  const auto job = job_on_preprocessed(checks, *headers, compiler_.toolchain());
+  if (!job) return from_headers();
+  // The preprocessor's run has told the cache which files were read.
+  const auto finish = [=, this](const Compiled& compiled) {
+    if (!compiled.succeeded || !compiled.diagnostics.errors.empty()) return from_headers();
+    auto results = read_results(checks, compiled.output);
+    for (size_t i = 0; i < checks.size(); ++i) cache_.add(checks[i], std::move(results[i]));
+  };
+  compiler_.submit(*job, finish, from_headers);
 }
 
 void FileCompiler::add(const std::vector<ExpansionQuery>& expansions) {

@@ -3,8 +3,7 @@
 #include <list>
 
 #include "compile/precompiler.hpp"
-#include "ctext/header_index.hpp"
-#include "query/query_cache.hpp"
+#include "query/header_store.hpp"
 
 namespace kfeat {
 
@@ -12,8 +11,8 @@ namespace kfeat {
 /// compile proved. A query that got no result is simply asked for again in the next round.
 class FileCompiler {
  public:
-  FileCompiler(Compiler& compiler, QueryCache& cache)
-      : compiler_(compiler), cache_(cache), precompiler_(compiler) {}
+  FileCompiler(Compiler& compiler, QueryCache& cache, const HeaderStore& headers)
+      : compiler_(compiler), cache_(cache), headers_(headers), precompiler_(compiler) {}
 
   /// Each adds files for queries with the same includes, to be compiled on so many cores. With an
   /// `index`, the checks that look like failing may get a file of their own.
@@ -28,6 +27,8 @@ class FileCompiler {
   size_t lessons() const { return lessons_; }
 
  private:
+  void start_checks(const std::vector<CheckQuery>& checks, const Precompiled* header);
+
   template <typename Kind>
   void start_file(const std::vector<Kind>& queries, const Precompiled* header,
                   const Strings& unused_names);
@@ -43,6 +44,8 @@ class FileCompiler {
 
   Compiler& compiler_;
   QueryCache& cache_;
+  const HeaderStore& headers_;
+
   Precompiler precompiler_;
   std::vector<HeaderUser> users_;
   /// For a query whose shared file gave it no result, the most queries that its next may hold.

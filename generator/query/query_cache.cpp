@@ -73,6 +73,10 @@ bool QueryCache::may_silence_calls(const Strings& includes) {
   return dependencies.files.empty() || dependencies.may_silence_calls;
 }
 
+bool QueryCache::may_poison_names(const Strings& includes) {
+  return entry_for(includes).dependencies.may_poison_names;
+}
+
 void QueryCache::save() {
   bool in_batch = false;
   for (auto& [includes, entry] : entries_) {

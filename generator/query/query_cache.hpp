@@ -30,6 +30,8 @@ class QueryCache {
   /// False if the files that this run saw these includes read have no pragma that could silence the
   /// warning about an undeclared function.
   bool may_silence_calls(const Strings& includes);
+  /// Whether one of those files may have `#pragma GCC poison`.
+  bool may_poison_names(const Strings& includes);
   void save();
 
  private:

@@ -11,7 +11,7 @@ SharingScheduler::SharingScheduler(Compiler& compiler)
     : compiler_(compiler),
       cache_(compiler.toolchain(), compiler.context().cache),
       headers_(compiler, cache_),
-      files_(compiler, cache_) {}
+      files_(compiler, cache_, headers_) {}
 
 size_t SharingScheduler::progress() const {
   return cache_.added() + headers_.runs_finished() + files_.lessons();

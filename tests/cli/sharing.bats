@@ -54,9 +54,26 @@ END
   configure 0 --probes pack.toml --no-cache --verbose -o fast
   [ "$(grep -c -- '-x c-header' <<<"$stderr")" -eq 1 ]
     [ "$(grep -c -- '-include [^ ]*/kfeat_probe.h .* -E ' <<<"$stderr")" -eq 5 ]
-  [ "$(grep -c -- '-include [^ ]*/kfeat_probe.h .* -c ' <<<"$stderr")" -ge 5 ]
+  [ "$(grep -c -- ' -c .*/kfeat_probe.i$' <<<"$stderr")" -ge 5 ]
   configure 0 --probes pack.toml --engine kbuild -o reference
   diff fast/kfeat.json reference/kfeat.json
+}
+
+@test "what the preprocessor's output hides about a function changes no answer" {
+  mkdir include
+  local name
+  for name in plain poisoned renamed spoiled restored; do
+    echo "int $name(int a);" >"include/$name.h"
+    echo "$name = { arity = '$name', includes = '$name.h' }"
+  done >pack.toml
+  echo '#pragma GCC  poison poisoned' >>include/poisoned.h
+  printf '%s\n' 'int other(int a, int b);' '#define renamed other' >>include/renamed.h
+  echo '#define spoiled (1 + 1)' >>include/spoiled.h
+  printf '%s\n' '#define restored 1 + 1' '#pragma push_macro("restored")' '#undef restored' \
+    '#pragma pop_macro("restored")' >>include/restored.h
+  configure 0 --probes pack.toml --no-cache --verbose -o . "KCFLAGS=-I$PWD/include"
+  [ "$(grep -c -- ' -c .*/kfeat_probe.i$' <<<"$stderr")" -ge 1 ]
+  assert_answers plain=1 poisoned=no renamed=2 spoiled=no restored=no
 }
 
 @test "C files share a file, whatever unused macros they begin with" {
