@@ -54,7 +54,11 @@ std::optional<Inputs> link_inputs(const Finished& run, const LinkJob& job,
   Inputs inputs;
   for (const std::string* output : {&run.out, &run.err}) {
     for (auto line : lines(*output)) {
+      // This is a library that another one needs: "found NAME at PATH".
+      if (line.starts_with("found ") && contains(line, " at "))
+        inputs.content(toolchain.resolve(line.substr(line.find(" at ") + 4)));
       constexpr std::string_view kLead = "ttempt to open ";
+
       if (!contains(line, kLead)) continue;
       line.remove_prefix(line.find(kLead) + kLead.size());
       const fs::path file = toolchain.resolve(line.substr(0, line.rfind(' ')));
@@ -68,6 +72,8 @@ std::optional<Inputs> link_inputs(const Finished& run, const LinkJob& job,
   if (inputs.names.empty() || !run.out.ends_with('\n')) return std::nullopt;
   for (const char* name : {"ld", "ld.bfd", "ld.gold"}) inputs.program(name);
   for (const char* name : {"LIBRARY_PATH", "LD_LIBRARY_PATH", "LD_RUN_PATH"}) inputs.variable(name);
+  // The compiler tries several folders for each of these, and tells the linker only of those found.
+  if (!current_environment()["LIBRARY_PATH"].empty()) return std::nullopt;
   for (const auto& flag : job.link_flags) {
     // These can hide further flags, or another linker.
     if (contains_any(flag, {"@", "-B", "specs", "--ld-path"})) return std::nullopt;

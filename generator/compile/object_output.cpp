@@ -36,6 +36,14 @@ Strings ObjectOutput::undefined_symbols() const {
   return names;
 }
 
+Strings ObjectOutput::defined_functions() const {
+  Strings names;
+  for (const auto& symbol : elf_.symbols()) {
+    if (symbol.function && !symbol.undefined) names.emplace_back(symbol.name);
+  }
+  return names;
+}
+
 Dwarf_Die ObjectOutput::pointed_to(const std::string& variable) {
   if (!types_) {
     for (const auto& die : types_.emplace(path_).top_level())

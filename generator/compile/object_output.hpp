@@ -18,6 +18,7 @@ class ObjectOutput {
   std::string text(const std::string& section) const;
   /// The symbols that the object needs from elsewhere, sorted.
   Strings undefined_symbols() const;
+  Strings defined_functions() const;
   /// The parameters of the function that the variable points to, from the debugging information.
   Arity parameters(const std::string& variable);
   /// The declared type of a member of the struct that the variable points to; empty if that type

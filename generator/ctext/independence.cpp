@@ -22,6 +22,7 @@ class ScopeReader {
       scope_.old_tags.erase("struct " + tag);
       scope_.old_tags.erase("union " + tag);
     }
+    if (!read_uses_as_arguments()) return std::nullopt;
     cut_into_pieces();
     return std::move(scope_);
   }
@@ -81,9 +82,12 @@ class ScopeReader {
     return true;
   }
 
-  // Takes note of the tags in a range that is not a function's body. It must define nothing.
+  // Takes note of the tags in a range that is not a function's body. It must define nothing,
+  // which a macro could do unseen.
   bool read_tags(size_t first, size_t last) {
     for (size_t i = first; i < last; ++i) {
+      if (is_own_word(tokens_[i]) && tokens_[i] != "NULL") scope_.plain_words.emplace(tokens_[i]);
+
       if (!is_tag_keyword(tokens_[i])) continue;
       if (!is_own_word(token(i + 1)) || token(i + 2) == "{") return false;
       scope_.old_tags.insert(std::string(tokens_[i]).append(" ").append(tokens_[i + 1]));
@@ -121,7 +125,7 @@ class ScopeReader {
     return at;
   }
 
-  // Reads `WORDS name`, and then `;`, `[...]`, `= ...;`, `(...);` or `(...) {...}`. The words may
+  // Reads `WORDS name`, and then `;`, `[...]`, `= ...;` or `(...) {...}`. The words may
   // define one struct or union.
   bool read_declaration(size_t& at) {
     Tokens words;
@@ -169,7 +173,9 @@ class ScopeReader {
     // In `type (*name)(...)` the bracket is not a parameter list.
     if (token(at + 1) == "*") return false;
     at = past_attributes(close + 1);
-    if (token(at) != "{") return token(at++) == ";";
+    // A function without a body is somebody else's, and the compiler may know it by its name.
+    if (token(at) != "{") return false;
+
     const size_t end = closing_bracket(tokens_, at);
     return !body_declares_function(std::exchange(at, end + 1), end);
   }
@@ -182,6 +188,23 @@ class ScopeReader {
       if (is_opener(token(at))) at = closing_bracket(tokens_, at);
     }
     return read_tags(first, at++);
+  }
+
+  // A macro may quote or paste an argument, and an attribute has names of its own. Either would
+  // take a renamed word for another.
+  bool read_uses_as_arguments() {
+    Tokens callers;
+    for (size_t i = 0; i < tokens_.size(); ++i) {
+      if (tokens_[i] == "(") callers.push_back(i > 0 ? tokens_[i - 1] : "");
+      if (tokens_[i] == ")") callers.pop_back();
+      const std::string word(tokens_[i]);
+      if (!scope_.names.contains(word) && !scope_.new_tags.contains(word)) continue;
+      for (const auto caller : callers) {
+        if (caller.starts_with("__attribute")) return false;
+        if (is_own_word(caller)) scope_.plain_words.emplace(caller);
+      }
+    }
+    return true;
   }
 
   void cut_into_pieces() {

@@ -16,7 +16,8 @@ struct FileScope {
   std::set<std::string> new_tags;
   /// Those that it mentions at file scope, as "struct name". The headers must have declared them.
   std::set<std::string> old_tags;
-  /// The other words of its declarations, such as typedef names. None of them may be a macro.
+  /// The other words of its declarations, such as typedef names, and what is called with one of its
+  /// names as an argument. None of them may be a macro.
   std::set<std::string> plain_words;
   /// Its lines like `MODULE_LICENSE("GPL");`, which one file needs only once.
   Strings module_lines;

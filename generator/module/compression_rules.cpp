@@ -67,7 +67,8 @@ void check_compression(const ModuleFile& module, const Loader& loader, Verificat
     packer = "gzip -n";
   }
   if (obstacle.empty()) return;
-  found.doubts.push_back(
+  // Debian 12's DKMS packs modules so, and its kmod 30 loads them.
+  found.notes.push_back(
       fmt::format("{}, so it will not load with kmod 31 or later, which leaves the unpacking to "
                   "the kernel; pack it with '{}'",
                   obstacle, packer));

@@ -1,5 +1,6 @@
 #include "query/file_compiler.hpp"
 
+#include "compile/object_output.hpp"
 #include "ctext/includes.hpp"
 #include "ctext/independence.hpp"
 #include "query/attribution.hpp"
@@ -38,9 +39,17 @@ bool blames_renaming(const CompileError& error, const ProgramQuery& program) {
          std::ranges::any_of(scope.new_tags, named);
 }
 
+bool has_foreign_code(const fs::path& object) {
+  return std::ranges::any_of(ObjectOutput(object).defined_functions(),
+                             [](const std::string& name) { return !contains(name, "kfeat_"); });
+}
+
 }  // namespace
 
 size_t FileCompiler::limit_of(const Query& query) const {
+  // Warnings depend on names and on the whole file: a neighbour may use what would be unused.
+  if (compiler_.toolchain().werror) return 1;
+
   if (limits_.empty()) return 0;
   const auto found = limits_.find({includes_of(query), key_of(query)});
   return found == limits_.end() ? 0 : found->second;
@@ -127,7 +136,7 @@ void FileCompiler::add(const std::vector<ProgramQuery>& programs, size_t cores) 
 // The compile itself then proves that nothing uses the macros, since their names are poisoned in
 // it. That does not reach into the macros of the command line, which are defined earlier.
 bool FileCompiler::can_drop_defines(const ProgramQuery& program) const {
-  if (program.defines.empty()) return false;
+  if (program.defines.empty() || compiler_.toolchain().werror) return false;
   const Tokens tokens = c_tokens(program.text);
   const std::string flags = join(compiler_.flags(), " ");
   return std::ranges::none_of(defined_names(program.defines), [&](const std::string& name) {
@@ -220,6 +229,10 @@ void FileCompiler::finish_file(const std::vector<Kind>& queries, const Compiled&
       queries.size(), compiled.diagnostics,
       lone != nullptr ? target_headers_opened(*lone, compiled.diagnostics, toolchain) : Strings());
   const bool passed = std::holds_alternative<Passed>(outcomes[0]);
+  // The optimizer may have kept a header's function for its several callers. Inlined into one, it
+  // can fail a check that it makes of constant arguments.
+  if (kPrograms && passed && lone == nullptr && has_foreign_code(compiled.output))
+    return limit_files(queries, (queries.size() + 1) / 2);
   auto results = passed ? read_results(queries, compiled.output)
                         : std::vector<typename Kind::Result>(queries.size());
   if constexpr (kPrograms) {

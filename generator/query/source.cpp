@@ -144,6 +144,10 @@ std::string assumptions(const FileScope& scope, size_t index) {
     for (const auto& word : *words)
       text += fmt::format("#ifdef {}\n#error a macro\n#endif\n", word);
   }
+  for (const auto& name : scope.names) {
+    text += fmt::format(
+        "#ifdef __has_builtin\n#if __has_builtin({})\n#error a builtin\n#endif\n#endif\n", name);
+  }
   for (const auto& tag : scope.old_tags)
     text += fmt::format(
         "typedef char __kfeat_{0}_{1}[__builtin_types_compatible_p(void ({2} *), void ({2} *)) ? 1 "

@@ -138,3 +138,24 @@ if grep -qs linux/module.h -- "$source"; then echo "linux/module.h:1:1: error: d
   kfeat 0 configure --probes pack.toml
   assert_answers FOO=yes
 }
+
+@test "a link notices the loss of a library's own library, and a new folder of LIBRARY_PATH" {
+  mkdir old own
+  echo 'int helper(void) { return 1; }' | gcc -shared -fPIC -x c - -o own/libown.so
+  echo 'int helper(void); int foo(void) { return helper(); }' |
+    gcc -shared -fPIC -x c - -o old/libfoo.so -Lown -lown -Wl,-rpath,"$PWD/own"
+  local probe='FOO = { prelude = "int foo(void);", code = "foo();", link = true }'
+  user_pack 'libs = "-lfoo"' "$probe"
+  LIBRARY_PATH=$PWD/new:$PWD/old kfeat 0 configure --probes pack.toml
+  assert_answers FOO=yes
+  mkdir new
+  echo 'int other;' | gcc -shared -fPIC -x c - -o new/libfoo.so
+  LIBRARY_PATH=$PWD/new:$PWD/old kfeat 0 configure --probes pack.toml
+  assert_answers FOO=no
+  user_pack 'libs = "-Lold -lfoo"' "$probe"
+  kfeat 0 configure --probes pack.toml
+  assert_answers FOO=yes
+  rm own/libown.so
+  kfeat 3 configure --probes pack.toml
+  assert_has "$stderr" helper
+}

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Text that could hide or fake a diagnostic, and headers that mean something else to the preprocessor
 # or a precompiled header than to a compile.
+# shellcheck disable=SC2034  # lib.bash reads COMPILERS
 
 load ../cli/lib/common
 load lib

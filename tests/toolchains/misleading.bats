@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Headers that could make one probe change another's answer, with gcc and clang and both engines.
 # They are asked in user space, where a compile is quick and the engine is the same.
+# shellcheck disable=SC2034  # lib.bash reads COMPILERS
 
 load ../cli/lib/common
 load lib

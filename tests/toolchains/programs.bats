@@ -28,13 +28,51 @@ load lib
   expect PLAIN=yes A=no B=no C=no D=yes
 }
 
+@test "a macro at file scope defines no tag for a neighbour" {
+  given '#define GROUP(tag) struct tag { int x; } member' \
+    'A = { prelude = "struct a { GROUP(inner); };", code = "return sizeof(struct a);" }' \
+    'B.code = "return sizeof(struct inner);"' 'C.code = "return 1;"'
+  expect A=yes B=no C=yes
+}
+
+@test "a name keeps its meaning as a builtin, an attribute, or a macro's argument" {
+  given '#define QUOTE(x) #x' \
+    'A = { prelude = "unsigned long strlen(const char *); static int n = strlen(\"abc\");", code = "return n;" }' \
+    'B = { prelude = "int abc;", code = "char fits[sizeof(QUOTE(abc)) == 4 ? 1 : -1];" }' \
+    'C = { prelude = "int abc;", code = "char fits[sizeof(QUOTE(abc)) > 4 ? 1 : -1];" }' \
+    'D = { prelude = "struct s { char a; int b; } __attribute__((packed)); struct s packed;", code = "char fits[sizeof(packed) == 5 ? 1 : -1];" }' \
+    'E.code = "return 1;"'
+  expect A=yes B=yes C=no D=yes E=yes
+}
+
+@test "a second caller does not hide what an inlined function refuses" {
+  given "void bad(void) __attribute__((error(\"too big\"))); void use(int);
+static inline void put(int n) { if (__builtin_constant_p(n) && n > 8) bad(); $(printf 'use(%d); ' {1..40}) }" \
+    'A.code = "put(16);"' 'B.code = "put(4);"' 'C.code = "return 1;"'
+  sed -i 's/-I\./-I. -O2/' pack.toml
+  expect A=no B=yes C=yes
+}
+
+@test "under werror, no warning comes or goes with a neighbour or a #define" {
+  echo 'int main(void) { }' >main.c
+  given '#ifndef QUIET
+static int helper(void) { return 0; }
+#endif' 'werror = true' 'header-errors = "no"' \
+    'A = { cflags = "-Wall", code = "return helper();" }' 'B = { cflags = "-Wall", code = "return 1;" }' \
+    'C = { cflags = "-Wall -DQUIET", source = "main.c" }' 'D = { cflags = "-Wall -DQUIET", code = "return 1;" }' \
+    'E = { includes = [], prelude = "#define _LP64 1\n#include <string.h>", code = "return 0;" }' \
+    'F = { includes = [], cflags = "-Wunused-macros", prelude = "#define OWN 2\n#include <string.h>", code = "return 0;" }'
+  expect A=yes B=no C=yes D=yes E=yes F=no
+}
+
 @test "a leading #define counts if a header tests it, pastes it, or the snippet uses it" {
   printf '%s\n' '#define JOIN(a, b) a##b' '#ifdef TESTED' 'int tested;' '#endif' '#if JOIN(PAS, TED)' \
     'int pasted;' '#endif' '#define LATE() LATE_VALUE' >a.h
   printf '%s\n' 'space = "user"' 'cflags = "-I."' >pack.toml
   local n=0 define use
   while read -r define use; do
-    printf '#define %s 1\n#include <a.h>\nint main(void) { return %s; }\n' "$define" "$use" >"$((++n)).c"
+        n=$((n + 1))
+    printf '#define %s 1\n#include <a.h>\nint main(void) { return %s; }\n' "$define" "$use" >"$n.c"
     echo "P$n.source = '$n.c'" >>pack.toml
   done <<'END'
 UNUSED 0

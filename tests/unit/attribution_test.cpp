@@ -8,8 +8,9 @@ namespace {
 /// Output in which `@` stands for the marker after the includes. Without one, that comes first.
 Diagnostics marked(std::string_view output) {
   const std::string text = (contains(output, "@") ? "" : "@") + std::string(output);
-  return parse_diagnostics(replace_all(text, "@", "f.c:1:9: note: '#pragma message: kfeat: snippet'\n") +
-                           "f.c:1:9: warning: kfeat: end [-W#pragma-messages]\n");
+  return parse_diagnostics(
+      replace_all(text, "@", "f.c:1:9: note: '#pragma message: kfeat: snippet'\n") +
+      "f.c:1:9: warning: kfeat: end [-W#pragma-messages]\n");
 }
 
 CompileError error_for(size_t index, size_t queries, std::string_view output) {
@@ -73,7 +74,10 @@ TEST(Attribution, AWarningAfterTheIncludesDecidesUnderAnyFileName) {
 }
 
 TEST(Attribution, AnErrorThatRefersToAnotherCheckHasItsOwnerAskedAlone) {
-  EXPECT_EQ(outcomes(2, "kfeat-probe-1.c:1:1: error: conflicting types\nkfeat-probe-0.c:1:1: note: here\n"), (Strings{"again", "1"}));
+  EXPECT_EQ(
+      outcomes(2,
+               "kfeat-probe-1.c:1:1: error: conflicting types\nkfeat-probe-0.c:1:1: note: here\n"),
+      (Strings{"again", "1"}));
 }
 
 TEST(Attribution, NoErrorIsTrustedIfTheCompilerDidNotReachTheEnd) {

@@ -55,7 +55,8 @@ class WithFakeCompiler : public InFolder {
     std::string file;
     for (const auto line : lines(job.source)) {
       if (line.starts_with("#line")) file = split(line, '"')[1];
-      if (line.starts_with("#pragma message")) run.err += fmt::format("{}:1:9: note: '#pragma message: {}'\n", file, split(line, '"')[1]);
+      if (line.starts_with("#pragma message"))
+        run.err += fmt::format("{}:1:9: note: '#pragma message: {}'\n", file, split(line, '"')[1]);
       if (!contains(line, "BAD")) continue;
       run.err += file + ":1:1: error: bad\n";
       run.code = 1;

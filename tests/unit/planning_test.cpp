@@ -36,7 +36,7 @@ TEST(FileScope, OwnNamesAreRenamedButMembersAreNot) {
             "struct x_s { int a; };\nstatic u32 x_get(struct x_s *p) { return p->get; }\n"
             "static const struct ops x_ops __attribute__((unused)) = { .get = x_get };");
   EXPECT_EQ(scope.old_tags, std::set<std::string>{"struct ops"});
-  EXPECT_EQ(scope.plain_words, std::set<std::string>{"u32"});
+  EXPECT_EQ(scope.plain_words, (std::set<std::string>{"a", "u32"}));
 }
 
 TEST(FileScope, WhatCouldReachFurtherThanItsTokensShowHasNone) {

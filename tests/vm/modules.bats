@@ -268,7 +268,7 @@ only_6_12_refuses() {
   done
   for subject in xz-crc64:CRC64 xz-sha256:SHA-256 xz-delta:filter xz-sparc:filter; do
     assert_step "$vm" "${subject%:*}" failed "decompression failed"
-    verify_on "$R612" 3 "${subject%:*}" "${subject#*:}"
+    verify_on "$R612" 0 "${subject%:*}" "${subject#*:}"
     assert_has "$output" "will not load with kmod 31"
   done
 }
