@@ -72,8 +72,15 @@ std::optional<Inputs> link_inputs(const Finished& run, const LinkJob& job,
   if (inputs.names.empty() || !run.out.ends_with('\n')) return std::nullopt;
   for (const char* name : {"ld", "ld.bfd", "ld.gold"}) inputs.program(name);
   for (const char* name : {"LIBRARY_PATH", "LD_LIBRARY_PATH", "LD_RUN_PATH"}) inputs.variable(name);
-  // The compiler tries several folders for each of these, and tells the linker only of those found.
-  if (!current_environment()["LIBRARY_PATH"].empty()) return std::nullopt;
+  // The compiler looks in and beside each of these, and tells the linker only of folders that
+  // exist.
+  const std::string library_path = current_environment()["LIBRARY_PATH"];
+  for (const auto name : split(library_path, ':')) {
+    if (library_path.empty()) break;
+    const fs::path listed = toolchain.resolve(name);
+    inputs.stamp(listed);
+    for (const char* beside : {"../lib", "../lib32", "../lib64"}) inputs.presence(listed / beside);
+  }
   for (const auto& flag : job.link_flags) {
     // These can hide further flags, or another linker.
     if (contains_any(flag, {"@", "-B", "specs", "--ld-path"})) return std::nullopt;

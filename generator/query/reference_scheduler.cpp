@@ -32,8 +32,8 @@ void ReferenceScheduler::look_for_header(const HeaderQuery& query) {
 // With one query in the file, any error is its own. So is a warning outside the target's headers.
 template <typename Kind>
 void ReferenceScheduler::compile_alone(const Kind& query) {
-  const Toolchain& toolchain = compiler_.toolchain();
-  const auto finish = [=, this, &toolchain](const Compiled& compiled) {
+  const auto finish = [=, this](const Compiled& compiled) {
+    [[maybe_unused]] const Toolchain& toolchain = compiler_.toolchain();
     typename Kind::Result result;
     Strings theirs;
     if constexpr (std::is_same_v<Kind, ProgramQuery>)
@@ -48,7 +48,7 @@ void ReferenceScheduler::compile_alone(const Kind& query) {
       result.opened = own_includes(query, compiled, files_read(compiled, toolchain), toolchain);
     add(query, result);
   };
-  compiler_.submit(job_for(std::vector{query}, toolchain), finish);
+  compiler_.submit(job_for(std::vector{query}, compiler_.toolchain()), finish);
 }
 
 // These queries only read the preprocessed includes, so one run serves them all.

@@ -54,7 +54,7 @@ void find_modules(const fs::path& folder, std::vector<fs::path>& found) {
 std::string release_above(const fs::path& module) {
   for (fs::path dir = module.parent_path(); dir.has_relative_path(); dir = dir.parent_path()) {
     if (has(Strings{"extra", "updates", "weak-updates", "kernel"}, dir.filename().string()))
-      if (const std::string name = dir.parent_path().filename(); is_digit(name[0])) return name;
+      if (std::string name = dir.parent_path().filename(); is_digit(name[0])) return name;
   }
   return "";
 }
