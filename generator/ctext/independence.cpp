@@ -22,7 +22,9 @@ class ScopeReader {
       scope_.old_tags.erase("struct " + tag);
       scope_.old_tags.erase("union " + tag);
     }
-    if (!read_uses_as_arguments()) return std::nullopt;
+    // A function that never gets a body is somebody else's, and the compiler may know its name.
+    if (!std::ranges::includes(with_body_, without_body_) || !read_uses_as_arguments())
+      return std::nullopt;
     cut_into_pieces();
     return std::move(scope_);
   }
@@ -125,7 +127,7 @@ class ScopeReader {
     return at;
   }
 
-  // Reads `WORDS name`, and then `;`, `[...]`, `= ...;` or `(...) {...}`. The words may
+  // Reads `WORDS name`, and then `;`, `[...]`, `= ...;`, `(...);` or `(...) {...}`. The words may
   // define one struct or union.
   bool read_declaration(size_t& at) {
     Tokens words;
@@ -173,8 +175,8 @@ class ScopeReader {
     // In `type (*name)(...)` the bracket is not a parameter list.
     if (token(at + 1) == "*") return false;
     at = past_attributes(close + 1);
-    // A function without a body is somebody else's, and the compiler may know it by its name.
-    if (token(at) != "{") return false;
+    (token(at) == "{" ? with_body_ : without_body_).insert(name);
+    if (token(at) != "{") return token(at++) == ";";
 
     const size_t end = closing_bracket(tokens_, at);
     return !body_declares_function(std::exchange(at, end + 1), end);
@@ -225,6 +227,8 @@ class ScopeReader {
   std::string kept_{text_};
   Tokens tokens_;
   FileScope scope_;
+  std::set<std::string_view> with_body_;
+  std::set<std::string_view> without_body_;
 };
 
 }  // namespace

@@ -81,7 +81,7 @@ END
   local n
   for n in {1..8}; do
     { seq "$n" | sed 's/.*/#define HAVE_EARLIER_& 1/'
-      printf '%s\n' '#include <linux/module.h>' "static int number = $n;" \
+      printf '%s\n' '#include <linux/module.h>' "static int number = $n;" 'int main(void);' \
         "int main(void) { return number + $([ "$n" -eq 3 ] && echo gone || echo 1); }" 'MODULE_LICENSE("GPL");'
     } >"pack/P$n.c"
   done
