@@ -208,7 +208,7 @@ std::string c_type(const Toml& entry, std::string_view name) {
 
 std::string device_alias(const Toml& entry) {
   check_characters(entry.string(), entry);
-  const std::string alias(trim(entry.string()));
+  std::string alias(trim(entry.string()));
   const std::string bus = alias.substr(0, alias.find(':'));
   // After "pci:", a v and a d are each followed by eight hexadecimal digits, in capitals.
   const bool small_digits =
