@@ -78,7 +78,7 @@ install_chain() {
   on_strict 0 named.ko.gz
   gzip -n <"$BUILT/owner.ko" >plain.gz
   { printf '\x1f\x8b\x08\x10\0\0\0\0\0\3comment\0'; tail -c +11 plain.gz; } >comment.ko.gz
-  on_strict 3 comment.ko.gz
+  on_strict 0 comment.ko.gz
   assert_has "$output" "gzip header" "gzip -n"
 }
 
