@@ -25,7 +25,7 @@ if(KFEAT_SANITIZE)
                       -D_GLIBCXX_ASSERTIONS)
   add_link_options(${sanitizers})
 elseif(NOT CMAKE_BUILD_TYPE)
-    # kfeat's time goes to the compilers that it runs; more than -O1 only slows its own build. The
+  # kfeat's time goes to the compilers that it runs; more than -O1 only slows its own build. The
   # exception is ctext/, which reads megabytes of preprocessed headers.
   add_compile_options($<IF:$<STREQUAL:$<TARGET_PROPERTY:NAME>,kfeat_ctext>,-O2,-O1>)
 endif()

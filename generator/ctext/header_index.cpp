@@ -62,8 +62,10 @@ void HeaderIndex::read_lines(std::string_view text) {
       read_directive(read, at);
     } else {
       CLexer lexer(line);
-      for (auto token = lexer.next(); !token.empty(); token = lexer.next()) tokens.push_back(token);
-      positions.resize(tokens.size(), at);
+      for (auto token = lexer.next(); !token.empty(); token = lexer.next()) {
+        tokens.push_back(token);
+        positions.push_back(at);
+      }
     }
     ++at.line;
   }

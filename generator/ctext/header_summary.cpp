@@ -27,16 +27,16 @@ void add_names(std::string_view text, std::vector<size_t>& hashes, RecentNames& 
 HeaderSummary::HeaderSummary(std::string_view text, const HeaderSummary* base)
     : base_(base),
       complete_(base == nullptr || base->complete_),
-      macros_("", base != nullptr ? &base->macros_ : nullptr) {
+      macros_(text, base != nullptr ? &base->macros_ : nullptr) {
   using Kind = OutputLine::Kind;
   RecentNames recent{};
 
   for (const auto raw : lines(text)) {
     const OutputLine line = read_output_line(raw);
     if (line.kind == Kind::line_marker) continue;
-    if (macros_.apply(line)) undefined_.emplace(line.name);
+
     if (changes_predefined_macros(line)) complete_ = false;
-    if (line.kind == Kind::define) defined_.push_back(hash_of(line.name));
+
     add_names(line.name, names_, recent);
     add_names(line.text, names_, recent);
   }
@@ -44,13 +44,10 @@ HeaderSummary::HeaderSummary(std::string_view text, const HeaderSummary* base)
   std::ranges::sort(names_);
   names_.erase(std::unique(names_.begin(), names_.end()), names_.end());
   names_.shrink_to_fit();
-  std::ranges::sort(defined_);
-  defined_.shrink_to_fit();
 }
 
 bool HeaderSummary::ever_defines(std::string_view name) const {
-  return std::ranges::binary_search(defined_, hash_of(name)) ||
-         (base_ != nullptr && base_->ever_defines(name));
+  return macros_.changes(name) > 0;
 }
 
 bool HeaderSummary::mentions(std::string_view name) const {
@@ -59,16 +56,9 @@ bool HeaderSummary::mentions(std::string_view name) const {
 }
 
 bool HeaderSummary::knows_macro(std::string_view name) const {
-  if (final_macros_ || !complete_) return final_macros_;
-  const Tokens names = macros_.aliases(name);
-  return std::ranges::none_of(names, [&](std::string_view alias) {
-    return undefined_.contains(alias) || (base_ != nullptr && base_->undefined_.contains(alias));
-  });
-}
-
-void HeaderSummary::set_final_macros(MacroTable macros) {
-  macros_ = std::move(macros);
-  final_macros_ = true;
+  if (final_macros_ || !complete_) return final_macros_.has_value();
+  return std::ranges::all_of(macros_.aliases(name),
+                             [&](std::string_view alias) { return macros_.changes(alias) <= 1; });
 }
 
 }  // namespace kfeat

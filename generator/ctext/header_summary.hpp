@@ -1,7 +1,5 @@
 #pragma once
 
-#include <set>
-
 #include "ctext/preprocessed.hpp"
 
 namespace kfeat {
@@ -23,23 +21,22 @@ class HeaderSummary {
   /// False if the headers have `#pragma GCC optimize`, which changes macros in a compile only.
   bool shows_what_compiles() const { return complete_; }
 
-  const MacroTable& macros() const { return macros_; }
+  const MacroTable& macros() const { return final_macros_ ? *final_macros_ : macros_; }
   /// Whether `macros` is certain to be right about this name. It is not for a macro that was
-  /// undefined somewhere, because `-dD` does not show what `#pragma pop_macro` restores; nor for
-  /// any unless `shows_what_compiles`.
+  /// undefined or defined again, because `-dD` does not show what `#pragma pop_macro` restores; nor
+  /// for any unless `shows_what_compiles`.
   bool knows_macro(std::string_view name) const;
   /// Replaces the macros with the final ones, after which `knows_macro` is always true.
-  void set_final_macros(MacroTable macros);
+  void set_final_macros(MacroTable macros) { final_macros_ = std::move(macros); }
 
  private:
   const HeaderSummary* base_;
-  std::vector<size_t> names_;    ///< Sorted hashes. A collision only costs a compile.
-  std::vector<size_t> defined_;  ///< The same, of the macros' names.
+  std::vector<size_t> names_;  ///< Sorted hashes. A collision only costs a compile.
+
   bool complete_ = true;  ///< False if a compile may see names that the preprocessor did not.
 
-  bool final_macros_ = false;
   MacroTable macros_;
-  std::set<std::string, std::less<>> undefined_;
+  std::optional<MacroTable> final_macros_;
 };
 
 }  // namespace kfeat

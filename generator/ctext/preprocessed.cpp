@@ -3,6 +3,26 @@
 #include <map>
 
 namespace kfeat {
+namespace {
+
+// A kernel's headers define tens of thousands of macros, so only what is asked about is kept.
+std::string macro_lines(std::string_view text) {
+  std::string kept;
+  for (const auto raw : lines(text)) {
+    if (raw.starts_with("# ")) continue;
+    const OutputLine line = read_output_line(raw);
+    if (line.kind != OutputLine::Kind::define && line.kind != OutputLine::Kind::undef) continue;
+    kept += line.name;
+    const std::string_view body = trim(line.text);
+    if (line.text.starts_with('(') || is_identifier(body) || parse_integer(body))
+      kept.append(" ").append(body.substr(0, body.find(')')));
+    kept += '\n';
+  }
+  kept.shrink_to_fit();
+  return kept;
+}
+
+}  // namespace
 
 OutputLine read_output_line(std::string_view line) {
   using Kind = OutputLine::Kind;
@@ -21,27 +41,19 @@ OutputLine read_output_line(std::string_view line) {
   return {directive == "define" ? Kind::define : Kind::undef, name, rest.substr(name.size())};
 }
 
-MacroTable::MacroTable(std::string_view text, const MacroTable* base) : base_(base) {
-  for (const auto line : lines(text)) apply(read_output_line(line));
-}
+MacroTable::MacroTable(std::string_view text, const MacroTable* base)
+    : base_(base), macros_(macro_lines(text), [](std::string_view line, size_t /*number*/) {
+        return line.substr(0, line.find(' '));
+      }) {}
 
-// A kernel's headers define tens of thousands of macros, so only what is asked about is kept.
-bool MacroTable::apply(const OutputLine& line) {
-  const bool undefines = line.kind == OutputLine::Kind::undef;
-  if (!undefines && line.kind != OutputLine::Kind::define) return false;
-  const std::string_view body = trim(line.text);
-  const bool kept =
-      !undefines && (line.text.starts_with('(') || is_identifier(body) || parse_integer(body));
-  const bool replaces = definition(line.name).has_value();
-  if (kept || replaces)
-    macros_[std::string(line.name)] = kept ? body.substr(0, body.find(')')) : "";
-  return undefines || replaces;
+size_t MacroTable::changes(std::string_view name) const {
+  return macros_.count(name) + (base_ != nullptr ? base_->changes(name) : 0);
 }
 
 std::optional<std::string_view> MacroTable::definition(std::string_view name) const {
-  const auto found = macros_.find(name);
-  if (found == macros_.end()) return base_ != nullptr ? base_->definition(name) : std::nullopt;
-  return found->second.empty() ? std::nullopt : std::optional<std::string_view>(found->second);
+  const std::string_view line = macros_.find(name);
+  if (line.empty()) return base_ != nullptr ? base_->definition(name) : std::nullopt;
+  return line == name ? std::nullopt : std::optional(line.substr(name.size() + 1));
 }
 
 Tokens MacroTable::aliases(std::string_view name) const {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <map>
 #include <string_view>
 
 #include "ctext/tokens.hpp"
+#include "support/line_index.hpp"
 
 // Reads what the preprocessor prints under `-E -dD` or `-E -dM`.
 namespace kfeat {
@@ -34,8 +34,8 @@ class MacroTable {
   /// With a `base`, the text continues that table's, which must outlive this one.
   explicit MacroTable(std::string_view text = "", const MacroTable* base = nullptr);
 
-  /// Takes note of a `#define` or an `#undef`. Returns true if it ends an earlier definition.
-  bool apply(const OutputLine& line);
+  /// How many `#define` and `#undef` lines name it.
+  size_t changes(std::string_view name) const;
   /// What follows the macro's name in its definition, if it is function-like or a single word.
   std::optional<std::string_view> definition(std::string_view name) const;
   /// The name, followed by each name that it stands for through macros like `#define a b`.
@@ -45,8 +45,7 @@ class MacroTable {
 
  private:
   const MacroTable* base_;
-  /// An empty definition hides the base's.
-  std::map<std::string, std::string, std::less<>> macros_;
+  LineIndex macros_;  ///< A line for each change: the name, and what `definition` gives.
 };
 
 /// Whether preprocessed text may end with a pragma still in force, such as `pack(1)`. A pragma that

@@ -49,7 +49,6 @@ bool has_foreign_code(const fs::path& object) {
 size_t FileCompiler::limit_of(const Query& query) const {
   // Warnings depend on names and on the whole file: a neighbour may use what would be unused.
   if (compiler_.toolchain().werror) return 1;
-
   if (limits_.empty()) return 0;
   const auto found = limits_.find({includes_of(query), key_of(query)});
   return found == limits_.end() ? 0 : found->second;

@@ -7,10 +7,12 @@ namespace {
 
 // The text as a preprocessed file may have it: no macros, and line markers for #line.
 void append_preprocessed(std::string& to, std::string_view text) {
+  using Kind = OutputLine::Kind;
   for (const auto line : lines(text)) {
     if (line.starts_with("#line ")) {
       to.append("#").append(line.substr(line.find(' ')));
-    } else if (!line.starts_with("#define ") && !line.starts_with("#undef ")) {
+    } else if (const auto kind = read_output_line(line).kind;
+               kind != Kind::define && kind != Kind::undef) {
       to.append(line);
     }
     to += '\n';

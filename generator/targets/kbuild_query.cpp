@@ -7,7 +7,9 @@
 namespace kfeat {
 namespace {
 
+// The empty object exports nothing, and nm, which looks for exports, is slow to load its plugins.
 constexpr const char* kReportRules =
+    "override NM := true\n"
     "$(info kfeat-cwd=$(CURDIR))\n"
     "$(info kfeat-source=$(realpath $(srctree)))\n"
     "$(info kfeat-cc=$(CC))\n";

@@ -71,7 +71,7 @@ static int helper(void) { return 0; }
   printf '%s\n' 'space = "user"' 'cflags = "-I."' >pack.toml
   local n=0 define use
   while read -r define use; do
-        n=$((n + 1))
+    n=$((n + 1))
     printf '#define %s 1\n#include <a.h>\nint main(void) { return %s; }\n' "$define" "$use" >"$n.c"
     echo "P$n.source = '$n.c'" >>pack.toml
   done <<'END'
