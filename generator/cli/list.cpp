@@ -35,7 +35,9 @@ Exit run_list(Parser& parser, Console& console) {
                              {"required", probe.required},
                              {"defined", probe.place},
                              {"sees", probe.sees},
-                             {"werror", probe.werror},
+                             {"werror", probe.werror == probe.adds_werror ? Json(probe.werror)
+                                                                          : Json("kernel")},
+                             {"emit", probe.emit},
                              {"cflags", probe.user ? probe.user->cflags : probe.cflags},
                              {"header_errors", probe.header_errors_are_no ? "no" : "broken"},
                              {"not", probe.negated},

@@ -89,18 +89,18 @@ Engine::ToolchainState& Engine::state_of(const Toolchain& toolchain, Target* tar
 }
 
 Engine::ToolchainState& Engine::state_for(const Probe& probe) {
-  if (!probe.user) return vary(kernel_state(), probe.cflags, probe.werror, &target_);
+  if (!probe.user) return vary(kernel_state(), probe, &target_);
   Strings cflags = user_space().flags_of(probe.user->pkg_config).cflags;
   append(cflags, probe.user->cflags);
-  return vary(state_of(user_space().toolchain(cflags), nullptr), {}, probe.werror, nullptr);
+  return vary(state_of(user_space().toolchain(cflags), nullptr), probe, nullptr);
 }
 
-Engine::ToolchainState& Engine::vary(ToolchainState& base, const Strings& cflags, bool werror,
-                                     Target* target) {
-  if (cflags.empty() && !werror) return base;
-  const std::tuple key(&base.compiler.toolchain(), cflags, werror);
+Engine::ToolchainState& Engine::vary(ToolchainState& base, const Question& keys, Target* target) {
+  if (keys.cflags.empty() && !keys.werror) return base;
+  const Toolchain& toolchain = base.compiler.toolchain();
+  const std::tuple key(&toolchain, keys.cflags, keys.werror, keys.adds_werror);
   if (!varied_.contains(key))
-    varied_[key] = vary_toolchain(base.compiler.toolchain(), cflags, werror, context_);
+    varied_[key] = vary_toolchain(toolchain, keys.cflags, keys.werror, keys.adds_werror, context_);
   return state_of(varied_.at(key), target);
 }
 
@@ -145,7 +145,11 @@ Result Engine::decide(const Probe& probe, const Answers& answers) {
 Result Engine::ask(const Probe& probe, const Answers& answers) {
   switch (probe.method()) {
     case Method::header:
-      return ask_toolchain(probe, [&](auto& evaluator) { return evaluator.header(probe.subject); });
+      return ask_toolchain(probe, [&](auto& evaluator) {
+        if (probe.header_errors_are_no && !probe.own_includes.empty())
+          evaluator.prove_includes(probe, includes_of(probe));
+        return evaluator.header(probe.subject);
+      });
     case Method::check:
       return ask_toolchain(probe, [&](auto& evaluator) { return evaluator.check(probe); });
     case Method::function:
@@ -352,6 +356,9 @@ Report Engine::run(const Probes& probes) {
     result.doc = probe.doc;
     result.question = describe(probe);
     result.fallback = probe.fallback;
+    result.define = probe.define;
+    if (result.answer == Answer::yes && !probe.define.empty())
+      report.defines.push_back(probe.define);
     result.required = probe.required;
   }
   return report;

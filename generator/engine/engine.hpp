@@ -43,7 +43,7 @@ class Engine : public Inspector {
   };
 
   ToolchainState& state_of(const Toolchain& toolchain, Target* target);
-  ToolchainState& vary(ToolchainState& base, const Strings& cflags, bool werror, Target* target);
+  ToolchainState& vary(ToolchainState& base, const Question& keys, Target* target);
   ToolchainState& kernel_state() { return state_of(target_.toolchain(), &target_); }
   ToolchainState& state_for(const Probe& probe);
   UserSpace& user_space();
@@ -60,7 +60,7 @@ class Engine : public Inspector {
   EngineOptions options_;
   std::optional<UserSpace> user_space_;
   /// The toolchains for probes with `cflags` or `werror`, by the one that each is made from.
-  std::map<std::tuple<const Toolchain*, Strings, bool>, Toolchain> varied_;
+  std::map<std::tuple<const Toolchain*, Strings, bool, bool>, Toolchain> varied_;
   std::map<const Toolchain*, ToolchainState> states_;
   std::map<std::string, Probe>
       as_asked_;  ///< The probes with `sees`, with those answers filled in.

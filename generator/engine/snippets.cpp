@@ -77,9 +77,10 @@ ProgramQuery program_query(const Probe& probe) {
   }
   if (!probe.seen_macros.empty()) query.text = probe.seen_macros + "#line 1\n" + query.text;
   if (probe.kind == Kind::code) {
-    query.text +=
-        fmt::format("{}int kfeat_probe(void);\nint kfeat_probe(void)\n{{\n{}\nreturn 0;\n}}",
-                    query.text.empty() ? "" : "\n", probe.code);
+    const char* head = probe.emit ? "int kfeat_probe(void);\nint kfeat_probe(void)"
+                                  : "static __attribute__((__unused__)) int kfeat_probe(void)";
+    query.text += fmt::format("{}{}\n{{\n{}\nreturn 0;\n}}", query.text.empty() ? "" : "\n", head,
+                              probe.code);
   }
   query.list_symbols = probe.link;
   if (!header_references(query.text).empty()) query.folder = probe.folder;

@@ -20,9 +20,9 @@ const std::vector<KindInfo>& forms() {
 }
 
 const Strings& common_keys() {
-  static const Strings keys = {"doc",    "includes",      "requires", "required", "fallback",
-                               "space",  "pkg-config",    "cflags",   "libs",     "package",
-                               "werror", "header-errors", "sees",     "not",      "private"};
+  static const Strings keys = {
+      "doc",  "includes", "requires", "required",      "fallback", "space", "pkg-config", "cflags",
+      "libs", "package",  "werror",   "header-errors", "sees",     "not",   "private",    "define"};
   return keys;
 }
 
@@ -164,6 +164,10 @@ class TableReader {
     };
     if (const Toml* entry = companion("prelude")) probe_.prelude = c_text(*entry);
     if (const Toml* entry = companion("link")) probe_.link = entry->boolean();
+    if (const Toml* entry = companion("emit"); entry != nullptr && !entry->boolean()) {
+      if (probe_.link) throw entry->error("'emit = false' leaves nothing for 'link' to look at");
+      probe_.emit = false;
+    }
     if (const Toml* entry = companion("gpl")) probe_.gpl = entry->boolean();
     if (const Toml* entry = companion("args")) {
       if (entry->integer() < 0 || entry->integer() > kMaxArgs) {
@@ -191,6 +195,7 @@ class TableReader {
     read_decision_keys();
     if (const Toml* entry = find("required")) probe_.required = entry->boolean();
     if (const Toml* entry = find("fallback")) probe_.fallback = trim(entry->string());
+    if (const Toml* entry = find("define")) probe_.define = trim(entry->string());
     if (const Toml* entry = table_.find("includes")) probe_.own_includes = header_names(*entry);
     if (const Toml* entry = defaults_.find("requires")) {
       probe_.requirements = conditions(*entry);
@@ -202,7 +207,12 @@ class TableReader {
   }
 
   void read_decision_keys() {
-    if (const Toml* entry = find("werror")) probe_.werror = entry->boolean();
+    if (const Toml* entry = find("werror")) {
+      if (entry->type != Toml::Type::boolean && entry->text != "kernel")
+        throw entry->error(R"('werror' must be true, false or "kernel")");
+      probe_.adds_werror = entry->text == "true";
+      probe_.werror = entry->text != "false";
+    }
     if (const Toml* entry = find("private")) probe_.is_private = entry->boolean();
     if (const Toml* entry = find("header-errors")) {
       if (entry->type != Toml::Type::string || (entry->text != "no" && entry->text != "broken"))

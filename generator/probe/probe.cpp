@@ -55,7 +55,9 @@ std::string describe(const Question& question) {
 
 Strings describe_keys(const Question& question) {
   Strings keys;
-  if (question.werror) keys.emplace_back("werror = true");
+  if (question.werror)
+    keys.emplace_back(question.adds_werror ? "werror = true" : "werror = \"kernel\"");
+  if (!question.emit) keys.emplace_back("emit = false");
   if (!question.cflags.empty()) keys.push_back("cflags = " + join(question.cflags, " "));
   if (question.header_errors_are_no) keys.emplace_back("header-errors = \"no\"");
   if (!question.sees.empty()) keys.push_back("sees = " + join(question.sees, ", "));

@@ -33,18 +33,22 @@ struct Question {
   std::string code;  ///< A function's body, or for `Kind::source` the whole file.
   bool link = false;
   bool gpl = true;
+  bool emit = true;  ///< False if `code` is the body of a function that is never compiled to code.
   Strings file_includes;  ///< The pack file's includes. A missing one is a fault.
   Strings own_includes;   ///< The probe's own includes. A missing one is a "no".
   std::vector<Condition> operands;
   std::vector<Condition> requirements;
-  Strings sees;    ///< The probes whose answers are macros in this one's snippet.
-  Strings cflags;  ///< For a kernel probe. Those of a user-space probe are in `user`.
-  bool werror = false;
+  Strings sees;         ///< The probes whose answers are macros in this one's snippet.
+  Strings cflags;       ///< For a kernel probe. Those of a user-space probe are in `user`.
+  bool werror = false;  ///< What the compiler calls an error decides, and no policy of kfeat's.
+  bool adds_werror =
+      false;  ///< False for `werror = "kernel"`, which leaves the target's flags alone.
   bool header_errors_are_no = false;
   bool negated = false;
   bool is_private = false;
   bool required = false;
   std::string fallback;
+  std::string define;             ///< C text that the header carries on a yes.
   std::optional<Libraries> user;  ///< Set if it is asked of user-space headers.
 
   /// The names of the probes that must be answered before it.

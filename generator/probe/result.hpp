@@ -47,6 +47,7 @@ struct Result {
   std::vector<Declaration> declarations;  ///< How the headers declare what is asked about.
 
   bool is_private = false;  ///< It is in kfeat.json, and in no other output.
+  std::string define;
 
   static Result yes(std::string value = "") {
     return {.answer = Answer::yes, .value = std::move(value)};
@@ -66,7 +67,7 @@ struct Result {
   /// The members that kfeat.json holds.
   static auto fields(auto& r) {
     return std::tie(r.name, r.doc, r.question, r.answer, r.value, r.reason, r.namespaces,
-                    r.fallback, r.modules, r.declarations, r.is_private);
+                    r.fallback, r.modules, r.declarations, r.is_private, r.define);
   }
 };
 

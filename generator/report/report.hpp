@@ -35,6 +35,7 @@ struct Report {
   TargetInfo target;
   std::string prefix;
   std::vector<Result> results;
+  Strings defines;  ///< The `define` of each yes, private or not.
 
   const Result* find(std::string_view name) const;
   /// The report without its private results.

@@ -37,6 +37,7 @@ Result result_from_json(const std::string& name, const Json& json, const std::st
                 texts_at(json, "namespaces"),
                 text_at(json, "fallback")};
   result.is_private = text_at(json, "private") == "true";
+  result.define = text_at(json, "define");
   result.modules = texts_at(json, "modules");
   result.diagnostic = text_at(json, "diagnostic");
   const std::string answer = text_at(json, "answer");
@@ -71,6 +72,7 @@ Report report_from_json(const Json& json, const std::string& file) {
   Report report{target_from_json(member(json, "target")), text_at(json, "prefix")};
   for (const auto& entry : member(json, "results").items())
     report.results.push_back(result_from_json(entry.key(), entry.value(), file));
+  report.defines = texts_at(json, "defines");
   return report;
 }
 
@@ -103,6 +105,7 @@ Json to_json(const Result& result, const std::string& prefix) {
   if (!result.namespaces.empty()) add_member(json, "namespaces", result.namespaces);
   if (!result.modules.empty()) add_member(json, "modules", result.modules);
   if (!result.fallback.empty()) add_member(json, "fallback", result.fallback);
+  if (!result.define.empty()) add_member(json, "define", result.define);
   if (!result.declarations.empty()) add_member(json, "declarations", to_json(result.declarations));
   return json;
 }
@@ -138,6 +141,7 @@ Json to_json(const Report& report, bool with_diagnostics) {
   Json json = Json::object(
       {{"format", kFormat}, {"target", to_json(report.target)}, {"prefix", report.prefix}});
   add_member(json, "results", std::move(results));
+  if (!report.defines.empty()) add_member(json, "defines", report.defines);
   return json;
 }
 

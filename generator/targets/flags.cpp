@@ -32,7 +32,7 @@ Strings without_unwanted_flags(const Strings& flags, bool keep_promoting) {
 }
 
 Strings added_flags(const Toolchain& toolchain) {
-  Strings flags = toolchain.werror ? Strings{"-Werror"} : Strings();
+  Strings flags = toolchain.adds_werror ? Strings{"-Werror"} : Strings();
   append(flags, without_unwanted_flags(toolchain.pack_flags, true));
   return flags;
 }

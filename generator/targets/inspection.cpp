@@ -176,7 +176,7 @@ void inspect_compiler(Toolchain& toolchain, Inputs& inputs, Context& context) {
 }
 
 Toolchain vary_toolchain(const Toolchain& base, const Strings& pack_flags, bool werror,
-                         Context& context) {
+                         bool adds_werror, Context& context) {
   // Flags may change the include path, or name files.
   const auto inspect = [&](Inputs& inputs) {
     Toolchain varied{base.compiler, base.flags, base.cwd, base.source_tree};
@@ -191,6 +191,7 @@ Toolchain vary_toolchain(const Toolchain& base, const Strings& pack_flags, bool 
                                                context, inspect, base.banner);
   toolchain.pack_flags = pack_flags;
   toolchain.werror = werror;
+  toolchain.adds_werror = adds_werror;
   toolchain.identity = digest_of(toolchain);
   return toolchain;
 }

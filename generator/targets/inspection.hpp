@@ -11,7 +11,7 @@ namespace kfeat {
 void inspect_compiler(Toolchain& toolchain, Inputs& inputs, Context& context);
 /// The toolchain for probes with these keys, made from the target's own.
 Toolchain vary_toolchain(const Toolchain& base, const Strings& pack_flags, bool werror,
-                         Context& context);
+                         bool adds_werror, Context& context);
 /// The toolchain that is cached under `key`, if its compiler still reports the same version; or
 /// else the one that `make` gives. `banner` is that version, if this run has already asked for it.
 Toolchain cached_toolchain(const Strings& key, Context& context,

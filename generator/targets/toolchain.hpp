@@ -25,7 +25,8 @@ struct Toolchain {
   std::string hidden_werror;
   /// A kernel probe's `cflags`. Unlike `flags`, they may turn warnings into errors.
   Strings pack_flags;
-  bool werror = false;  ///< Every warning decides, as it does for Kbuild under -Werror.
+  bool werror = false;       ///< What the compiler calls an error decides, as it does for Kbuild.
+  bool adds_werror = false;  ///< With `werror`, whether -Werror is added to the flags.
 
   std::optional<fs::path> find_header(const std::string& name) const;
   /// What `#include <...>` calls this file; empty if it is not on the include path.
@@ -38,7 +39,7 @@ struct Toolchain {
   static auto fields(auto& t) {
     return std::tie(t.compiler, t.flags, t.cwd, t.source_tree, t.banner, t.clang, t.major, t.minor,
                     t.include_dirs, t.identity, t.quote_dirs, t.hidden_werror, t.pack_flags,
-                    t.werror);
+                    t.werror, t.adds_werror);
   }
 };
 

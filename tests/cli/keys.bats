@@ -28,6 +28,32 @@ END
   run -1 sh -c "$(jq -r .command <<<"$output")"
 }
 
+@test "werror = kernel leaves the decision to the kernel's flags, and emit = false to the parser" {
+  cat >pack.toml <<'END'
+OURS.code = "const int a = 0; int *p = &a; return *p;"
+THEIRS = { code = "const int a = 0; int *p = &a; return *p;", werror = "kernel" }
+PROTOTYPE = { prelude = "int old();", code = "", werror = "kernel" }
+EMITTED.code = "BUILD_BUG();"
+PARSED = { code = "BUILD_BUG();", emit = false }
+WRONG = { code = "gone();", emit = false, werror = true }
+CLEAN = { code = "", emit = false, werror = true }
+END
+  configure 0 --probes pack.toml
+  assert_answers OURS=no THEIRS=yes PROTOTYPE=no EMITTED=no PARSED=yes WRONG=no CLEAN=yes
+  kfeat 0 list --probes pack.toml --verbose
+  assert_has "$output" 'werror = "kernel"' 'emit = false'
+  echo 'BOTH = { code = "", emit = false, link = true }' >pack.toml
+  kfeat 2 list --probes pack.toml
+  assert_has "$stderr" pack.toml:1 "'link'"
+}
+
+@test "the header carries a yes's define, even a private one's" {
+  user_pack 'A = { function = "puts", private = true, define = "#define SAY(x) puts(x)" }' \
+    'B = { all = "!A", private = true, define = "#define SAY(x) 0" }'
+  kfeat 0 configure --probes pack.toml
+  [ "$(gcc -E -dM -undef kfeat_config.h | grep -v ' _\|KFEAT')" = '#define SAY(x) puts(x)' ]
+}
+
 @test "a -Werror in KCFLAGS decides nothing, and the notice names the key" {
   echo 'UNUSED.code = "int unused;"' >pack.toml
   configure 0 --probes pack.toml KCFLAGS=-Werror
@@ -37,10 +63,11 @@ END
 
 @test "header-errors makes a header that does not stand alone a no, but no fault of linux/module.h" {
   printf '%s\n' 'header-errors = "no"' 'includes = "linux/fileattr.h"' 'TYPE.type = "struct fileattr"' \
-    'CODE.code = ""' 'FUNCTION.function = "kfree"' >pack.toml
+    'CODE.code = ""' 'FUNCTION.function = "kfree"' 'THERE.header = "linux/fileattr.h"' \
+    'USABLE = { header = "linux/fileattr.h", includes = "linux/fileattr.h" }' >pack.toml
   for engine in fast kbuild; do
     configure 0 --probes pack.toml --engine "$engine"
-    assert_answers TYPE=no CODE=no FUNCTION=no
+    assert_answers TYPE=no CODE=no FUNCTION=no THERE=yes USABLE=no
   done
   # shellcheck disable=SC2016  # the wrapper expands it
   wrapper cc <<<'for source; do :; done

@@ -40,7 +40,11 @@ MAIN_HEADER = """#define AWK_SAME(a) a
 #ifndef AWK_SAVED
 #define AWK_SAVED 1
 #endif
+#define AWK_GROUP(tag) struct tag { int x; } member
+#define AWK_CALL_GET() get()
 enum { awk_constant = 3 };
+void awk_refused(void) __attribute__((error("too big")));
+static inline void awk_put(int n) { if (__builtin_constant_p(n) && n > 8) awk_refused(); }
 int awk_function(int *a);
 #ifdef AWK_WANTED
 int gone_0(int a);
@@ -102,9 +106,27 @@ BODIES = [
     '\n#line 40 "configure"\nint *p = 1; (void)p;', '_Pragma("GCC poison GONE") return 0;',
 ]
 
+# These look plain enough to share a file, where their own names are replaced.
+PLAIN = [
+    ("static int get(void) { return 1; }", "return get();"), ("static long get;", "return get;"),
+    ("static int get(void) { return 1; }", "return AWK_CALL_GET();"), ("", "return get();"),
+    ("struct own { AWK_GROUP(GONE); };", "return sizeof(struct own);"),
+    ("struct own { long b; };", "return sizeof(struct own);"), ("", "return sizeof(struct own);"),
+    ("static struct GONE *p;", "return !p;"), ("static long awk_function;", ""),
+    ("static int g(struct GONE *p) { return !p; }", "int (*h)(struct GONE *) = g; return !h;"),
+    ("int abc;", "(void)sizeof(char[sizeof(AWK_STRING(abc)) == 4 ? 1 : -1]);"),
+    ('unsigned long strlen(const char *); static int n = strlen("abc");', "return n;"),
+    ("struct s { char a; int b; } __attribute__((packed)); struct s packed;",
+     "(void)sizeof(char[sizeof(packed) == 5 ? 1 : -1]);"),
+    ("", "awk_put(16);"), ("", "awk_put(4);"), ("static int unused(void) { return 0; }", ""),
+]
+
 
 def free_form(names, rng):
     """A prelude and a body."""
+    if rng.random() < 0.3:
+        gone = names.absent()
+        return tuple(part.replace("GONE", gone) for part in rng.choice(PLAIN))
     if rng.random() < 0.1:
         return '#pragma pop_macro("AWK_SAVED")', "(void)sizeof(char[AWK_SAVED % 2 ? -1 : 1]);"
     prelude = "\n".join(rng.sample(PRELUDES, rng.choice([0, 0, 1, 1, 2])))

@@ -201,6 +201,11 @@ def user_probe(includes, defines, names, rng):
         keys = {"source": as_file("\n".join(top + [prelude]), code)}
     if rng.random() < 0.04:
         keys["link"] = True
+    elif "code" in keys and rng.random() < 0.1:
+        keys["emit"] = False
+    if rng.random() < 0.08:
+        keys.update({"werror": rng.choice([True, "kernel"]), "cflags": ["-Wall", "-O2"],
+                     "header-errors": "no"})
     return keys
 
 
