@@ -62,13 +62,28 @@ install_chain() {
   with_section "$BUILT/owner.ko" damaged.ko .BTF 64
   on_strict 1 damaged.ko
   assert_has "$output" ".BTF is damaged"
-  { printf '\x9f\xeb\x01'; head -c 21 /dev/zero; } >btf
-  objcopy --add-section .BTF=btf "$BUILT/owner.ko" own.ko
+  # A wrong version, an unknown flag, a header too short or too long, and tables beyond the end.
+  for damage in 2:02 3:80 4:00 4:40 12:40 20:40; do
+    with_btf "$BUILT/owner.ko" damaged.ko "${damage%:*}" "${damage#*:}"
+    on_strict 1 damaged.ko
+    assert_has "$output" ".BTF is damaged"
+  done
+  with_btf "$BUILT/owner.ko" own.ko
   on_strict 0 own.ko
   spoil own.ko other.ko replace vermagic=6 vermagic=5
   on_strict 3 other.ko
   assert_has "$output" "its BTF was made for 5."
   verify 0 other.ko
+}
+
+@test "a kernel that reserves symbols for modules refuses the import of such a namespace" {
+  copy_tree reserving
+  echo '#define EXPORT_SYMBOL_FOR_MODULES(symbol, modules)' >>reserving/include/generated/autoconf.h
+  kfeat 0 verify "$BUILT/subject.ko" --with-linux ./reserving
+  spoil "$BUILT/owner.ko" m.ko modinfo import_ns module:owner
+  kfeat 1 verify m.ko --with-linux ./reserving
+  assert_has "$output" "imports the namespace module:owner"
+  verify 0 m.ko
 }
 
 @test "only the format that the kernel unpacks itself is held to the kernel's limits" {
@@ -88,7 +103,7 @@ install_chain() {
   echo 4.18.0-553 >old/include/config/kernel.release
   set_option old HAVE_ARCH_JUMP_LABEL_RELATIVE n
   spoil "$BUILT/subject.ko" writable.ko section .data flags 7
-  spoil "$BUILT/subject.ko" pc64.ko relocation .data.pointer 24
+  spoil "$BUILT/subject.ko" pc64.ko relocation .pointer 24
   { cat "$BUILT/subject.ko"; printf 'x\0\0\1\0\0\0\0\0\0\0\0\1~Module signature appended~\n'; } >x509.ko
   for module in writable.ko pc64.ko x509.ko; do
     kfeat 3 verify "$module" --with-linux ./old

@@ -18,12 +18,12 @@ verify() { kfeat "$1" verify "$2" --with-linux "$ARM64" CROSS_COMPILE=aarch64-li
 
 @test "arm64 takes its static relocations, but none through a GOT or too narrow for an address" {
   verify 0 "$BUILT/subject.ko"
-  spoil "$BUILT/subject.ko" m.ko relocation .data.pointer 260
+  spoil "$BUILT/subject.ko" m.ko relocation .pointer 260
   verify 0 m.ko
-  spoil "$BUILT/subject.ko" m.ko relocation .data.pointer 311
+  spoil "$BUILT/subject.ko" m.ko relocation .pointer 311
   verify 1 m.ko
-  assert_has "$output" "type 311 in .data.pointer" unknown
-  spoil "$BUILT/subject.ko" m.ko relocation .data.pointer 258
+  assert_has "$output" "type 311 in .pointer" unknown
+  spoil "$BUILT/subject.ko" m.ko relocation .pointer 258
   verify 1 m.ko
   assert_has "$output" "too narrow"
 }

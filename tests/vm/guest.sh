@@ -1,5 +1,5 @@
 # shellcheck shell=dash
-# What modules.bats does in the guest.
+# What modules.bats does with the example driver in the guest.
 
 soft_roce() {
   ip link set lo up &&
@@ -12,25 +12,6 @@ lnd_ping() { echo "$*" >/sys/module/lnd/parameters/ping; }
 
 # The server may still be tearing down, and logging, when the client returns.
 settled() { "$@" && sleep 1; }
-
-# try_subject FILE: loads the modules that it needs and then itself, and unloads them all.
-try_subject() {
-  local before needed status
-  before=$(wc -l </proc/modules)
-  for needed in "${1%.ko*}.needs/owner.ko" "${1%.ko*}.needs/middle.ko"; do
-    [ ! -f "$needed" ] || insmod "$needed" || poweroff -f
-  done
-  case $1 in
-    *.xz) load_packed "$1" ;;
-    *) insmod "$1" ;;
-  esac
-  status=$?
-  # The newest module is listed first.
-  while [ "$(wc -l </proc/modules)" -gt "$before" ]; do
-    rmmod "$(awk '{ print $1; exit }' /proc/modules)" || poweroff -f
-  done
-  return $status
-}
 
 step setup settled soft_roce
 step lnd-load insmod /lnd.ko listen=192.0.2.1
@@ -51,7 +32,3 @@ step lnd-reload insmod /lnd.ko listen=192.0.2.1
 step lnd-removal rdma link delete rxe0
 step lnd-last-unload settled rmmod lnd
 step taint cat /proc/sys/kernel/tainted
-
-for module in /subjects/*.ko*; do
-  step "$(basename "${module%.ko*}")" try_subject "$module"
-done

@@ -1,6 +1,7 @@
 #!/bin/busybox sh
 # shellcheck shell=dash
-# The guest's only process: loads the modules, runs /script, and sends /out down the second port.
+# The guest's only process: loads the modules, runs /script, and sends /out down the serial port that
+# results= names on the kernel's command line. A reboot ends QEMU, even if the kernel lacks ACPI.
 
 /bin/busybox --install -s /bin
 mount -t devtmpfs none /dev
@@ -16,12 +17,12 @@ step() {
 }
 
 while read -r module; do
-  insmod "/modules/$module" || poweroff -f
+  insmod "/modules/$module" || reboot -f
 done </modules/order
 dmesg -c >/dev/null
 
 # shellcheck source=/dev/null
 . /script
 
-tar -cz out | base64 >/dev/ttyS1
-poweroff -f
+tar -cz out | base64 >"/dev/${results:?}"
+reboot -f

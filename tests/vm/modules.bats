@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Real kernels judge the example driver, and kfeat verify. Each of Debian's two boots once, and runs
-# guest.sh; the tests read what it recorded.
+# guest.sh and subjects-guest.sh; the tests read what they recorded.
 # shellcheck disable=SC2154  # bats sets output
 
 load ../cli/lib/common
@@ -17,14 +17,12 @@ boot() {
   vm_add_modules "$vm" crc32_generic dummy rdma_rxe rdma_cm
   vm_add_program "$vm" rdma
   cd "$vm" || return
-  make_subjects "$tree" "$release"
-  cp -r subjects initramfs
-  cc -o load_packed "$BATS_TEST_DIRNAME/load_packed.c"
-  vm_add_program "$vm" "$PWD/load_packed"
+  make_subjects "$tree"
+  add_subjects "$vm"
   copy_lnd lnd
   make_lnd -C lnd KDIR="$tree" O2IB=kernel
   objcopy --strip-debug lnd/lnd.ko initramfs/lnd.ko
-  vm_run "$vm" "$BATS_TEST_DIRNAME/guest.sh"
+  vm_run "$vm" "$BATS_TEST_DIRNAME"/{guest,subjects-guest}.sh
 }
 
 setup_file() {
@@ -41,9 +39,9 @@ on_both() {
 
 # verify_on RELEASE STATUS SUBJECT PART: against the modules that the guest loaded before the subject.
 verify_on() {
-  local subject=$BATS_FILE_TMPDIR/$1/subjects/$3 needs=()
-  [ ! -d "$subject.needs" ] || needs=(--symvers "$subject.needs/Module.symvers")
-  kfeat "$2" verify "$subject".ko* --with-linux "$1" "${needs[@]}"
+  local subject
+  subject_arguments "$BATS_FILE_TMPDIR/$1" "$3"
+  kfeat "$2" verify "${subject[@]}" --with-linux "$1"
   assert_has "$output$stderr" "$4"
 }
 
@@ -55,10 +53,10 @@ verify_says() {
 
 # both_accept SUBJECT...
 both_accept() {
-  local subject
-  for subject; do
-    on_both "$subject" succeeded
-    verify_says 0 "$subject" "will load"
+  local name
+  for name; do
+    on_both "$name" succeeded
+    verify_says 0 "$name" "will load"
   done
 }
 
@@ -165,7 +163,7 @@ only_6_12_refuses() {
 
 @test "verify and insmod both refuse unsound ELF headers" {
   both_refuse shared-object "Invalid ELF header type" "ELF type"
-  both_refuse arm64 "Invalid architecture" "built for arm64"
+  both_refuse other-machine "Invalid architecture" "built for arm64"
   both_refuse null-section "section 0" "first ELF section"
   both_refuse cut-short "Invalid ELF section in module" "section .comment ends beyond the file"
   both_refuse no-strings "Invalid ELF sh_link" "no string table"
@@ -189,8 +187,10 @@ only_6_12_refuses() {
   only_6_12_refuses struct-size "section size must match" "struct module has a size of"
 }
 
-@test "verify and insmod both refuse a second .modinfo, on 6.12 only" {
+@test "verify and insmod both refuse a second .modinfo, struct module or symbol table, on 6.12 only" {
   only_6_12_refuses two-modinfos "Only one .modinfo" "more than one section .modinfo"
+  only_6_12_refuses two-structs "Only one .gnu.linkonce.this_module" "more than one section .gnu"
+  only_6_12_refuses two-symbol-tables "no symbols" "more than one symbol table"
 }
 
 @test "verify and insmod both refuse a section that is writable and executable" {
@@ -203,11 +203,11 @@ only_6_12_refuses() {
 }
 
 @test "verify and insmod both refuse a relocation that the loader cannot apply" {
-  both_refuse relocation-got "Unknown rela relocation: 9" "type 9 in .data"
+  both_refuse relocation-got "Unknown rela relocation: 9" "type 9 in .pointer"
   both_refuse relocation-narrow "overflow in relocation type 10" "too narrow"
   both_refuse relocation-filled "existing value is nonzero" "not zero"
   both_refuse relocation-rel "REL relocation unsupported" "in the form REL"
-  both_accept relocation-pc64 relocation-unloaded
+  both_accept relocation-pc64 relocation-plt32 relocation-unloaded
 }
 
 @test "verify and insmod both refuse a malformed signature, though none is demanded" {
@@ -217,8 +217,20 @@ only_6_12_refuses() {
   both_accept signed signature-type
 }
 
-@test "verify and insmod both accept what only other configurations refuse" {
-  both_accept livepatch damaged-btf no-export-crcs
+@test "verify and insmod both accept what only other configurations or versions refuse" {
+  both_accept livepatch btf-magic no-export-crcs ctors-and-init-array reserved-imported
+}
+
+@test "verify and insmod both refuse a module that needs one that does not load" {
+  both_accept dependency-chain
+  on_both dependency-broken failed "owner: version magic" "user: Unknown symbol mid_entry"
+  verify_says 1 dependency-broken "owner.ko, which will not load"
+}
+
+@test "verify and insmod both refuse a module that needs two that do not load together" {
+  both_accept dependency-pair
+  on_both dependency-clash failed "duplicate symbol own_spare" "pair: Unknown symbol riv_entry"
+  verify_says 1 dependency-clash "needs both owner and rival"
 }
 
 @test "verify and insmod both refuse GPL-only symbols beside a proprietary module's" {

@@ -5,5 +5,9 @@
 int own_entry = 1;
 EXPORT_SYMBOL(own_entry);
 
+/* No module imports this, so that a test may have another export it too. */
+int own_spare = 1;
+EXPORT_SYMBOL(own_spare);
+
 MODULE_DESCRIPTION("A module to spoil in various ways");
 MODULE_LICENSE("Dual BSD/GPL");

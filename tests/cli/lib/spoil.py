@@ -54,6 +54,11 @@ class Module:
         """Gives a section the name of another."""
         self.section(name, "name", str(self.get(self.section_header(other), SECTION["name"])))
 
+    def copy_section(self, name, other):
+        """Turns a section into a second one like another."""
+        start, source = self.section_header(name), self.section_header(other)
+        self.data[start:start + 64] = self.data[source:source + 64]
+
     def symbol(self, name, field, value):
         entry = self.find(range(*self.extent(".symtab"), 24), self.section_header(".strtab"), name)
         self.put(entry, SYMBOL[field], value)

@@ -14,7 +14,15 @@ spoil() { /usr/bin/python3 -S "$ROOT/tests/cli/lib/spoil.py" "$@"; }
 # with_section IN OUT NAME BYTES: adds a section of zeros, which is loaded as data.
 with_section() {
   head -c "$4" /dev/zero >zeros
-  objcopy --add-section "$3=zeros" --set-section-flags "$3=alloc,load,data" "$1" "$2"
+  "${CROSS_COMPILE-}objcopy" --add-section "$3=zeros" --set-section-flags "$3=alloc,load,data" "$1" "$2"
+}
+
+# with_btf IN OUT [OFFSET HEX]: adds BTF that is only a header, and so fits every kernel. The byte
+# at that offset is replaced.
+with_btf() {
+  { printf '\x9f\xeb\1\0\x18'; head -c 19 /dev/zero; } >btf
+  [ $# -eq 2 ] || printf '%b' "\\x$4" | dd of=btf bs=1 seek="$3" conv=notrunc status=none
+  "${CROSS_COMPILE-}objcopy" --add-section .BTF=btf "$1" "$2"
 }
 
 # index_modules ROOT RELEASE
