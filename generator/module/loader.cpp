@@ -17,6 +17,11 @@ constexpr std::string_view kLoaderIncludes =
     "#define INCLUDE_VERMAGIC\n#include <linux/module.h>\n#include <linux/percpu.h>\n"
     "#include <linux/vermagic.h>\n";
 
+// Leaves a name in the preprocessed text if the headers have the macro, in either of its spellings.
+constexpr std::string_view kModuleNamespacesTest =
+    "#if defined(EXPORT_SYMBOL_FOR_MODULES) || defined(EXPORT_SYMBOL_GPL_FOR_MODULES)\n"
+    "kfeat_module_namespaces\n#endif\n";
+
 // What the target's headers say about its loader.
 struct LoaderHeaders {
   std::string vermagic;
@@ -34,7 +39,8 @@ LoaderHeaders preprocess_headers(const Toolchain& toolchain, Context& context) {
   append(arguments, {"-E", "-P", "-x", "c", "-"});
   Command command = compiler_command(toolchain, arguments);
   constexpr std::string_view kMarker = "kfeat_vermagic";
-  command.input = fmt::format("{}{} VERMAGIC_STRING\n", kLoaderIncludes, kMarker);
+  command.input =
+      fmt::format("{}{}{} VERMAGIC_STRING\n", kLoaderIncludes, kModuleNamespacesTest, kMarker);
   const Finished run = context.runner.run(command);
   const size_t at = run.out.rfind(kMarker);
   if (!run.ok() || at == std::string::npos) {
@@ -51,7 +57,7 @@ LoaderHeaders preprocess_headers(const Toolchain& toolchain, Context& context) {
   }
   const Tokens tokens = c_tokens(run.out);
   for (const char* name : {"module_memory", "using_gplonly_symbols", "mod_plt_sec",
-                           "ftrace_trampolines", "btf_base_data"}) {
+                           "ftrace_trampolines", "btf_base_data", "kfeat_module_namespaces"}) {
     if (has(tokens, name)) headers.names.emplace_back(name);
   }
   return headers;
@@ -137,6 +143,7 @@ Loader inspect_loader(Target& target, Context& context) {
                                    has(headers.names, "ftrace_trampolines") &&
                                    kernel.enabled("CONFIG_DYNAMIC_FTRACE");
   loader.relocates_btf = has(headers.names, "btf_base_data");
+  loader.has_module_namespaces = has(headers.names, "kfeat_module_namespaces");
   loader.has_pkcs7_signatures =
       kernel.enabled("CONFIG_MODULE_SIG") && kernel.enabled("CONFIG_SYSTEM_DATA_VERIFICATION");
 

@@ -24,6 +24,8 @@ struct Loader {
   bool needs_ftrace_trampoline = false;
   /// It can match a module's BTF to another build of the kernel, through the section .BTF.base.
   bool relocates_btf = false;
+  /// It knows the namespaces "module:NAME,...", which reserve a symbol and may not be imported.
+  bool has_module_namespaces = false;
   bool has_pkcs7_signatures = false;
 
   Rule checks_section_table = Rule::unknown;

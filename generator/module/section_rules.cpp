@@ -5,6 +5,24 @@
 namespace kfeat {
 namespace {
 
+// Whether the header of the BTF is of the one known version, and places its tables inside the data.
+bool has_sound_btf_header(const ElfFile& elf, std::string_view btf) {
+  constexpr size_t kHeaderSize = 24;
+  constexpr uint64_t kMagic = 0xeb9f;
+  if (btf.size() < kHeaderSize) return false;
+  const auto field = [&](size_t offset, size_t size) {
+    return elf.number(btf.substr(offset, size));
+  };
+  const uint64_t version = field(2, 1);
+  const uint64_t flags = field(3, 1);
+  const uint64_t header_size = field(4, 4);
+  // The types and the strings each have an offset, from the header's end, and a length.
+  const uint64_t types_end = header_size + field(8, 4) + field(12, 4);
+  const uint64_t strings_end = header_size + field(16, 4) + field(20, 4);
+  return field(0, 2) == kMagic && version == 1 && flags == 0 && header_size >= kHeaderSize &&
+         std::max(types_end, strings_end) <= btf.size();
+}
+
 // The rules on one module's sections.
 class SectionRules {
  public:
@@ -95,11 +113,9 @@ class SectionRules {
         kernel_.enabled("CONFIG_MODULE_ALLOW_BTF_MISMATCH")) {
       return;
     }
-    constexpr size_t kHeaderSize = 24;
-    constexpr uint64_t kMagic = 0xeb9f;
     const std::string advice = "remove it with 'objcopy --remove-section .BTF'";
     const Strings magic = words(module_.vermagic.value_or(""));
-    if (btf.size() < kHeaderSize || module_.elf->number(btf.substr(0, 2)) != kMagic) {
+    if (!has_sound_btf_header(*module_.elf, btf)) {
       found_.problems.push_back({"section", "", "its section .BTF is damaged", advice});
     } else if (!magic.empty() && magic[0] != kernel_.release &&
                !(loader_.relocates_btf && module_.elf->section(".BTF.base"))) {

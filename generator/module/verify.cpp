@@ -31,6 +31,20 @@ bool admits(std::string_view name_space, const std::string& module) {
   });
 }
 
+// Only its exporter decides who may use a reserved symbol, so the loader refuses such an import
+// even from a module that is listed.
+void check_imported_namespaces(const ModuleFile& module, const Loader& loader,
+                               Verification& found) {
+  if (!loader.has_module_namespaces) return;
+  for (const auto& name_space : module.imported_namespaces) {
+    if (!name_space.starts_with("module:")) continue;
+    found.problems.push_back(
+        {"namespace", "",
+         fmt::format("it imports the namespace {}, which no module may import", name_space),
+         "remove that MODULE_IMPORT_NS"});
+  }
+}
+
 }  // namespace
 
 const Verification& Verifier::verify(const ModuleFile& module) {
@@ -41,6 +55,7 @@ const Verification& Verifier::verify(const ModuleFile& module) {
   check_signature(module, loader_, found);
   if (!check_elf(module, loader_, found)) return found;
   check_identity(module, found);
+  check_imported_namespaces(module, loader_, found);
   // No code refers to this symbol, whose CRC stands for the layout of struct module.
   if (module.versions.crcs.contains("module_layout"))
     check_import(module, "module_layout", true, found);
