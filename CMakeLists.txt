@@ -39,7 +39,7 @@ find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
 pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libxxhash libelf libdw libkmod>=25 libarchive>=3.3.3)
 
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
-     probes/*.toml templates/* generator/*.py)
+     probes/*.toml templates/* generator/*.py generator/*.m4 generator/*.cmake)
 add_custom_command(
   OUTPUT embedded.cpp
   COMMAND "${CMAKE_COMMAND}" "-DOUTPUT=${PROJECT_BINARY_DIR}/embedded.cpp" "-DFILES=${resources}"
@@ -63,10 +63,11 @@ layer(compile   targets)
 layer(module    compile)
 layer(query     compile probe)
 layer(report    trees probe)
+layer(import    kmod probe)
 layer(engine    query report module)
 layer(drift     engine)
 layer(matrix    drift)
-layer(cli       matrix)
+layer(cli       import matrix)
 target_sources(kfeat_support PRIVATE "${PROJECT_BINARY_DIR}/embedded.cpp")
 add_dependencies(kfeat_support resources)
 target_include_directories(kfeat_support PUBLIC generator)

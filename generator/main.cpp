@@ -10,6 +10,11 @@ std::vector<Subcommand> commands() {
            "  kfeat configure --with-linux 5.14.0-427.el9.x86_64 --with-o2ib=yes -o build\n"
            "  kfeat configure --probes o2ib --probes ./my-probes.toml CC=\"ccache gcc\"",
            run_configure},
+          {"import", "Write a pack from a project's Autoconf or CMake checks",
+           "  kfeat import ~/lustre-release -o probes.toml\n"
+           "  kfeat import . -o probes.toml --wrapper 'MY_CHECK(prelude, code, yes, no)' "
+           "--cflags=-Werror",
+           run_import},
           {"list", "Show the probes and their questions",
            "  kfeat list\n  kfeat list --probes ./my-probes.toml --verbose", run_list},
           {"targets", "Show the kernels and OFEDs on this machine",

@@ -4,6 +4,7 @@
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
 #include "cli/project_file.hpp"
+#include "drift/config_header.hpp"
 #include "drift/diff_output.hpp"
 #include "drift/suggest.hpp"
 #include "report/report_json.hpp"
@@ -23,11 +24,17 @@ struct DiffSide {
                   "For the " + side + " side's Kbuild; may be repeated");
   }
 
+  bool is_header() const { return has_suffix(name, ".h") && !is_folder(user_path(name)); }
   bool is_saved() const {
-    return name.ends_with(".json") || (is_file(user_path(name)) && !is_package(name));
+    return is_header() || name.ends_with(".json") ||
+           (is_file(user_path(name)) && !is_package(name));
   }
 
   void open(const TargetOptions& shared, const Probes& probes, EngineKind kind, Context& context) {
+    if (is_header()) {
+      macros = read_config_header(user_path(name), context);
+      return;
+    }
     if (is_saved()) {
       report = read_report(user_path(name));
       return;
@@ -51,6 +58,7 @@ struct DiffSide {
   std::optional<Target> target;
   std::optional<Engine> engine;
   Report report;
+  HeaderMacros macros;
 };
 
 void report_unmatched(const Comparison& comparison, Console& console) {
@@ -64,6 +72,23 @@ void report_unmatched(const Comparison& comparison, Console& console) {
       console.notice(fmt::format("not compared, since only the {} side has them: {}", side,
                                  join(*names, ", ")));
   }
+}
+
+Comparison compare_sides(const DiffSide& before, const DiffSide& after, Console& console) {
+  if (!before.is_header() && !after.is_header()) {
+    Comparison comparison = compare_reports(before.report, after.report);
+    report_unmatched(comparison, console);
+    return comparison;
+  }
+  Comparison comparison = !after.is_header()    ? compare_with_header(before.macros, after.report)
+                          : !before.is_header() ? compare_with_header(after.macros, before.report)
+                                                : compare_headers(before.macros, after.macros);
+  if (!comparison.only_old.empty())
+    console.trace("no probe gives: " + join(comparison.only_old, " "));
+  if (!before.is_header()) comparison.swap_sides();
+  if (before.is_header()) comparison.old_header = before.name;
+  if (after.is_header()) comparison.new_header = after.name;
+  return comparison;
 }
 
 }  // namespace
@@ -83,7 +108,8 @@ Exit run_diff(Parser& parser, Console& console) {
   bool suggest = false;
   bool as_json = false;
   bool markdown = false;
-  parser.argument("OLD", before.name, "A kernel's folder or release, or a saved kfeat.json");
+  parser.argument("OLD", before.name,
+                  "A kernel's folder or release, a saved kfeat.json, or a config header");
   parser.argument("NEW", after.name, "The same");
   parser.arguments("VARIABLES", assignments, "VAR=value for Kbuild, on both sides");
   before.declare(parser, "old");
@@ -115,7 +141,9 @@ Exit run_diff(Parser& parser, Console& console) {
   if (!source.empty() && run_flags.engine_kind() != EngineKind::fast)
     throw bad_input("--source needs the fast engine");
   if (!source.empty() && (before.is_saved() || after.is_saved()))
-    throw bad_input("--source needs the headers of both sides, which a kfeat.json does not hold");
+    throw bad_input(
+        "--source needs the headers of both sides, which a kfeat.json or a config header does not "
+        "hold");
   source_options.folder = user_path(source);
   if (!source.empty() && !is_folder(source_options.folder))
     throw bad_input("--source: {} is not a folder", source);
@@ -127,10 +155,9 @@ Exit run_diff(Parser& parser, Console& console) {
 
   for (DiffSide* side : {&before, &after}) {
     side->open(shared, probes, run_flags.engine_kind(), *context);
-    side->report.prefix = prefix;
+    if (!prefix.empty() || !side->is_saved()) side->report.prefix = prefix;
   }
-  Comparison comparison = compare_reports(before.report, after.report);
-  report_unmatched(comparison, console);
+  Comparison comparison = compare_sides(before, after, console);
   if (!source.empty())
     comparison.source = find_source_drift(source_options, before.live(), after.live(), *context);
 

@@ -38,6 +38,7 @@ Exit run_list(Parser& parser, Console& console) {
                              {"werror", probe.werror == probe.adds_werror ? Json(probe.werror)
                                                                           : Json("kernel")},
                              {"emit", probe.emit},
+                             {"bare", probe.bare},
                              {"cflags", probe.user ? probe.user->cflags : probe.cflags},
                              {"header_errors", probe.header_errors_are_no ? "no" : "broken"},
                              {"not", probe.negated},

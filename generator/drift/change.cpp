@@ -67,6 +67,12 @@ std::string_view subject_name(Subject subject) {
   return kNames.at(static_cast<size_t>(subject));
 }
 
+void Comparison::swap_sides() {
+  std::swap(old_target, new_target);
+  std::swap(only_old, only_new);
+  for (auto& change : probes) std::swap(change.before, change.after);
+}
+
 Comparison compare_reports(const Report& before, const Report& after) {
   Comparison found{before.target, after.target};
   std::map<std::string_view, const Result*> unmatched;

@@ -44,6 +44,11 @@ struct Comparison {
   Strings only_old;
   Strings only_new;
   std::optional<std::vector<Drift>> source;  ///< with --source
+  std::string old_header;  ///< The file's name, if the side is a config header and no target.
+  std::string new_header;
+
+  /// Makes the old side the new one.
+  void swap_sides();
 };
 
 /// Compares the probes that both reports have.

@@ -72,13 +72,18 @@ std::vector<Entry> entries_of(const Comparison& comparison) {
   return entries;
 }
 
-std::string describe(const TargetInfo& target) {
+std::string describe(const TargetInfo& target, const std::string& header) {
+  if (!header.empty()) return "the header " + header;
   return fmt::format("{}, RDMA stack: {}", target.release, target.describe_stack());
 }
 
 std::string summary(const Comparison& comparison) {
   std::string text = fmt::format("{} of {} differ", comparison.probes.size(),
                                  count_of(comparison.compared, "probe"));
+  if (comparison.old_header.empty() != comparison.new_header.empty()) {
+    text += fmt::format("; the header has {} that no probe gives",
+                        count_of(comparison.only_old.size() + comparison.only_new.size(), "macro"));
+  }
   if (comparison.source)
     text +=
         fmt::format("; {} in what the source uses", count_of(comparison.source->size(), "change"));
@@ -95,8 +100,9 @@ Json side_json(const Declarations& ours, const Declarations& theirs, Json json) 
 }  // namespace
 
 void print_comparison(const Comparison& comparison, Console& console) {
-  console.print(fmt::format("old  {}\nnew  {}", describe(comparison.old_target),
-                            describe(comparison.new_target)));
+  console.print(fmt::format("old  {}\nnew  {}",
+                            describe(comparison.old_target, comparison.old_header),
+                            describe(comparison.new_target, comparison.new_header)));
   for (const auto& entry : entries_of(comparison)) {
     console.print(fmt::format("\n{}: {}", console.paint(Colour::bold, entry.title), entry.change));
     for (const auto& line : entry.lines) {
@@ -110,10 +116,10 @@ void print_comparison(const Comparison& comparison, Console& console) {
 }
 
 std::string to_markdown(const Comparison& comparison) {
-  std::string text =
-      fmt::format("## Header drift\n\n- Old: {}\n- New: {}\n\n{}.\n",
-                  markdown_text(describe(comparison.old_target)),
-                  markdown_text(describe(comparison.new_target)), summary(comparison));
+  std::string text = fmt::format(
+      "## Header drift\n\n- Old: {}\n- New: {}\n\n{}.\n",
+      markdown_text(describe(comparison.old_target, comparison.old_header)),
+      markdown_text(describe(comparison.new_target, comparison.new_header)), summary(comparison));
   for (const auto& entry : entries_of(comparison)) {
     text +=
         fmt::format("\n### {}: {}\n\n{}", markdown_code(entry.title), markdown_text(entry.change),
@@ -138,6 +144,10 @@ Json to_json(const Comparison& comparison) {
                             {"probes", probes},
                             {"only_old", comparison.only_old},
                             {"only_new", comparison.only_new}});
+  if (!comparison.old_header.empty())
+    json["old"] = Json::object({{"header", comparison.old_header}});
+  if (!comparison.new_header.empty())
+    json["new"] = Json::object({{"header", comparison.new_header}});
   if (!comparison.source) return json;
   const auto side = [](const Declarations& ours, const Declarations& theirs,
                        const std::string& type) {

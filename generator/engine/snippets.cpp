@@ -27,7 +27,7 @@ Strings declared_includes(const Probe& probe) {
   const bool whole_file =
       probe.kind == Kind::source && probe.file_includes.empty() && probe.own_includes.empty();
   if (whole_file) return {};
-  Strings includes = probe.user ? Strings() : Strings{"linux/module.h"};
+  Strings includes = probe.user || probe.bare ? Strings() : Strings{"linux/module.h"};
   for (const auto& name : probe.file_includes) append_new(includes, name);
   for (const auto& name : probe.own_includes) append_new(includes, name);
   if (probe.kind == Kind::gate) append(includes, core_rdma_headers());

@@ -127,7 +127,7 @@ ModuleFile ModuleFile::read(const fs::path& path, Context& context) {
   return module;
 }
 
-bool ModuleFile::is_gpl_compatible() const {
+bool is_gpl_compatible(std::string_view license) {
   return has(Strings{"GPL", "GPL v2", "GPL and additional rights", "Dual BSD/GPL", "Dual MIT/GPL",
                      "Dual MPL/GPL"},
              license);

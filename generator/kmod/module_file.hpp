@@ -5,6 +5,9 @@
 
 namespace kfeat {
 
+/// Whether a module with this `MODULE_LICENSE` may use GPL-only symbols.
+bool is_gpl_compatible(std::string_view license);
+
 /// The last bytes of a signed module.
 constexpr std::string_view kSignatureMarker = "~Module signature appended~\n";
 
@@ -19,7 +22,7 @@ struct ModuleFile {
   /// Reads a .ko, compressed or not. Throws `bad_input` for anything else.
   static ModuleFile read(const fs::path& path, Context& context);
 
-  bool is_gpl_compatible() const;
+  bool is_gpl_compatible() const { return kfeat::is_gpl_compatible(license); }
 
   fs::path path;
   std::string name;

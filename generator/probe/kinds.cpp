@@ -33,7 +33,7 @@ KindInfo row_of(Kind kind) {
     case Kind::exported: return {"exported", "exported", {"gpl"}, M::exported,
         "is {subject} exported{to_whom}?"};
     case Kind::kconfig: return {"kconfig", "kconfig", {}, M::kconfig, "is {subject} y or m?"};
-    case Kind::code: return {"code", "code", {"prelude", "link", "gpl", "emit"}, M::program,
+    case Kind::code: return {"code", "code", {"prelude", "link", "gpl", "emit", "bare"}, M::program,
         "does this {compile}: {code}"};
     case Kind::source: return {"source", "source", {"link", "gpl"}, M::program,
         "does {subject} {compile}?"};

@@ -168,6 +168,7 @@ class TableReader {
       if (probe_.link) throw entry->error("'emit = false' leaves nothing for 'link' to look at");
       probe_.emit = false;
     }
+    if (const Toml* entry = companion("bare")) probe_.bare = entry->boolean();
     if (const Toml* entry = companion("gpl")) probe_.gpl = entry->boolean();
     if (const Toml* entry = companion("args")) {
       if (entry->integer() < 0 || entry->integer() > kMaxArgs) {

@@ -57,6 +57,7 @@ Strings describe_keys(const Question& question) {
   Strings keys;
   if (question.werror)
     keys.emplace_back(question.adds_werror ? "werror = true" : "werror = \"kernel\"");
+  if (question.bare) keys.emplace_back("bare = true");
   if (!question.emit) keys.emplace_back("emit = false");
   if (!question.cflags.empty()) keys.push_back("cflags = " + join(question.cflags, " "));
   if (question.header_errors_are_no) keys.emplace_back("header-errors = \"no\"");

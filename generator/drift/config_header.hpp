@@ -1,0 +1,23 @@
+#pragma once
+
+#include <map>
+
+#include "drift/change.hpp"
+#include "process/context.hpp"
+
+// Compares answers with a config header that some other tool wrote.
+namespace kfeat {
+
+/// For each macro, what follows its name in its definition.
+using HeaderMacros = std::map<std::string, std::string>;
+
+/// The macros that the header leaves defined. The C preprocessor reads it, without the system's
+/// headers.
+HeaderMacros read_config_header(const fs::path& path, Context& context);
+
+/// The header is the old side. `only_old` has its macros that no probe gives.
+Comparison compare_with_header(const HeaderMacros& header, const Report& report);
+/// Compares every macro of two headers.
+Comparison compare_headers(const HeaderMacros& before, const HeaderMacros& after);
+
+}  // namespace kfeat

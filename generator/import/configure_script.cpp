@@ -1,0 +1,329 @@
+#include "import/configure_script.hpp"
+
+#include "import/shell_values.hpp"
+#include "import/test_program.hpp"
+
+namespace kfeat {
+namespace {
+
+constexpr std::string_view kProgramTag = "/*kfeat*/";
+
+// How the script gets to a command.
+struct Way {
+  Branch branch;
+  std::string doubt;          ///< The innermost shell condition that only a run would decide.
+  std::string ruled_out;      ///< The first condition that the variables decide against it.
+  bool about_kernel = false;  ///< Whether a condition looks at the kernel, or at a check's result.
+};
+
+std::string shortened(const std::string& text) {
+  constexpr size_t kWidth = 100;
+  return text.size() <= kWidth ? text : text.substr(0, text.rfind(' ', kWidth)) + " ...";
+}
+
+const HereDocument* find_tagged_document(const ShellCommands& commands) {
+  for (const auto& command : commands) {
+    for (const auto& document : command.documents) {
+      if (contains(document->text, kProgramTag)) return document.get();
+    }
+    for (const auto& arm : command.arms) {
+      for (const auto* inner : {&arm.test, &arm.body}) {
+        if (const auto* found = find_tagged_document(*inner)) return found;
+      }
+    }
+  }
+  return nullptr;
+}
+
+class ConfigureFollower {
+ public:
+  ConfigureFollower(const MarkedScript& marked, const MarkPlaces& places,
+                    const ImportOptions& options)
+      : marked_(marked), places_(places) {
+    for (const auto& [name, value] : options.variables) values_.fix(name, value, false);
+    for (const auto& mark : marked.marks) {
+      if (mark.kind == "usual") values_.fix(mark.field(0), mark.field(1), true);
+      if (mark.kind == "undefined") append(undefined_, words(mark.field(0)));
+    }
+  }
+
+  ProjectChecks follow() {
+    walk(parse_shell_script(marked_.script), {});
+    for (const auto& mark : marked_.marks) {
+      if (mark.kind != "result" || followed_.contains(&mark)) continue;
+      project_.checks.push_back({{{}, mark.field(0), "", places_.of(mark, mark.field(0))},
+                                 "its result is read inside a quotation, or inside another check"});
+    }
+    if (!values_.taken.empty()) {
+      project_.notes.push_back(
+          fmt::format("configure's variables are taken to be as in a default build: {}.",
+                      join({values_.taken.begin(), values_.taken.end()}, " ")));
+    }
+    return std::move(project_);
+  }
+
+ private:
+  void walk(const ShellCommands& commands, const Way& way) {
+    using Form = ShellCommand::Form;
+    for (const auto& command : commands) {
+      switch (command.form) {
+        case Form::simple:
+          run(command, way);
+          break;
+        case Form::group:
+          walk(command.arms[0].body, way);
+          break;
+        case Form::ifs:
+        case Form::cases:
+          if (!walk_marked_if(command, way)) walk_arms(command, way);
+          break;
+        case Form::chain:
+          walk(command.arms[0].body, way);
+          for (size_t i = 1; i < command.arms.size(); ++i)
+            walk_maybe(command.arms[i].body, in_doubt(way, command.words[0]));
+          break;
+        case Form::unclear:
+          walk_maybe(command.arms[0].body, in_doubt(way, command.arms[0].text));
+          break;
+      }
+    }
+  }
+
+  void walk_maybe(const ShellCommands& commands, const Way& way) {
+    const auto before = values_.assigned;
+    walk(commands, way);
+    values_.merge(before);
+  }
+
+  // Walks branches of which one is taken, and keeps the values that all of them leave.
+  void walk_either(const std::vector<std::pair<const ShellCommands*, Way>>& branches) {
+    const auto before = values_.assigned;
+    std::optional<ShellValues::Assigned> after;
+    for (const auto& [commands, way] : branches) {
+      values_.assigned = before;
+      walk(*commands, way);
+      if (!way.ruled_out.empty()) continue;
+      if (after) values_.merge(*after);
+      after = std::move(values_.assigned);
+    }
+    values_.assigned = after.value_or(before);
+  }
+
+  Way in_doubt(Way way, const std::string& condition) const {
+    way.doubt = shortened(condition);
+    way.about_kernel = way.about_kernel || is_about_kernel(condition);
+    return way;
+  }
+
+  bool is_about_kernel(std::string_view text) const {
+    return std::ranges::any_of(shell_variables_in(text), [&](const std::string& name) {
+      return kernel_variables_.contains(name);
+    });
+  }
+
+  void walk_arms(const ShellCommand& command, Way rest) {
+    static const ShellCommands kNothing;
+    std::vector<std::pair<const ShellCommands*, Way>> branches;
+    for (const auto& arm : command.arms) {
+      walk(arm.test, {.doubt = rest.doubt, .ruled_out = rest.ruled_out});
+      const auto taken = !arm.patterns.empty() ? values_.matches(command.words[0], arm.patterns)
+                         : arm.test.empty()    ? true
+                                               : values_.holds(arm.test);
+      Way way = taken ? rest : in_doubt(rest, arm.text);
+      if (taken == false && way.ruled_out.empty()) way.ruled_out = shortened(arm.text);
+      branches.emplace_back(&arm.body, way);
+      if (!taken) rest = in_doubt(rest, "not " + arm.text);
+      if (taken == true && rest.ruled_out.empty()) rest.ruled_out = shortened("not " + arm.text);
+    }
+    branches.emplace_back(&kNothing, rest);
+    walk_either(branches);
+  }
+
+  // An `if` whose condition is a mark holds a result's branches, or a wrapper's own expansion.
+  bool walk_marked_if(const ShellCommand& command, const Way& way) {
+    const Mark* mark = command.arms.empty() ? nullptr : marked_.find(command.arms[0].text);
+    if (mark == nullptr || (mark->kind != "result" && mark->kind != "written")) return false;
+    if (mark->kind == "written") {
+      add_written_program(*mark, find_tagged_document(command.arms[0].body), way);
+      return true;
+    }
+    followed_.insert(mark);
+    const size_t check = check_for_result(*mark);
+    std::vector<std::pair<const ShellCommands*, Way>> branches;
+    for (const bool yes : {true, false}) {
+      branches.emplace_back(&command.arms[yes ? 0 : 1].body, way);
+      branches.back().second.branch.push_back({check, yes});
+    }
+    walk_either(branches);
+    return true;
+  }
+
+  size_t check_for_result(const Mark& mark) {
+    const std::string name(trim(mark.field(0)));
+    Check check;
+    if (const auto found = written_.find(name); found != written_.end()) {
+      check = found->second;
+    } else {
+      check.name = name;
+      check.place = places_.of(mark, name);
+      check.obstacle = "no source was written for it before its result is read";
+    }
+    check.link = check.link || (mark.field(2) == "link" && check.kind == Kind::code);
+    check.gpl = check.gpl || !check.link;
+    check.doc = trim(mark.field(1)).empty() ? message_ : mark.field(1);
+    return project_.add(std::move(check));
+  }
+
+  void run(const ShellCommand& command, const Way& way) {
+    Strings others;
+    for (const auto& word : command.words) {
+      const Mark* mark = marked_.find(word);
+      if (mark != nullptr) run_mark(*mark, way);
+      if (mark == nullptr && !has(Strings{":", "true", "$as_nop"}, word)) others.push_back(word);
+    }
+    const Strings assigned = values_.assign(command);
+    if (way.branch.empty() || others.empty() || !way.ruled_out.empty()) return;
+    kernel_variables_.insert(assigned.begin(), assigned.end());
+    // One entry for a check is enough to send the reader there.
+    if (!noted_.insert(way.branch.back().check).second) return;
+    project_.actions.push_back(
+        {.type = Action::Type::other,
+         .branch = way.branch,
+         .place = project_.checks[way.branch.back().check].place,
+         .obstacle = fmt::format("its result also runs shell commands, such as `{}`",
+                                 shortened(join(words(join(others, " ")), " ")))});
+  }
+
+  void run_mark(const Mark& mark, const Way& way) {
+    if (mark.kind == "message") {
+      message_ = mark.field(0);
+    } else if (mark.kind == "define" || (mark.kind == "stop" && !way.branch.empty())) {
+      add_action(mark, way);
+    } else if (mark.kind == "program") {
+      add_program(mark, mark.field(1), mark.field(2), words(mark.field(3)), mark.field(4), way);
+    } else if (mark.kind == "question") {
+      add_question(mark, way);
+    } else if (mark.kind == "refuse") {
+      keep(mark, {{}, mark.field(1)}, way);
+    }
+  }
+
+  void add_action(const Mark& mark, const Way& way) {
+    Action action{.branch = way.branch, .reached = way.ruled_out.empty()};
+    if (mark.kind == "stop") {
+      action.type = Action::Type::stop;
+      action.doc = mark.field(0);
+      action.place = project_.checks[way.branch.back().check].place;
+    } else {
+      action.macro = trim(mark.field(0));
+      action.value = trim(mark.field(1));
+      action.doc = mark.field(2);
+      action.place = places_.of(mark, action.name());
+    }
+    bool about_kernel = way.about_kernel || !way.branch.empty();
+    if (mark.field(3) == "shell") {
+      about_kernel = about_kernel || is_about_kernel(action.value);
+      for (std::string* text : {&action.macro, &action.value}) {
+        const auto filled = values_.expand_text(*text);
+        if (!filled) action.obstacle = "its definition needs " + values_.unknown;
+        *text = filled.value_or(*text);
+      }
+    }
+    if (!way.doubt.empty()) action.obstacle = fmt::format("it depends on the shell: {}", way.doubt);
+    if (!action.reached)
+      action.obstacle = fmt::format("configure gets there only if {}", way.ruled_out);
+    // A macro that has nothing to do with the kernel is no check, and so nothing to convert.
+    if (!about_kernel) action.obstacle.clear();
+    project_.actions.push_back(std::move(action));
+  }
+
+  // Fills in the shell's variables, or notes in the check why that cannot be done.
+  std::string expanded(const std::string& text, std::string_view what, Check& check) {
+    const auto filled = values_.expand_text(text);
+    if (!filled && check.obstacle.empty())
+      check.obstacle = fmt::format("{} {}", what, values_.unknown);
+    return filled.value_or("");
+  }
+
+  void set_flags(Check& check, const std::string& flags) {
+    const Strings all = words(expanded(flags, "its flags need", check));
+    decide_with_flags(check, all);
+  }
+
+  void add_program(const Mark& mark, const std::string& program, const std::string& flags,
+                   const Strings& options, const std::string& include_flags, const Way& way) {
+    Check check;
+    static_cast<Question&>(check) = question_of_program(
+        has(options, "shell") ? expanded(program, "its C needs", check) : program, undefined_);
+    set_flags(check, flags);
+    if (!trim(expanded(include_flags, "its include path needs", check)).empty())
+      check.obstacle = "it puts folders of its own before the kernel's headers";
+    check.link = has(options, "link");
+    if (has(options, "confdefs")) check.actions_seen = project_.actions.size();
+    keep(mark, std::move(check), way);
+  }
+
+  void add_written_program(const Mark& mark, const HereDocument* document, const Way& way) {
+    Strings options = words(mark.field(5));
+    std::string program =
+        mark.field(3).empty() ? usual_program(mark.field(1), mark.field(2)) : mark.field(3);
+    if (document != nullptr) {
+      program = replace_all(document->text, kProgramTag, "");
+      if (!document->literal) options.emplace_back("shell");
+    } else {
+      append_new(project_.notes,
+                 "Where a macro writes its file in no here-document, that file is taken to be "
+                 "linux/module.h, the prelude, and the code in main().");
+    }
+    add_program(mark, program, mark.field(4), options, "", way);
+  }
+
+  void add_question(const Mark& mark, const Way& way) {
+    static const std::map<std::string, Kind> kKinds = {{"exported", Kind::exported},
+                                                       {"kconfig", Kind::kconfig},
+                                                       {"constant", Kind::constant},
+                                                       {"header", Kind::header},
+                                                       {"probe", Kind::all}};
+    Check check;
+    check.kind = kKinds.at(mark.field(1));
+    check.subject = trim(expanded(mark.field(2), "its subject needs", check));
+    if (check.kind == Kind::all) check.operands = {{std::exchange(check.subject, {})}};
+    if (check.kind == Kind::header) {
+      check.own_includes = {"linux/kernel.h", check.subject};
+      check.header_errors_are_no = true;
+      set_flags(check, mark.field(3));
+    }
+    keep(mark, std::move(check), way);
+  }
+
+  // Keeps the check until a result asks for it by name.
+  void keep(const Mark& mark, Check check, const Way& way) {
+    check.name = trim(mark.field(0));
+    // The macros that ask for an option put CONFIG_ before its name.
+    check.place = places_.of(mark, check.name.substr(check.name.starts_with("CONFIG_") ? 7 : 0));
+    const auto earlier = written_.find(check.name);
+    if (earlier != written_.end() && !way.ruled_out.empty()) return;
+    written_[check.name] = std::move(check);
+  }
+
+  const MarkedScript& marked_;
+  const MarkPlaces& places_;
+  ProjectChecks project_;
+  ShellValues values_;
+  std::map<std::string, Check> written_;
+  std::set<const Mark*> followed_;
+  std::set<size_t> noted_;  ///< The checks whose branches were seen to run shell commands.
+  std::string message_;     ///< What configure last said that it is checking.
+  Strings undefined_;       ///< Macros that snippets test, and that make no difference under kfeat.
+  /// The variables that name the kernel's tree, or that a check's branch has set.
+  std::set<std::string> kernel_variables_ = {"LINUX", "LINUX_OBJ"};
+};
+
+}  // namespace
+
+ProjectChecks follow_configure(const MarkedScript& marked, const MarkPlaces& places,
+                               const ImportOptions& options) {
+  return ConfigureFollower(marked, places, options).follow();
+}
+
+}  // namespace kfeat

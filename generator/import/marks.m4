@@ -1,0 +1,91 @@
+m4_divert_push([KILL])
+# kfeat import expands a project's configure.ac after this file. The macros that
+# check or define something then leave a word kfeat_mark_N in the script, and
+# kfeat_list_marks prints what each stands for. configure_script.cpp reads them.
+
+m4_pattern_allow([.])
+m4_define([kfeat_count], [0])
+
+# kfeat_mark(KIND, FIELD...): the word, with a record of the fields and of where
+# the macros that are being expanded were defined, from the innermost out.
+m4_define([kfeat_mark],
+[m4_define([kfeat_count], m4_incr(kfeat_count))]dnl
+[m4_define([kfeat_record_]kfeat_count,
+  m4_stack_foreach_lifo([_m4_expansion_stack], [kfeat_defined_at])]dnl
+[m4_quote(m4_location)m4_map_args([kfeat_field], $@))]dnl
+[[kfeat_mark_]kfeat_count[]])
+m4_define([kfeat_field], [[@kfeat-field@$1]])
+m4_define([kfeat_defined_at],
+[m4_ifdef([m4_location($1)], [m4_defn([m4_location($1)])[
+]])])
+
+m4_define([kfeat_list_marks],
+[m4_for([kfeat_n], [1], kfeat_count, [1],
+  [
+@kfeat-record@m4_defn([kfeat_record_]kfeat_n)@kfeat-field@])])
+
+# kfeat_do(KIND, FIELD...): a mark as a command of its own.
+m4_define([kfeat_do], [
+kfeat_mark($@)])
+
+# kfeat_take(NAME, BODY): gives NAME a new meaning. The project's own definition
+# is kept as kfeat_own_NAME, whether it came before this file or comes later.
+m4_define([kfeat_take],
+[m4_ifdef([kfeat_taken($1)], [], [m4_ifdef([$1], [m4_copy([$1], [kfeat_own_$1])])])]dnl
+[m4_define([kfeat_taken($1)])m4_defun([$1], [$2])m4_undefine([m4_location($1)])])
+m4_define([AC_DEFUN],
+[m4_defun(m4_ifdef([kfeat_taken($1)], [[kfeat_own_$1]], [[$1]]), [$2])])
+
+m4_define([AC_DEFINE], [kfeat_do([define], [$1], m4_if([$#], [1], [[1]], [[$2]]), [$3])])
+m4_define([AC_DEFINE_UNQUOTED],
+[kfeat_do([define], [$1], m4_if([$#], [1], [[1]], [[$2]]), [$3], [shell])])
+m4_define([AC_MSG_ERROR], [kfeat_do([stop], [$1])])
+m4_define([AC_MSG_CHECKING], [kfeat_do([message], [$1])])
+m4_foreach_w([kfeat_name], [AC_MSG_RESULT AC_MSG_NOTICE AC_MSG_WARN],
+  [m4_define(m4_defn([kfeat_name]), [
+:[]])])
+
+# kfeat_program(NAME, C, FLAGS, OPTIONS): a check that compiles this whole file.
+# The options are: shell, if the shell expands the text; confdefs, if it sees the
+# macros defined so far; link, if the module must link.
+m4_define([kfeat_program], [kfeat_do([program], $@)])
+
+# kfeat_written_program(NAME, CALL, PRELUDE, CODE, SOURCE, FLAGS, OPTIONS): the
+# same for the file that the macro call CALL writes, which is found by the
+# comment kfeat_tag in it. If it writes none, the next three arguments are used.
+m4_define([kfeat_tag], [[/*kfeat*/]])
+m4_define([kfeat_written_program], [
+if kfeat_mark([written], [$1], [$3], [$4], [$5], [$6], [$7]); then
+$2
+fi[]])
+
+# kfeat_question(NAME, KIND, SUBJECT, FLAGS): a check that is another kind of probe.
+m4_define([kfeat_question], [kfeat_do([question], $@)])
+
+# kfeat_if(NAME, YES, NO, DOC, OPTIONS): the branches for a check's result. The
+# only option is link.
+m4_define([kfeat_if], [
+if kfeat_mark([result], [$1], [$4], [$5]); then
+$2
+else
+$3
+fi[]])
+
+# kfeat_if_question(KIND, SUBJECT, YES, NO): asks and branches at once.
+m4_define([kfeat_if_question],
+[kfeat_question([$2], [$1], [$2])kfeat_if([$2], [$3], [$4])])
+
+# kfeat_usual(VARIABLE, VALUE): what a shell variable holds in a default build.
+m4_define([kfeat_usual], [kfeat_do([usual], $@)])
+
+# kfeat_call_all(NAME...): for macros without a configure.ac, calls those that
+# none of the others mentions.
+m4_define([kfeat_call_all],
+[m4_define([kfeat_bodies], m4_map_args([kfeat_body], $@))m4_map_args([kfeat_call_outermost], $@)])
+m4_define([kfeat_body], [m4_ifdef([$1], [m4_defn([$1])[ ]])])
+m4_define([kfeat_call_outermost],
+[m4_ifdef([kfeat_taken($1)], [],
+  [m4_ifdef([$1], [m4_bmatch(m4_defn([kfeat_bodies]), [\<$1\>], [], [
+m4_indir([$1])
+])])])])
+m4_divert_pop([KILL])dnl

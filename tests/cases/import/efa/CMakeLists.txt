@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.10)
+project(toy NONE)
+if(NOT EXISTS "${KERNEL_DIR}/Makefile")
+  message(FATAL_ERROR "no kernel")
+endif()
+include(config/checks.cmake)

@@ -1,0 +1,3 @@
+ccflags-y += -Werror
+ccflags-y += -Wno-unused-variable
+obj-m := test.o

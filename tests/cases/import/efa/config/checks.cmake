@@ -1,0 +1,22 @@
+function(add_compile_conftest prologue body on_success on_failure)
+  configure_file(config/test.c.in check/test.c @ONLY)
+  configure_file(config/Makefile check/Makefile COPYONLY)
+  execute_process(COMMAND touch "${CMAKE_SOURCE_DIR}/ran")
+  file(REMOVE_RECURSE "${CMAKE_CURRENT_BINARY_DIR}/check")
+endfunction()
+
+function(check_either member macro)
+  add_compile_conftest("" "struct list_head a; a.${member} = 0;" ${macro} "")
+  add_compile_conftest("" "struct hlist_head a; a.${member} = 0;" ${macro} "")
+endfunction()
+
+add_compile_conftest("" "int unused;
+if (1) { return 1; }" HAVE_UNUSED NO_UNUSED)
+add_compile_conftest("void hidden(void);" "hidden();" "" NO_HIDDEN)
+check_either(first HAVE_FIRST)
+check_either(gone HAVE_GONE)
+if(NOT TOY_EXTRA)
+  add_compile_conftest("" "" HAVE_PLAIN "")
+else()
+  check_either(next HAVE_NEXT)
+endif()
