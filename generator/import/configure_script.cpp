@@ -283,11 +283,11 @@ class ConfigureFollower {
                                                        {"kconfig", Kind::kconfig},
                                                        {"constant", Kind::constant},
                                                        {"header", Kind::header},
-                                                       {"probe", Kind::all}};
+                                                       {"gate", Kind::gate}};
     Check check;
     check.kind = kKinds.at(mark.field(1));
     check.subject = trim(expanded(mark.field(2), "its subject needs", check));
-    if (check.kind == Kind::all) check.operands = {{std::exchange(check.subject, {})}};
+
     if (check.kind == Kind::header) {
       check.own_includes = {"linux/kernel.h", check.subject};
       check.header_errors_are_no = true;

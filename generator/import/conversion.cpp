@@ -127,7 +127,7 @@ class Converter {
     const Check& check = project_.checks[outcome.check];
     const auto named = named_.find(outcome.check);
     const Action* owner = named == named_.end() ? nullptr : named->second;
-    if (check.kind == Kind::all && owner == nullptr) return {check.operands[0].name, !outcome.yes};
+
     if (!probe_of_.contains(outcome.check)) {
       Probe probe = check;
       see_definitions(probe);

@@ -50,7 +50,7 @@ kfeat_take([LB_CHECK_LINUX_HEADER], [kfeat_if_question([header], [$1], [$2], [$3
 kfeat_take([LB2_OFED_TEST_SRC],
 [kfeat_program([$1], kfeat_lustre_frame([$2], [$3]), [$4], [shell confdefs])])
 kfeat_take([LB2_OFED_TEST_RESULTS],
-[kfeat_if_question([probe], [HAVE_O2IB],
+[kfeat_if_question([gate], [o2ib],
   [kfeat_if([$2],
     [kfeat_question([external_ofed], [header], [linux/compat-2.6.h])
      kfeat_if([external_ofed], [AC_DEFINE([$3], [1], [$1])], [AC_DEFINE([IN_KERNEL_$3], [1], [$1])],
