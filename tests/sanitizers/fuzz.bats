@@ -92,7 +92,7 @@ END
 @test "shell lines, depfiles, Makefiles, an OFED's records and a module's source keep their meaning" {
   head -n 60 "$K61_COMMON/Makefile" | cat - "$CASES/drift/module/module.c" | in_pieces
   printf '%s\n' "cc -DA='\"a b\"' \"-I\\\$x\" a\\ b.c && objtool a.o" >corpus/shell
-    printf '%s\n' '#define HAVE_A 1' '#include <a.h>' >corpus/defines
+  printf '%s\n' '#define HAVE_A 1' '#include <a.h>' >corpus/defines
   printf '%s\n' 'static struct a { int b; } c = {1};' 'int main(void) { return c.b; }' >corpus/program
   printf '%s' 'KCFLAGS=-DA=#1 -Ia b' >corpus/assignment
   printf '%s\n' 'export CWD := "/build"' "BACKPORT_INCLUDES=-I\${CWD}/a \\" ' -I/build/b' >corpus/records
@@ -117,4 +117,26 @@ END
   jq -c '.cells |= [.[0] | .report = {format: 1, results: {A: {answer: "yes", value: 5}}}]' \
     "$CASES/format-1/matrix.json" >corpus/matrix
   fuzz saved
+}
+
+@test "whatever a configure script and its checks hold, the imported pack can be loaded" {
+  cat >corpus/script <<'END'
+a="${b-c}" kfeat_mark_1; kfeat_mark_2
+case $a in x|y) cat <<-EOF ;; *) for i in $(ls `pwd`); do f() { :; }; done ;; esac
+	EOF
+if kfeat_mark_3; then kfeat_mark_5; if kfeat_mark_4; then kfeat_mark_6; else kfeat_mark_7; fi; fi
+test a = b -o -n c && kfeat_mark_1 | (exit 1) >&2
+END
+  cp "$CASES/import/efa/config/test.c.in" corpus/
+  printf '%s\n' '#include <linux/module.h>' '#ifdef A' '#endif' "static int __maybe_unused f(void) {" \
+    "'''; \"\\\\\";" 'return 0; }' >corpus/program
+  fuzz import
+}
+
+@test "a compiler's account of itself, and a matrix file, are read or refused" {
+  { gcc -v -E -nostdinc -I. -Igone -x c /dev/null && gcc -### -c -x c /dev/null -o ./kfeat.o; } 2>&1 |
+    grep -v 'Configured\|COLLECT\|LIBRARY' >corpus/gcc
+  cp "$CASES/format-1/matrix.toml" corpus/stored
+  cp "$ROOT/examples/matrix/matrix.toml" corpus/example
+  fuzz setup
 }
