@@ -41,6 +41,10 @@ std::vector<Subcommand> commands() {
            "  kfeat matrix ci.toml -o out\n  kfeat matrix ci.toml -o out-2 --shard 2/4 --baseline "
            "main/matrix.json",
            run_matrix},
+          {"export", "Write a shell script that configures a module where kfeat is not installed",
+           "  kfeat export --probes o2ib --probes ./my-probes.toml -o .\n"
+           "  kfeat export --probes o2ib --probes ./my-probes.toml -o . --check",
+           run_export},
           {"cell", "", "  (kfeat matrix runs this, behind a cell's launcher)", run_cell},
           {"merge", "Join the shards of a matrix", "  kfeat merge out-1 out-2 out-3 out-4 -o out",
            run_merge}};

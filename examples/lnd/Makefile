@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-# make [KDIR=DIR] [KFEAT=PROGRAM] [O2IB=yes|kernel|DIR] [KFEAT_ARGS=...] [CC=...]
+# make [KDIR=DIR] [KFEAT=PROGRAM|no] [O2IB=yes|kernel|DIR] [KFEAT_ARGS=...] [CC=...]
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
-KFEAT ?= kfeat
+KFEAT ?= $(if $(shell command -v kfeat),kfeat,no)
 O2IB ?= yes
 
 # Kbuild ignores make's default CC and the environment's, so kfeat must too. ARCH, CROSS_COMPILE,
@@ -11,7 +11,14 @@ ifeq ($(origin CC),command line)
 toolchain := 'CC=$(CC)'
 endif
 
-.PHONY: modules configure clean
+# Where there is no kfeat, the script that it exported asks the same questions.
+ifeq ($(KFEAT),no)
+configure := KFEAT=no $(SHELL) ./kfeat-configure
+else
+configure := $(KFEAT) configure --probes o2ib --probes ./probes.toml
+endif
+
+.PHONY: modules configure script clean
 
 modules: configure
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
@@ -19,8 +26,12 @@ modules: configure
 # This runs every time, so that the answers follow KDIR, O2IB and the compiler. kfeat caches its
 # work, and leaves alone a file that would not change.
 configure:
-	+$(KFEAT) configure --with-linux $(KDIR) --with-o2ib $(O2IB) \
-		--probes o2ib --probes ./probes.toml $(toolchain) $(KFEAT_ARGS)
+	+$(configure) --with-linux $(KDIR) --with-o2ib $(O2IB) $(toolchain) $(KFEAT_ARGS)
+
+# For the maintainer, after a change to the probes. CI passes KFEAT_ARGS=--check.
+script:
+	$(if $(filter no,$(KFEAT)),$(error this needs kfeat: pass KFEAT=PROGRAM))
+	$(KFEAT) export --probes ./exported.toml --probes ./probes.toml -o . $(KFEAT_ARGS)
 
 # Not through Kbuild: DKMS cleans without naming a kernel, and before kfeat.mk exists.
 clean:

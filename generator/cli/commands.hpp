@@ -16,5 +16,6 @@ Exit run_matrix(Parser& parser, Console& console);
 Exit run_cell(Parser& parser, Console& console);
 Exit run_merge(Parser& parser, Console& console);
 Exit run_import(Parser& parser, Console& console);
+Exit run_export(Parser& parser, Console& console);
 
 }  // namespace kfeat

@@ -6,15 +6,6 @@
 #include "support/json.hpp"
 
 namespace kfeat {
-namespace {
-
-Strings requirements_of(const Probe& probe) {
-  Strings names;
-  for (const auto& condition : probe.requirements) names.push_back(condition.spelling());
-  return names;
-}
-
-}  // namespace
 
 Exit run_list(Parser& parser, Console& console) {
   ProbeFlags probe_flags;
@@ -26,7 +17,7 @@ Exit run_list(Parser& parser, Console& console) {
   Json listed = Json::object();
   std::vector<Strings> rows;
   for (const auto& probe : probe_flags.load(console)) {
-    const Strings requirements = requirements_of(probe);
+    const Strings requirements = spellings(probe.requirements);
     add_member(listed, probe.name,
                Json::object({{"kind", kind_info(probe.kind).name},
                              {"question", describe(probe)},

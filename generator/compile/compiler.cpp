@@ -8,22 +8,6 @@
 namespace kfeat {
 namespace {
 
-// The flags that make the compiler report every error, each on one line and where it arose.
-Strings own_flags(const Toolchain& toolchain) {
-  Strings flags = {"-fmessage-length=0", "-fdiagnostics-show-option"};
-  if (!toolchain.werror) flags.insert(flags.begin(), kImplicitCallsAreErrors);
-  if (toolchain.clang) {
-    append(flags, {"-ferror-limit=0", "-fno-caret-diagnostics", "-fno-spell-checking",
-                   "-fno-crash-diagnostics"});
-  } else if (std::pair(toolchain.major, toolchain.minor) >= std::pair(4, 8)) {
-    // Without tracking, an error inside a macro is placed where the macro is used.
-    append(flags, {"-ftrack-macro-expansion=0", "-fno-diagnostics-show-caret"});
-    // The cache must watch a header where it was found, not where a link leads today.
-    flags.emplace_back("-fno-canonical-system-headers");
-  }
-  return flags;
-}
-
 // Why a run gives no answer about its source; empty if it gives one.
 std::string fault_of(const Finished& run, const CompileJob& job, const Compiled& compiled,
                      const Toolchain& toolchain, int failure_code) {
@@ -78,7 +62,7 @@ Compiler::Compiler(const Toolchain& toolchain, const Kbuild* kbuild, Context& co
     : toolchain_(toolchain),
       kbuild_(kbuild),
       context_(context),
-      own_flags_(own_flags(toolchain)),
+      own_flags_(diagnostic_flags(toolchain)),
       flags_(compile_flags(toolchain)) {
   append(flags_, own_flags_);
 }

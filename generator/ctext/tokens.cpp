@@ -118,19 +118,22 @@ bool is_tag_keyword(std::string_view token) {
   return token == "struct" || token == "union" || token == "enum";
 }
 
+const Strings& c_keywords() {
+  static const Strings list = words(
+      "alignas alignof asm auto bool break case char const constexpr continue default do double "
+      "else enum extern false float for goto if inline int long nullptr register restrict return "
+      "short signed sizeof static static_assert struct switch thread_local true typedef typeof "
+      "typeof_unqual union unsigned void volatile while _Alignas _Alignof _Atomic _Bool _Complex "
+      "_Generic _Noreturn _Static_assert _Thread_local __alignof __alignof__ __asm __asm__ "
+      "__attribute __attribute__ __auto_type __const __const__ __extension__ __inline __inline__ "
+      "__int128 __label__ __restrict __restrict__ __signed __signed__ __thread __typeof "
+      "__typeof__ __typeof_unqual__ __volatile __volatile__");
+  return list;
+}
+
 bool is_c_keyword(std::string_view token) {
-  static const auto keywords = [] {
-    static const Strings list = words(
-        "alignas alignof asm auto bool break case char const constexpr continue default do double "
-        "else enum extern false float for goto if inline int long nullptr register restrict return "
-        "short signed sizeof static static_assert struct switch thread_local true typedef typeof "
-        "typeof_unqual union unsigned void volatile while _Alignas _Alignof _Atomic _Bool _Complex "
-        "_Generic _Noreturn _Static_assert _Thread_local __alignof __alignof__ __asm __asm__ "
-        "__attribute __attribute__ __auto_type __const __const__ __extension__ __inline __inline__ "
-        "__int128 __label__ __restrict __restrict__ __signed __signed__ __thread __typeof "
-        "__typeof__ __typeof_unqual__ __volatile __volatile__");
-    return std::unordered_set<std::string_view>(list.begin(), list.end());
-  }();
+  static const std::unordered_set<std::string_view> keywords(c_keywords().begin(),
+                                                             c_keywords().end());
   return keywords.contains(token);
 }
 

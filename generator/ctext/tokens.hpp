@@ -48,5 +48,6 @@ Arity macro_arity(std::string_view definition);
 bool is_tag_keyword(std::string_view token);
 /// Keywords of C and GNU C, up to C23.
 bool is_c_keyword(std::string_view token);
+const Strings& c_keywords();
 
 }  // namespace kfeat

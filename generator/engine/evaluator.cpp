@@ -14,10 +14,8 @@ std::string takes(const std::string& name, const Arity& callee) {
                      count_of(static_cast<size_t>(callee.parameters), "argument"));
 }
 
-// The linker, or the module's own .mod.c, supplies these.
 bool needs_no_export(std::string_view symbol) {
-  static const Strings kPrefixes =
-      words("__this_module _GLOBAL_OFFSET_TABLE_ .TOC. _savegpr _restgpr _savevr_ _restvr_ __crc_");
+  static const Strings kPrefixes = words(kSuppliedSymbols);
   return std::ranges::any_of(kPrefixes,
                              [&](const std::string& prefix) { return symbol.starts_with(prefix); });
 }
@@ -46,9 +44,7 @@ std::optional<Result> ProbeEvaluator::answer_from_includes(const Probe& probe) {
     return Result::skipped("it needs Module.symvers, and --no-symvers was given");
   const Strings includes = includes_of(probe);
   if (target_ != nullptr && target_->stack().off) {
-    Strings named = includes;
-    append(named, included_headers(probe.prelude + "\n" + probe.code));
-    if (probe.kind == Kind::header) named.push_back(probe.subject);
+    const Strings named = headers_named_by(probe);
     if (const auto found = std::ranges::find_if(named, is_rdma_header); found != named.end()) {
       return Result::skipped(fmt::format("it names <{}>, and --with-o2ib=no was given", *found));
     }
@@ -108,14 +104,12 @@ Result ProbeEvaluator::check(const Probe& probe) {
   report_kernel_headers(query.includes);
   if (result == nullptr) throw Pending();
   if (!result->error) {
-    // Only in a value or a signature can the user have written a call.
-    const bool may_call = contains(probe.kind == Kind::value ? probe.subject : "", "(") ||
-                          contains(probe.signature, "typeof");
     const auto error =
-        may_call ? silenced_error({query.includes,
-                                   fmt::format("static inline void kfeat_probe(void) {{\n{}\n}}",
-                                               text_of(query))})
-                 : std::nullopt;
+        may_call(probe)
+            ? silenced_error(
+                  {query.includes,
+                   fmt::format("static inline void kfeat_probe(void) {{\n{}\n}}", text_of(query))})
+            : std::nullopt;
     return error ? Result::no(describe_no(probe), error->message) : Result::yes(result->text);
   }
   // __typeof__ refuses a bit-field, so its type is read from the debugging information.
@@ -266,7 +260,7 @@ Result ProbeEvaluator::exported(const Strings& symbols, bool gpl) {
 }
 
 void ProbeEvaluator::check_canaries() {
-  const CheckQuery must_pass{{}, "int unused;", CheckQuery::Read::value, "-42"};
+  const CheckQuery must_pass = passing_canary();
   const ProgramQuery must_fail{{}, kDecidingWarningProgram};
   queries_.want(must_fail);
   if (const auto& passed = queries_.need(must_pass); passed.text != must_pass.subject) {

@@ -63,6 +63,13 @@ Strings includes_of(const Probe& probe) {
                                            : declared_includes(probe);
 }
 
+Strings headers_named_by(const Probe& probe) {
+  Strings named = includes_of(probe);
+  append(named, included_headers(probe.prelude + "\n" + probe.code));
+  if (probe.kind == Kind::header) named.push_back(probe.subject);
+  return named;
+}
+
 ProgramQuery program_query(const Probe& probe) {
   ProgramQuery query{declared_includes(probe),
                      probe.kind == Kind::source ? probe.code : probe.prelude};
@@ -150,6 +157,16 @@ CheckQuery check_query(const Probe& probe) {
       break;
   }
   return {};
+}
+
+// Only in a value or a signature can the user have written one.
+bool may_call(const Probe& probe) {
+  return contains(probe.kind == Kind::value ? probe.subject : "", "(") ||
+         contains(probe.signature, "typeof");
+}
+
+CheckQuery passing_canary() {
+  return {{}, "int unused;", CheckQuery::Read::value, "-42"};
 }
 
 Probe with_seen_answers(Probe probe, const std::vector<const Result*>& yeses) {

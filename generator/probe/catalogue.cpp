@@ -99,11 +99,6 @@ void add_local_headers(std::string_view text, const fs::path& folder, const fs::
 }
 
 bool asks_the_same(const Probe& a, const Probe& b) {
-  const auto local_headers = [](const Probe& probe) {
-    std::map<fs::path, std::string> found;
-    add_local_headers(probe.prelude + "\n" + probe.code, probe.folder, "", found);
-    return found;
-  };
   return static_cast<const Question&>(a) == b &&
          (a.folder == b.folder || local_headers(a) == local_headers(b));
 }
@@ -200,6 +195,12 @@ class Sorter {
 };
 
 }  // namespace
+
+std::map<fs::path, std::string> local_headers(const Probe& probe) {
+  std::map<fs::path, std::string> found;
+  add_local_headers(probe.prelude + "\n" + probe.code, probe.folder, "", found);
+  return found;
+}
 
 Strings builtin_pack_names() {
   Strings names;

@@ -1,9 +1,15 @@
 #pragma once
 
+#include <map>
+
 #include "probe/probe.hpp"
 #include "support/console.hpp"
 
 namespace kfeat {
+
+/// The content of the headers that the probe's C may include from its folder, by their paths from
+/// there. If a macro names a header, the folder itself is among the paths.
+std::map<fs::path, std::string> local_headers(const Probe& probe);
 
 Strings builtin_pack_names();
 /// The probes of every built-in pack.

@@ -3,12 +3,6 @@
 namespace kfeat {
 namespace {
 
-std::string list_of(const std::vector<Condition>& conditions) {
-  Strings names;
-  for (const auto& condition : conditions) names.push_back(condition.spelling());
-  return join(names, ", ");
-}
-
 std::string excerpt(std::string_view code) {
   constexpr size_t kWidth = 72;
   Strings shown;
@@ -28,10 +22,16 @@ std::string fill_in(std::string_view pattern, const Question& q) {
                      fmt::arg("compile", q.link ? "compile and link" : "compile"),
                      fmt::arg("to_whom", q.gpl ? "" : " to non-GPL modules"),
                      fmt::arg("code", excerpt(q.code.empty() ? q.prelude : q.code)),
-                     fmt::arg("operands", list_of(q.operands)));
+                     fmt::arg("operands", join(spellings(q.operands), ", ")));
 }
 
 }  // namespace
+
+Strings spellings(const std::vector<Condition>& conditions) {
+  Strings names;
+  for (const auto& condition : conditions) names.push_back(condition.spelling());
+  return names;
+}
 
 Strings Question::depends_on() const {
   Strings names;

@@ -13,6 +13,8 @@ struct Condition {
   bool operator==(const Condition&) const = default;
 };
 
+Strings spellings(const std::vector<Condition>& conditions);
+
 /// What a user-space probe is built with.
 struct Libraries {
   Strings pkg_config;

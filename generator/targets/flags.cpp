@@ -43,6 +43,21 @@ Strings compile_flags(const Toolchain& toolchain) {
   return flags;
 }
 
+Strings diagnostic_flags(const Toolchain& toolchain) {
+  Strings flags = {"-fmessage-length=0", "-fdiagnostics-show-option"};
+  if (!toolchain.werror) flags.insert(flags.begin(), kImplicitCallsAreErrors);
+  if (toolchain.clang) {
+    append(flags, {"-ferror-limit=0", "-fno-caret-diagnostics", "-fno-spell-checking",
+                   "-fno-crash-diagnostics"});
+  } else if (std::pair(toolchain.major, toolchain.minor) >= std::pair(4, 8)) {
+    // Without tracking, an error inside a macro is placed where the macro is used.
+    append(flags, {"-ftrack-macro-expansion=0", "-fno-diagnostics-show-caret"});
+    // The cache must watch a header where it was found, not where a link leads today.
+    flags.emplace_back("-fno-canonical-system-headers");
+  }
+  return flags;
+}
+
 Strings without_forced_includes(const Strings& flags) {
   Strings kept;
   for (size_t i = 0; i < flags.size(); ++i) {

@@ -16,5 +16,7 @@ Strings added_flags(const Toolchain& toolchain);
 Strings compile_flags(const Toolchain& toolchain);
 /// Without each `-include FILE`.
 Strings without_forced_includes(const Strings& flags);
+/// The flags that make the compiler report every error, each on one line and where it arose.
+Strings diagnostic_flags(const Toolchain& toolchain);
 
 }  // namespace kfeat

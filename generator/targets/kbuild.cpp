@@ -34,23 +34,30 @@ std::string make_unescape(std::string_view text) {
 
 }  // namespace
 
-Variables build_environment(Variables environment) {
-  const bool inside_kbuild =
-      environment.contains("sub_make_done") || environment.contains("objtree");
-  // What Kbuild exports to its recipes it would take for the user's wishes, or add to twice.
-  static const Strings kExported = words(
+const Strings& kbuild_variables() {
+  static const Strings names = words(
       "NOSTDINC_FLAGS LINUXINCLUDE CLANG_FLAGS CFLAGS_MODULE SRCARCH KCONFIG_CONFIG quiet Q "
       "KFEAT_CPPFLAGS");
-  static const Strings kDropped = words(
+  return names;
+}
+
+const Strings& outer_build_variables() {
+  static const Strings names = words(
       "MAKEFLAGS MFLAGS GNUMAKEFLAGS MAKELEVEL MAKEFILES MAKEOVERRIDES M MO O V C SUBDIRS "
       "KBUILD_EXTMOD KBUILD_EXTMOD_OUTPUT KBUILD_SRC KBUILD_OUTPUT KBUILD_VERBOSE KBUILD_CHECKSRC "
       "KBUILD_EXTRA_SYMBOLS KERNELRELEASE sub_make_done obj src srctree objtree srcroot "
       "abs_srctree abs_objtree building_out_of_srctree VPATH PWD OLDPWD LANGUAGE "
       "DEPENDENCIES_OUTPUT SUNPRO_DEPENDENCIES GCC_EXTRA_DIAGNOSTIC_OUTPUT");
+  return names;
+}
+
+Variables build_environment(Variables environment) {
+  const bool inside_kbuild =
+      environment.contains("sub_make_done") || environment.contains("objtree");
   std::erase_if(environment, [&](const auto& entry) {
     const std::string& name = entry.first;
-    return has(kDropped, name) || name.starts_with("LC_") ||
-           (inside_kbuild && (name.starts_with("KBUILD_") || has(kExported, name)));
+    return has(outer_build_variables(), name) || name.starts_with("LC_") ||
+           (inside_kbuild && (name.starts_with("KBUILD_") || has(kbuild_variables(), name)));
   });
   // Kbuild unsets LC_ALL again, and then LANG decides the language of diagnostics.
   environment["LC_ALL"] = environment["LANG"] = "C";

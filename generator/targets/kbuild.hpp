@@ -11,6 +11,11 @@ namespace kfeat {
 /// The name, without a suffix, of the one source file of a probe's module.
 constexpr const char* kProbeStem = "kfeat_probe";
 
+/// The variables by which an outer make or DKMS would steer Kbuild or the compiler.
+const Strings& outer_build_variables();
+/// What Kbuild exports to its recipes, and would take for the user's wishes, or add to twice.
+const Strings& kbuild_variables();
+
 /// The environment for make and the compiler: the user's, in the C locale, and without what an
 /// outer make, DKMS or Kbuild has left in it.
 Variables build_environment(Variables environment);

@@ -44,21 +44,36 @@ bool is_promoted_warning(std::string_view message, const Toolchain& toolchain) {
   return !is_deciding_warning(plain);
 }
 
+const Strings& deciding_warning_tags() {
+  static const Strings tags = {"[-Wimplicit-function-declaration",
+                               "[-Wincompatible-pointer-types",
+                               "[-Wincompatible-function-pointer-types]",
+                               "[-Wdiscarded-qualifiers",
+                               "[-Wdiscarded-array-qualifiers",
+                               "[-Wint-conversion",
+                               "[-Wpointer-type-mismatch",
+                               "[-Wconditional-type-mismatch",
+                               "[-Wdeclaration-missing-parameter-type"};
+  return tags;
+}
+
+// Before gcc 5, and for some until gcc 14, these warnings have no option. The last is what gcc says
+// of an unknown macro at file scope, which is an error to clang.
+const Strings& deciding_warning_phrases() {
+  static const Strings phrases = {"incompatible pointer type",
+                                  " discards ",
+                                  "without a cast",
+                                  "implicit declaration of function",
+                                  "type mismatch in conditional expression",
+                                  "parameter names (without types)"};
+  return phrases;
+}
+
 bool is_deciding_warning(std::string_view message) {
-  if (message.ends_with(']') && contains(message, " [-W")) {
-    message.remove_prefix(message.rfind(" [-W"));
-    return contains_any(
-        message, {"[-Wimplicit-function-declaration", "[-Wincompatible-pointer-types",
-                  "[-Wincompatible-function-pointer-types]", "[-Wdiscarded-qualifiers",
-                  "[-Wdiscarded-array-qualifiers", "[-Wint-conversion", "[-Wpointer-type-mismatch",
-                  "[-Wconditional-type-mismatch", "[-Wdeclaration-missing-parameter-type"});
-  }
-  // Before gcc 5, and for some until gcc 14, these warnings have no option. The last is what gcc
-  // says of an unknown macro at file scope, which is an error to clang.
-  return contains_any(
-      message, {"incompatible pointer type", " discards ", "without a cast",
-                "implicit declaration of function", "type mismatch in conditional expression",
-                "parameter names (without types)"});
+  const bool tagged = message.ends_with(']') && contains(message, " [-W");
+  if (tagged) message.remove_prefix(message.rfind(" [-W"));
+  return std::ranges::any_of(tagged ? deciding_warning_tags() : deciding_warning_phrases(),
+                             [&](const std::string& part) { return contains(message, part); });
 }
 
 }  // namespace kfeat

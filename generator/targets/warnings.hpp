@@ -38,5 +38,8 @@ bool promotes_warnings(std::string_view flag);
 bool is_promoted_warning(std::string_view message, const Toolchain& toolchain);
 /// Whether a warning with this text is one of those that decide.
 bool is_deciding_warning(std::string_view message);
+/// What it looks for in a warning that names its option, and in one that names none.
+const Strings& deciding_warning_tags();
+const Strings& deciding_warning_phrases();
 
 }  // namespace kfeat

@@ -48,6 +48,16 @@ setup() {
   assert_has "$output" "--with-linux $K61" "CC=ccache gcc --no-symvers"
 }
 
+@test "the example's script is up to date, and asks all that the compat header tests" {
+  local tested name
+  make_lnd script KFEAT_ARGS=--check
+  mapfile -t tested < <(grep -E '^#\s*(if|elif)' compat.h | grep -oE '\b(LND_)?HAVE_\w+')
+  [ "${#tested[@]}" -gt 0 ]
+  for name in "${tested[@]}"; do
+    grep -q "^probe $name " kfeat-configure
+  done
+}
+
 @test "the example tests no version number, and has conditionals in compat.h alone" {
   run -1 grep -E 'LINUX_VERSION|KERNEL_VERSION|RHEL_|OFED_VERSION|UTS_RELEASE|version\.h' ./*.[ch] Kbuild Makefile
   run grep -lP '^\s*#\s*(if|elif)(?!ndef LND_(\w+_)?H$)' ./*.[ch]

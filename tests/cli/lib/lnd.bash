@@ -4,7 +4,7 @@
 # copy_lnd DIR
 copy_lnd() {
   mkdir -p "$1"
-  cp "$ROOT"/examples/lnd/{*.c,*.h,Makefile,Kbuild,probes.toml,dkms.conf} "$1"
+  cp "$ROOT"/examples/lnd/{*.c,*.h,Makefile,Kbuild,*.toml,dkms.conf,kfeat-configure} "$1"
 }
 
 # make_lnd [ARGUMENT...]: runs make in the working directory, expects success, and sets $output.

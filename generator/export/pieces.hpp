@@ -1,0 +1,20 @@
+#pragma once
+
+#include "probe/probe.hpp"
+#include "process/context.hpp"
+
+namespace kfeat {
+
+/// What the exported script needs to write kfeat_config.h and kfeat.mk without jinja2. The built-in
+/// templates are rendered at export, with marks in place of all that only the target can tell, and
+/// cut into pieces. templates/export/outputs.awk puts those together again.
+struct OutputPieces {
+  /// "|TEXT" for each distinct line, and then "NAME NUMBER..." for each piece.
+  Strings pieces;
+  /// For each probe: its name, keys, comment, `fallback` and `define`, escaped and parted by tabs.
+  Strings table;
+};
+
+OutputPieces cut_outputs(const Probes& probes, Context& context);
+
+}  // namespace kfeat

@@ -1,0 +1,105 @@
+# What all the awk programs share. Each takes its arguments as NAME=VALUE, which land in arg[] as
+# they were typed, and prints assignments for the shell.
+
+BEGIN {
+  for (argument = 1; argument < ARGC; argument++) {
+    equals = index(ARGV[argument], "=")
+    arg[substr(ARGV[argument], 1, equals - 1)] = substr(ARGV[argument], equals + 1) ""
+  }
+}
+
+function starts(text, part) { return substr(text, 1, length(part)) == part }
+function ends(text, part) { return length(text) >= length(part) && substr(text, length(text) - length(part) + 1) == part }
+function after(text, part) { return substr(text, index(text, part) + length(part)) }
+function before(text, part) { return index(text, part) ? substr(text, 1, index(text, part) - 1) : text }
+function trim(text) { sub(/^[ \t\r]+/, "", text); sub(/[ \t\r]+$/, "", text); return text }
+function has(list, word) { return index(" " list " ", " " word " ") > 0 }
+function add(list, word) { return has(list, word) ? list : list (list == "" ? "" : " ") word }
+function is_identifier(text) { return text ~ /^[A-Za-z_][A-Za-z0-9_]*$/ }
+
+function replace(text, from, to,    done, at) {
+  for (done = ""; (at = index(text, from)) > 0; text = substr(text, at + length(from)))
+    done = done substr(text, 1, at - 1) to
+  return done text
+}
+
+function quote(text) { return "'" replace(text, "'", "'\\''") "'" }
+function assign(name, value) { print name "=" quote(value) }
+function finish() { assign("awk_ended", "y"); exit }
+function trouble(message) { assign("trouble", message); finish() }
+
+# Reads the file's next line into `line`.
+function read_line(file,    got) {
+  if ((got = (getline line < file)) < 0) trouble("cannot read " file)
+  if (!got) close(file)
+  return got
+}
+
+# The path that the compiler means, which runs in arg["cwd"].
+function resolve(path) {
+  while (starts(path, "./")) path = substr(path, 3)
+  sub(/\/+$/, "", path)
+  return path == "." ? arg["cwd"] : starts(path, "/") ? path : (arg["cwd"] == "/" ? "" : arg["cwd"]) "/" path
+}
+
+function hex(digits,    i, sum) {
+  for (i = 1; i <= length(digits); i++) sum = sum * 16 + index("0123456789abcdef", substr(digits, i, 1)) - 1
+  return sum + 0
+}
+
+# Adds the bytes in `line`, a line of readelf's hex dump, to bytes[], each as two digits.
+function take_bytes(bytes,    digits, i) {
+  digits = substr(line, index(line, "0x"))
+  digits = substr(digits, index(digits, " ") + 1, 35)
+  gsub(/ /, "", digits)
+  for (i = 1; i < length(digits); i += 2) bytes[byte_count++] = substr(digits, i, 2)
+}
+
+# The hex digits of the number at bytes[start].
+function number_at(bytes, start, size, little_endian,    i, digits) {
+  for (i = 0; i < size; i++) digits = little_endian ? bytes[start + i] digits : digits bytes[start + i]
+  return digits
+}
+
+function module_name(path) {
+  sub(/.*\//, "", path)
+  return replace(before(path, ".ko"), "-", "_")
+}
+
+# Reads a Module.symvers into the arrays export_*, under (owner, symbol), and the names of its
+# modules into exporters[owner, name]. In early 5.4 the namespace stands before the module.
+function read_symvers(file, owner,    field, count, kind, number, key, seen) {
+  while (read_line(file)) {
+    number++
+    sub(/\r$/, "", line)
+    if (!(count = split(line, field))) continue
+    kind = field[4] ~ /^EXPORT_/ ? 4 : count
+    if (count < 4 || count > 5 || field[1] !~ /^0x[0-9a-fA-F]*$/ || field[kind] !~ /^(EXPORT_|\(unknown\)$)/)
+      trouble(file ":" number ": this is no line of a Module.symvers: " substr(line, 1, 120) "\nfix: reinstall or rebuild the tree")
+    key = owner SUBSEP field[2]
+    export_crc[key] = field[1]
+    export_module[key] = field[kind - 1]
+    export_kind[key] = field[kind]
+    export_namespace[key] = count == 5 ? field[kind == 4 ? 5 : 3] : ""
+    if (field[kind - 1] in seen) continue
+    seen[field[kind - 1]] = exporters[owner, module_name(field[kind - 1])] = 1
+    lists[owner, field[kind - 1] == "vmlinux" ? "vmlinux" : "modules"] = 1
+  }
+}
+
+# Reads the table of probes into probe_*[1..probe_count], and their answers into answer_*[].
+function read_answers(    table, field, file, n, i, part) {
+  for (table = arg["work"] "/table"; read_line(table);) {
+    split(line, field, "\t")
+    n = ++probe_count
+    probe_name[n] = field[1]; probe_keys[n] = field[2]
+    probe_doc[n] = field[3]; probe_fallback[n] = field[4]; probe_define[n] = field[5]
+    file = arg["work"] "/probes/" field[1] "/answer"
+    for (i = 0; (getline part[i + 1] < file) > 0;) i++
+    close(file)
+    if (i < 7 || part[i] != "end")
+      trouble(field[1] " has no answer\nfix: see whether memory or the disk under TMPDIR is full")
+    answer[n] = part[1]; answer_literal[n] = part[2] ""; answer_value[n] = part[3] ""
+    answer_namespaces[n] = part[4]; answer_reason[n] = part[5]; answer_diagnostic[n] = part[6]
+  }
+}

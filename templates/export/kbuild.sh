@@ -1,0 +1,118 @@
+# --- Asking Kbuild for the compile command ---
+
+# Takes out of the environment what an outer make, Kbuild or DKMS has put there, but for the options
+# that keep this script within the outer make's jobs, which go to $outer_jobs.
+clean_environment() {
+  outer_jobs=
+  for flag in ${MAKEFLAGS-}; do
+    case $flag in
+      --) break ;;
+      -j[0-9]* | --jobserver-auth=* | --jobserver-fds=*) outer_jobs="$outer_jobs $flag" ;;
+    esac
+  done
+  pattern='^LC_' dropped=$dropped_variables
+  if [ -n "${sub_make_done+set}${objtree+set}" ]; then
+    pattern='^(LC|KBUILD)_' dropped="$dropped $kbuild_variables"
+  fi
+  # shellcheck disable=SC2046,SC2086  # lists of names
+  unset $dropped $(awk -v pattern="${pattern}[A-Za-z0-9_]*\$" 'BEGIN { for (name in ENVIRON) if (name ~ pattern) print name }')
+  # Kbuild unsets LC_ALL again, and then LANG decides the language of diagnostics.
+  export LC_ALL=C LANG=C GCC_COLORS='' CCACHE_DISABLE=1 TMPDIR="$work"
+}
+
+# limited COMMAND...: run_child, within the time limit where coreutils' timeout can keep it.
+limited() {
+  if [ -n "$has_timeout" ]; then run_child timeout -k 2 "$time_limit" "$@"; else run_child "$@"; fi
+}
+
+# Adds to $make_variables, for a kernel that is configured for clang.
+choose_clang() {
+  is_clang='' is_lld=''
+  if enabled CONFIG_CC_IS_CLANG; then is_clang=y; fi
+  if enabled CONFIG_LD_IS_LLD; then is_lld=y; fi
+  eval "set -- $make_variables"
+  for word; do
+    case $word in
+      CC=* | LLVM=*) return ;;
+      CONFIG_CC_IS_CLANG=*) is_clang=${word#*=} ;;
+      CONFIG_LD_IS_LLD=*) is_lld=${word#*=} ;;
+      CONFIG_CLANG_VERSION=*) clang_version=${word#*=} ;;
+    esac
+  done
+  [ "$is_clang" = y ] && [ -z "${LLVM-}" ] || return 0
+  suffix=-${clang_version%????}
+  installed "clang$suffix" || suffix=
+  take_variable "CC=clang$suffix"
+  [ "$is_lld" != y ] || take_variable "LLVM=${suffix:-1}"
+}
+
+# first_error FILE: prints the line of a tool's output that best says why it failed.
+first_error() {
+  awk '/[Ee]rror[: ]|\*\*\*|not found|No such file|denied|No space/ { best = $0; exit }
+    NF { best = $0 } END { print best }' "$1" 2>/dev/null
+}
+
+# shellcheck disable=SC2016  # the variables are make's
+write_kbuild_file() {
+  {
+    printf '%s\n' "obj-m := $probe_stem.o" 'OBJECT_FILES_NON_STANDARD := y' \
+      '$(info kfeat-cwd=$(CURDIR))' '$(info kfeat-source=$(realpath $(srctree)))' \
+      '$(info kfeat-readelf=$(READELF))' &&
+      # Only NOSTDINC_FLAGS precedes the kernel's include path, and the compat header must follow
+      # the kernel's own forced includes.
+      if [ -n "$ofed" ]; then
+        printf '%s\n' "override NOSTDINC_FLAGS += $ofed_flags" \
+          "override KBUILD_CFLAGS += ${compat_header:+-include $compat_header}"
+      fi
+  } 2>/dev/null >"$1" || cannot_write "$1"
+}
+
+share_headers() {
+  same_file "$1/include/linux/module.h" "$2/include/linux/module.h"
+}
+
+check_named_trees() {
+  [ -z "$kernel_source" ] || share_headers "$kernel_source" "$source_tree" ||
+    fail 2 "--with-linux-obj: $kernel_objects was built from $source_tree, not from $kernel_source"
+  [ -n "$kernel_as_ofed" ] || return 0
+  same_file "$kernel_as_ofed" "$kernel_objects" || share_headers "$kernel_as_ofed" "$source_tree" ||
+    fail 2 "--with-o2ib: $kernel_as_ofed is no OFED, but the tree of another kernel than $kernel_release"
+  notice "$kernel_as_ofed is the kernel's own tree, so its own RDMA stack is used"
+}
+
+# Has Kbuild build an empty object, and reads the command from the .cmd file that it leaves.
+ask_kbuild() {
+  installed make || fail 3 'make is not installed' 'fix: install make'
+  has_timeout=
+  case $(timeout --version 2>/dev/null) in *coreutils*) has_timeout=y ;; esac
+  choose_clang
+  folder=$work/kbuild
+  # RHEL 6 and 7 write to .tmp_versions, and do not make it for a single object.
+  mkdir -p "$folder/.tmp_versions" 2>/dev/null || cannot_write "$folder"
+  write "$folder/$probe_stem.c" ''
+  write_kbuild_file "$folder/Kbuild"
+  if [ -n "$kernel_source" ] && ! is_file "$kernel_objects/Makefile"; then
+    set -- make -C "$kernel_source" "O=$kernel_objects"
+  else
+    set -- make -C "$kernel_objects"
+  fi
+  eval "set -- \"\$@\" $make_variables"
+  limited "$@" "M=$folder" "$probe_stem.o" >"$folder/out" 2>"$folder/err" ||
+    fail 3 "Kbuild cannot compile an empty file for $kernel_release (status $child_status): $(first_error "$folder/err")" \
+      'fix: check that the tree is complete, that the disk is not full, and that ARCH, CC and KCFLAGS suit it' \
+      "command: $* M=DIR $probe_stem.o"
+  compiler='' compile_folder='' source_tree='' kbuild_readelf=''
+  flags='' unforced_flags='' werror_flags='' unforced_werror_flags=''
+  run_awk command "folder=$folder" "stem=$probe_stem" "unwanted=$unwanted_flags" \
+    "unwanted_with_werror=$unwanted_flags_with_werror"
+  check_named_trees
+
+  eval "set -- $compiler"
+  compiler_banner=$(cd "$compile_folder" && "$@" --version 2>/dev/null </dev/null) ||
+    fail 3 "the compiler $* does not answer --version as gcc or clang would" 'fix: pass a working compiler as CC=...'
+  compiler_banner=${compiler_banner%%"$newline"*}
+  for readelf in readelf "$kbuild_readelf" llvm-readelf; do
+    if installed "$readelf"; then return; fi
+  done
+  fail 3 'readelf is not installed' 'fix: install binutils'
+}

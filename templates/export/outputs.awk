@@ -1,0 +1,93 @@
+# Puts kfeat_config.h and kfeat.mk together from the pieces that kfeat's own templates gave at export.
+# In a piece, @{NAME|FILTER...} stands for arg[NAME]. What is put there is not looked at again.
+
+function c_comment(text) {
+  gsub(/[\001-\040]+/, " ", text)
+  text = trim(text)
+  while (match(text, /\*\/|\/\*|\?\?/)) text = substr(text, 1, RSTART) " " substr(text, RSTART + 1)
+  return text
+}
+
+# The inside of a string literal.
+function c_string(text,    i, c, done) {
+  for (i = 1; i <= length(text); i++) {
+    c = substr(text, i, 1)
+    done = done (code[c] < 32 || code[c] > 126 || index("\"\\?", c) ? sprintf("\\%03o", code[c]) : c)
+  }
+  return done
+}
+
+function make_text(text,    done) {
+  text = replace(text, "$", "$$")
+  for (; match(text, /\\*#/); text = substr(text, RSTART + RLENGTH))
+    done = done substr(text, 1, RSTART + RLENGTH - 2) substr(text, RSTART, RLENGTH - 1) "\\#"
+  return done text (ends(text, "\\") ? "$()" : "")
+}
+
+# Undoes the escapes of printf's %b that a pack's text has: \\, \n and \0 with three octal digits.
+function unescape(text,    done, at, c) {
+  for (; (at = index(text, "\\")) > 0; text = substr(text, at + (c == "0" ? 5 : 2))) {
+    c = substr(text, at + 1, 1)
+    done = done substr(text, 1, at - 1) (c == "n" ? "\n" : c != "0" ? c : \
+      sprintf("%c", substr(text, at + 2, 1) * 64 + substr(text, at + 3, 1) * 8 + substr(text, at + 4, 1)))
+  }
+  return done text
+}
+
+function fill(text,    done, part, parts, value, i) {
+  for (; index(text, "@{"); text = after(after(text, "@{"), "}")) {
+    parts = split(before(after(text, "@{"), "}"), part, "|")
+    value = arg[part[1]]
+    for (i = 2; i <= parts; i++) {
+      if (part[i] == "c_string") value = c_string(value)
+      if (part[i] == "c_comment") value = c_comment(value)
+      if (part[i] == "make") value = make_text(value)
+      if (part[i] == "comma") value = replace(value, ",", "$(comma)")
+    }
+    done = done before(text, "@{") value
+  }
+  return done text "\n"
+}
+
+# A line that names a namespace stands once for each of them.
+function piece(name, namespaces,    number, numbers, namespace, count, i, j, text) {
+  numbers = split(pieces[name], number)
+  for (i = 1; i <= numbers; i++) {
+    count = index(lines[number[i]], "@{namespace") ? split(namespaces, namespace) : 1
+    for (j = 1; j <= count; j++) {
+      arg["namespace"] = namespace[j]
+      text = text fill(lines[number[i]])
+    }
+  }
+  return text
+}
+
+function flag(name) { return arg[name] == "" ? "0" : "1" }
+
+BEGIN {
+  for (n = 1; n < 256; n++) code[sprintf("%c", n)] = n
+  # "|TEXT" is a line, and "NAME NUMBER..." a piece made of those lines.
+  while (read_line(arg["work"] "/pieces"))
+    if (starts(line, "|")) lines[++line_count] = substr(line, 2); else pieces[before(line, " ")] = after(line, " ")
+  read_answers()
+  arg["stack_text"] = arg["stack"] " " arg["stack_place"]
+  header = piece("header-start")
+  makefile = piece("make-start")
+  for (n = 1; n <= probe_count; n++) {
+    if (answer[n] == "yes" && probe_define[n] != "") {
+      arg["define"] = unescape(probe_define[n])
+      defines = defines piece("header-define")
+    }
+    if (has(probe_keys[n], "private")) continue
+    arg["macro"] = arg["prefix"] probe_name[n]
+    arg["doc"] = unescape(probe_doc[n]); arg["fallback"] = unescape(probe_fallback[n])
+    arg["literal"] = answer_literal[n]; arg["reason"] = answer_reason[n]
+    arg["value"] = answer_value[n] == "" ? "y" : answer_value[n]
+    variant = answer[n] == "yes" ? flag("quoted_namespaces") : answer[n] == "no" ? flag("fallback") : ""
+    header = header piece("header-" answer[n] variant, answer_namespaces[n])
+    if (answer[n] == "yes") makefile = makefile piece("make-yes")
+  }
+  assign("header_text", header defines piece("header-end"))
+  assign("make_text", makefile piece("make-end" flag("prefix") flag("ofed") flag("compat_header") flag("symvers")))
+  finish()
+}
