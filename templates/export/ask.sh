@@ -83,15 +83,17 @@ answer_from_includes() {
 # $control_error. Each list is compiled once in a job.
 control() {
   includes_text "$1" "$2" "$3"
-  memo=$(printf %s "$head" | cksum) || cannot_write "$batch"
-  memo=control-${memo% *}-${memo#* }
-  if [ ! -e "$batch/$memo" ]; then
+  controls=0 control_head='' control_error=''
+  while [ -e "$batch/control-$controls" ] && [ "$control_head" != "$head" ]; do
+    recall "control-$controls"
+    controls=$((controls + 1))
+  done
+  if [ "$control_head" != "$head" ]; then
     if [ "$head" = "$batch_head" ]; then compile marked "$control_body"; else compile_alone "$head" marked "$control_body"; fi
-    quote "$error"
-    remember "$memo" "control_error=$quoted"
+    control_error=$error
+    quote "$head" && control_head=$quoted && quote "$error"
+    remember "control-$controls" "control_head=$control_head control_error=$quoted"
   fi
-  control_error=
-  recall "$memo"
   [ -z "$control_error" ]
 }
 

@@ -152,8 +152,8 @@ real_path() {
 }
 
 same_file() {
-  exists "$1" && exists "$2" || return 1
-  [ "$(stat -L -c %d:%i -- "$1")" = "$(stat -L -c %d:%i -- "$2")" ]
+  # shellcheck disable=SC3013  # dash, bash and busybox all have -ef
+  exists "$1" && exists "$2" && [ "$1" -ef "$2" ]
 }
 
 # Whether make and Kbuild's shell lines can carry the path unquoted.
@@ -167,6 +167,12 @@ is_identifier() {
 
 installed() {
   command -v "$1" >/dev/null 2>&1
+}
+
+require_tools() {
+  for tool in sh sed awk cat env ls mkdir mktemp mv readlink rm tail; do
+    installed "$tool" || { echo "kfeat-configure: error: $tool is not on PATH" >&2 && exit 3; }
+  done
 }
 
 # write FILE TEXT...: the texts are in the escaped form of printf's %b, as all of a pack's text is.

@@ -97,7 +97,9 @@ ask_kbuild() {
     set -- make -C "$kernel_objects"
   fi
   eval "set -- \"\$@\" $make_variables"
-  limited "$@" "M=$folder" "$probe_stem.o" >"$folder/out" 2>"$folder/err" ||
+  limited "$@" "M=$folder" "$probe_stem.o" >"$folder/out" 2>"$folder/err"
+  [ "$child_status" -ne 124 ] || fail 3 'Kbuild did not finish in time' 'fix: see why it hangs, or raise --timeout'
+  [ "$child_status" -eq 0 ] ||
     fail 3 "Kbuild cannot compile an empty file for $kernel_release (status $child_status): $(first_error "$folder/err")" \
       'fix: check that the tree is complete, that the disk is not full, and that ARCH, CC and KCFLAGS suit it' \
       "command: $* M=DIR $probe_stem.o"

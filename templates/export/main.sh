@@ -5,6 +5,7 @@ if [ "${1-}" = --job ] && [ $# -eq 3 ]; then
   exit 0
 fi
 
+require_tools
 read_options "$@"
 make_work_folder
 unpack_packs

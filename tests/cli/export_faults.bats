@@ -43,7 +43,7 @@ assert_fault() {
     assert_fault "${case#*|}" CC="$PWD/cc"
   done
   on_victim 'exec /bin/sleep 600'
-  assert_fault 'did not finish in time' CC="$PWD/cc" --timeout 15
+  assert_fault 'did not finish in time' CC="$PWD/cc" --timeout 5
   assert_fault 'Kbuild cannot compile an empty file' CC=no-such-compiler
 }
 

@@ -66,10 +66,11 @@ light_ofed() {
   light_ofed "$ofed" "$first"
   mkdir -p "$MODULES/$first/extra" "$MODULES/$R61/weak-updates"
   ln -s "../../$first/extra/rdma_cm.ko" "$MODULES/$R61/weak-updates"
-  # module CRC: it imports kfree, and has only the sections that say so.
+  # module CRC: it imports kfree, and has only the sections that make it a module.
   module() {
     gcc -c -x c - -o "$MODULES/$first/extra/rdma_cm.ko" <<END
 const char info[] __attribute__((section(".modinfo"))) = "name=rdma_cm\0vermagic=$first SMP";
+char this_module[8] __attribute__((section(".gnu.linkonce.this_module")));
 const struct { long crc; char name[56]; } versions[] __attribute__((section("__versions"))) = {{$1, "kfree"}};
 END
   }

@@ -10,8 +10,8 @@ bare_path() {
     for tool in make gcc gcc-12 x86_64-linux-gnu-gcc-12 {,x86_64-linux-gnu-}{as,ld,ar,nm,objcopy,objdump,readelf}; do
       ln -s "$(type -P "$tool")" "$new/$tool"
     done
-    for tool in sed awk basename cat cksum cut dirname echo env expr false head ls mkdir mktemp mv nproc printf \
-      readlink rm sort stat tail test timeout touch tr true uname wc; do
+    for tool in sed awk basename cat cut dirname echo env expr false head ls mkdir mktemp mv nproc printf \
+      readlink rm sort tail test timeout touch tr true uname wc; do
       program=$tool
       if [ "$1" = busybox ] && busybox --list | grep -x "$tool" >/dev/null; then program=busybox; fi
       ln -s "$(type -P "$program")" "$new/$tool"
