@@ -18,7 +18,7 @@ function closing_bracket(at,    depth) {
 }
 
 function is_declarator_or_member(at,    last) {
-  last = token[at - 1]
+  last = token[at - 1] ""
   return last == "." || last == "->" || (is_identifier(last) && !has("return else do sizeof __extension__", last))
 }
 

@@ -82,7 +82,7 @@ BEGIN {
   assign_flags("flags", arg["unwanted"])
   assign_flags("werror_flags", arg["unwanted_with_werror"])
   # Since 6.13 Kbuild runs in the module's folder, and names the kernel's by absolute paths.
-  assign("compile_folder", starts(said["kfeat-cwd"], folder) ? "/" : said["kfeat-cwd"])
+  assign("compile_folder", starts(said["kfeat-cwd"] "", folder) ? "/" : said["kfeat-cwd"])
   assign("source_tree", said["kfeat-source"])
   assign("kbuild_readelf", said["kfeat-readelf"])
   finish()

@@ -1,5 +1,8 @@
 # What all the awk programs share. Each takes its arguments as NAME=VALUE, which land in arg[] as
 # they were typed, and prints assignments for the shell.
+#
+# gawk 5.2.1 crashes if a function is handed an array's element that does not exist. So wherever one
+# may not, "" is appended to it.
 
 BEGIN {
   for (argument = 1; argument < ARGC; argument++) {

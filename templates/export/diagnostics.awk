@@ -68,7 +68,7 @@ function read_opened(    depth, file, name) {
   was_read[resolve(file)] = 1
   if (past_includes && !starts(file, arg["own_folder"])) of_the_target[file] = 1
   name = header_name(resolve(file))
-  if (name != "" && (depth == 1 || starts(includer[depth - 1], arg["own_folder"]))) opened = add(opened, name)
+  if (name != "" && (depth == 1 || starts(includer[depth - 1] "", arg["own_folder"]))) opened = add(opened, name)
 }
 
 # -H omits a header that was read before, so the names in the probe's own text count too.

@@ -85,7 +85,8 @@ run_jobs() {
   made=$child_status
   report_faults
   if [ "$made" -ne 0 ] || [ -e "$work/stop" ]; then
-    fail 3 "the probes were not all asked: $(first_error "$work/make.err")" \
+    cause=$(first_error "$work/make.err")
+    fail 3 "the probes were not all asked${cause:+: $cause}" \
       'fix: see whether memory or the disk under TMPDIR is full'
   fi
   # The jobs' notices, without what make says of its jobserver.

@@ -25,7 +25,7 @@ BEGIN {
   if (!options) trouble(arg["for_make"] " sets no option\n" arg["advice"])
   compare(in_make, in_c)
   compare(in_c, in_make)
-  assign("clang_version", setting["CONFIG_CLANG_VERSION"])
+  assign("clang_version", setting["CONFIG_CLANG_VERSION"] "")
   for (name in setting) {
     if (setting[name] == "m") modules++
     if (setting[name] ~ /^[ym]$/) enabled = enabled " " name; else others = others " " name

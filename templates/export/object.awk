@@ -58,7 +58,7 @@ function read_undefined(    field, count, announced, listed, name, names, i, tex
 }
 
 function bare_type(die) {
-  for (die = type[die]; tag[die] ~ /^(typedef|const_type|volatile_type|restrict_type|atomic_type)$/;) die = type[die]
+  for (die = type[die] ""; tag[die] ~ /^(typedef|const_type|volatile_type|restrict_type|atomic_type)$/;) die = type[die] ""
   return die
 }
 

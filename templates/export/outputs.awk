@@ -55,7 +55,7 @@ function piece(name, namespaces,    number, numbers, namespace, count, i, j, tex
   for (i = 1; i <= numbers; i++) {
     count = index(lines[number[i]], "@{namespace") ? split(namespaces, namespace) : 1
     for (j = 1; j <= count; j++) {
-      arg["namespace"] = namespace[j]
+      arg["namespace"] = namespace[j] ""
       text = text fill(lines[number[i]])
     }
   }

@@ -6,7 +6,7 @@ function read_pragma(text,    word, kind) {
   if (text ~ /^optimize/) optimizes = "y"
   if (text ~ /^diagnostic +(ignored|warning) .*-W(implicit|all"|pedantic)/) may_silence = "y"
   gsub(/[(),]/, " & ", text)
-  split(text, word)
+  if (!split(text, word)) return
   if (has("once message warning system_header push_macro pop_macro unroll nounroll ivdep loop", word[1])) return
   kind = has("push_options pop_options target optimize", word[1]) ? "options" : word[1]
   if (has(text, "push") || word[1] == "push_options") depth[kind]++

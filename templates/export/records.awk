@@ -19,13 +19,14 @@ BEGIN {
     take(text)
   }
   # BACKPORT_INCLUDES speaks of the folder in which the OFED was built, which is gone by now.
-  flags = record["BACKPORT_INCLUDES"]
+  flags = record["BACKPORT_INCLUDES"] ""
   if (record["CWD"] != "") flags = replace(flags, record["CWD"] "/", "${CWD}/")
   flags = replace(replace(replace(flags, "${CWD}", arg["tree"]), "$(CWD)", arg["tree"]), "$CWD", arg["tree"])
   gsub(/[ \t]+/, " ", flags)
-  sub(/\/+$/, "", record["KSRC_OBJ"])
+  objects = record["KSRC_OBJ"] ""
+  sub(/\/+$/, "", objects)
   assign("ofed_backports", trim(flags))
-  assign("recorded_release", record["KVERSION"])
-  assign("recorded_objects", record["KSRC_OBJ"])
+  assign("recorded_release", record["KVERSION"] "")
+  assign("recorded_objects", objects)
   finish()
 }

@@ -3,6 +3,7 @@
 
 load ../cli/lib/common
 load ../cli/lib/drift
+load ../cli/lib/export
 load ../cli/lib/property
 
 # Debian's trees are configured for gcc; these tell Kbuild to choose clang's flags.
@@ -15,6 +16,20 @@ AS_CLANG=(CONFIG_CC_IS_GCC= CONFIG_CC_IS_CLANG=y CONFIG_GCC_VERSION=0 CONFIG_CLA
   kfeat 0 configure --with-linux "$K612" --probes "$CASES/tricky.toml" LLVM=-16 CC=clang-16 "${AS_CLANG[@]}" \
     KCFLAGS="-ferror-limit=1 -fcolor-diagnostics -fdiagnostics-format=msvc"
   assert_table "$CASES/tricky.tsv" 6.12
+}
+
+@test "the exported script reads clang's messages as kfeat does" {
+  cat >pack.toml <<'EOF'
+ARITY.arity = "snprintf"
+TOO_FEW = { function = "pr_info", args = 0 }
+BIT_FIELD = { type = "struct kobject", member = "state_in_sysfs", signature = "unsigned int" }
+DROPS_CONST.code = "const char *c = 0; char *p = c; return *p;"
+EOF
+  export_packs ./pack.toml
+  mkdir bin
+  ln -s "$(type -P clang-16)" bin
+  MORE_PATH=$PWD/bin assert_same_outputs --with-linux "$K61" "${AS_CLANG[@]}"
+  assert_answers ARITY=3 TOO_FEW=no BIT_FIELD=yes DROPS_CONST=no
 }
 
 @test "the reference engine agrees under clang" {
