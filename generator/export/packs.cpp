@@ -35,6 +35,7 @@ std::string table_of(const Probe& probe) {
   add("prelude", probe.prelude, "");
   add("link", probe.link, false);
   add("gpl", probe.gpl, true);
+  add("bare", probe.bare, false);
   add("emit", probe.emit, true);
   add("includes", probe.own_includes, Strings());
   add("requires", spellings(probe.requirements), Strings());

@@ -42,6 +42,7 @@ TWICE = { value = "2*SIZE", sees = "SIZE", includes = "packing.h" }
 BY_VALUE = { arity = "by_value", includes = "packing.h" }
 NO_CHOICE = { function = "pick", args = 2, includes = "packing.h" }
 GAP = { function = "gap", args = 1, includes = "packing.h" }
+BARE = { code = "(void)THIS_MODULE;", bare = true }
 PARSED = { code = "BUILD_BUG();", emit = false }
 HIDDEN = { kconfig = "SMP", private = true, not = true }
 SKIPPED = { kconfig = "SMP", requires = "HIDDEN" }
@@ -51,7 +52,8 @@ END
   export_packs ./pack.toml
   SCRIPT_SHELL=busybox assert_same_outputs --with-linux "$K61"
   assert_answers SILENCED=no OURS=no STRICT=no KERNELS=yes EXCUSED=yes SEEING=yes DEFINING=no UNUSABLE=no \
-    LINKS=yes LINKS_FREELY=no SIZE=5 TWICE=10 BY_VALUE=1 NO_CHOICE=no GAP=no PARSED=yes UNDECIDED=skipped
+    LINKS=yes LINKS_FREELY=no SIZE=5 TWICE=10 BY_VALUE=1 NO_CHOICE=no GAP=no \
+    BARE=no PARSED=yes UNDECIDED=skipped
   grep -qF 'MODULE_IMPORT_NS(DMA_BUF)' ours/kfeat_config.h
 }
 
