@@ -62,7 +62,7 @@ struct DiffSide {
 };
 
 void report_unmatched(const Comparison& comparison, Console& console) {
-  if (comparison.compared == 0)
+  if (comparison.compared == 0 && comparison.not_compared.empty())
     throw bad_input(
         "the two sides have no probe in common\nfix: pass the --probes that made the saved "
         "report");

@@ -86,6 +86,10 @@ Comparison compare_reports(const Report& before, const Report& after) {
       found.only_old.push_back(result.name);
       continue;
     }
+    if (result.not_asked || other.mapped()->not_asked) {
+      found.not_compared.push_back(result.name);
+      continue;
+    }
     ++found.compared;
     if (!other.mapped()->same_answer(result)) found.probes.push_back({result, *other.mapped()});
   }

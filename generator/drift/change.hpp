@@ -41,6 +41,7 @@ struct Comparison {
   TargetInfo new_target;
   size_t compared = 0;
   std::vector<ProbeChange> probes;
+  Strings not_compared;  ///< The probes that either side was not asked; see `Result::not_asked`.
   Strings only_old;
   Strings only_new;
   std::optional<std::vector<Drift>> source;  ///< with --source

@@ -80,6 +80,10 @@ std::string describe(const TargetInfo& target, const std::string& header) {
 std::string summary(const Comparison& comparison) {
   std::string text = fmt::format("{} of {} differ", comparison.probes.size(),
                                  count_of(comparison.compared, "probe"));
+  if (!comparison.not_compared.empty()) {
+    text += fmt::format("; {} not compared, for want of Module.symvers",
+                        comparison.not_compared.size());
+  }
   if (comparison.old_header.empty() != comparison.new_header.empty()) {
     text += fmt::format("; the header has {} that no probe gives",
                         count_of(comparison.only_old.size() + comparison.only_new.size(), "macro"));
@@ -141,6 +145,7 @@ Json to_json(const Comparison& comparison) {
                             {"old", to_json(comparison.old_target)},
                             {"new", to_json(comparison.new_target)},
                             {"compared", comparison.compared},
+                            {"not_compared", comparison.not_compared},
                             {"probes", probes},
                             {"only_old", comparison.only_old},
                             {"only_new", comparison.only_new}});

@@ -29,6 +29,10 @@ std::string describe_state(const Condition& condition, const Answers& answers) {
   return fmt::format("{} is {}", condition.name, answer_name(answers.at(condition.name).answer));
 }
 
+bool was_not_asked(const Condition& condition, const Answers& answers) {
+  return answers.at(condition.name).not_asked;
+}
+
 Result combine(const Probe& probe, const Answers& answers) {
   const Answer decisive = probe.kind == Kind::all ? Answer::no : Answer::yes;
   std::map<Answer, Strings> states;
@@ -39,7 +43,10 @@ Result combine(const Probe& probe, const Answers& answers) {
   const Answer answer = states.contains(decisive)          ? decisive
                         : states.contains(Answer::skipped) ? Answer::skipped
                                                            : states.begin()->first;
-  return {.answer = answer, .reason = answer == Answer::yes ? "" : join(states[answer], ", ")};
+  const auto not_asked = [&](const Condition& operand) { return was_not_asked(operand, answers); };
+  return {.answer = answer,
+          .reason = answer == Answer::yes ? "" : join(states[answer], ", "),
+          .not_asked = answer == Answer::skipped && std::ranges::any_of(probe.operands, not_asked)};
 }
 
 Result opposite_of(Result result) {
@@ -124,14 +131,20 @@ Result Engine::decide(const Probe& probe, const Answers& answers) {
   }
   for (const auto& requirement : probe.requirements) {
     if (evaluate(requirement, answers) == Answer::yes) continue;
-    return Result::skipped(fmt::format("it requires {}, and {}", requirement.spelling(),
-                                       describe_state(requirement, answers)));
+    const auto might_hold = [&](const Condition& other) {
+      return evaluate(other, answers) == Answer::yes || was_not_asked(other, answers);
+    };
+    return Result::skipped(
+        fmt::format("it requires {}, and {}", requirement.spelling(),
+                    describe_state(requirement, answers)),
+        was_not_asked(requirement, answers) && std::ranges::all_of(probe.requirements, might_hold));
   }
   std::vector<const Result*> yeses;
   for (const auto& name : probe.sees) {
     const Answer seen = evaluate({name}, answers);
     if (seen == Answer::skipped)
-      return Result::skipped(fmt::format("it sees {}, which is skipped", name));
+      return Result::skipped(fmt::format("it sees {}, which is skipped", name),
+                             was_not_asked({name}, answers));
     if (seen == Answer::yes) yeses.push_back(&answers.at(name));
   }
   const Result result = ask(

@@ -41,7 +41,7 @@ Result ProbeEvaluator::header(const std::string& name) {
 std::optional<Result> ProbeEvaluator::answer_from_includes(const Probe& probe) {
   if ((probe.kind == Kind::exported || probe.link) && target_ != nullptr &&
       !target_->uses_symvers())
-    return Result::skipped("it needs Module.symvers, and --no-symvers was given");
+    return Result::skipped("it needs Module.symvers, and --no-symvers was given", true);
   const Strings includes = includes_of(probe);
   if (target_ != nullptr && target_->stack().off) {
     const Strings named = headers_named_by(probe);

@@ -48,6 +48,9 @@ struct Result {
 
   bool is_private = false;  ///< It is in kfeat.json, and in no other output.
   std::string define;
+  /// Skipped only for want of Module.symvers, itself or through what it builds on. That says
+  /// nothing of the target, so it is no difference from an answer.
+  bool not_asked = false;
 
   static Result yes(std::string value = "") {
     return {.answer = Answer::yes, .value = std::move(value)};
@@ -55,7 +58,9 @@ struct Result {
   static Result no(std::string reason, std::string diagnostic = "") {
     return {.answer = Answer::no, .reason = std::move(reason), .diagnostic = std::move(diagnostic)};
   }
-  static Result skipped(std::string reason) { return {.reason = std::move(reason)}; }
+  static Result skipped(std::string reason, bool not_asked = false) {
+    return {.reason = std::move(reason), .not_asked = not_asked};
+  }
 
   /// "yes", "no", "skipped", or the number.
   std::string shown() const { return value.empty() ? std::string(answer_name(answer)) : value; }
@@ -67,7 +72,7 @@ struct Result {
   /// The members that kfeat.json holds.
   static auto fields(auto& r) {
     return std::tie(r.name, r.doc, r.question, r.answer, r.value, r.reason, r.namespaces,
-                    r.fallback, r.modules, r.declarations, r.is_private, r.define);
+                    r.fallback, r.modules, r.declarations, r.is_private, r.define, r.not_asked);
   }
 };
 

@@ -1,5 +1,7 @@
 #include "report/report_json.hpp"
 
+#include <set>
+
 #include <nlohmann/json.hpp>
 
 namespace kfeat {
@@ -37,6 +39,7 @@ Result result_from_json(const std::string& name, const Json& json, const std::st
                 texts_at(json, "namespaces"),
                 text_at(json, "fallback")};
   result.is_private = text_at(json, "private") == "true";
+  result.not_asked = text_at(json, "not_asked") == "true";
   result.define = text_at(json, "define");
   result.modules = texts_at(json, "modules");
   result.diagnostic = text_at(json, "diagnostic");
@@ -59,6 +62,19 @@ Result result_from_json(const std::string& name, const Json& json, const std::st
   return result;
 }
 
+// The first release did not write "not_asked", so there only the reasons tell.
+void recover_not_asked(std::vector<Result>& results) {
+  if (std::ranges::any_of(results, &Result::not_asked)) return;
+  std::set<std::string> names;
+  for (auto& result : results) {
+    if (result.answer != Answer::skipped) continue;
+    const auto is_not_asked = [&](const std::string& word) { return names.contains(word); };
+    result.not_asked = result.reason.starts_with("it needs Module.symvers") ||
+                       std::ranges::any_of(words(result.reason), is_not_asked);
+    if (result.not_asked) names.insert(result.name);
+  }
+}
+
 }  // namespace
 
 Report report_from_json(const Json& json, const std::string& file) {
@@ -72,6 +88,7 @@ Report report_from_json(const Json& json, const std::string& file) {
   Report report{target_from_json(member(json, "target")), text_at(json, "prefix")};
   for (const auto& entry : member(json, "results").items())
     report.results.push_back(result_from_json(entry.key(), entry.value(), file));
+  recover_not_asked(report.results);
   report.defines = texts_at(json, "defines");
   return report;
 }
@@ -102,6 +119,7 @@ Json to_json(const Result& result, const std::string& prefix) {
   if (result.is_private) add_member(json, "private", true);
   if (!result.doc.empty()) add_member(json, "doc", result.doc);
   if (!result.reason.empty()) add_member(json, "reason", result.reason);
+  if (result.not_asked) add_member(json, "not_asked", true);
   if (!result.namespaces.empty()) add_member(json, "namespaces", result.namespaces);
   if (!result.modules.empty()) add_member(json, "modules", result.modules);
   if (!result.fallback.empty()) add_member(json, "fallback", result.fallback);

@@ -64,3 +64,33 @@ EOF
   kfeat 1 diff "$K61" "$K61" --without-o2ib --new-make KCFLAGS=-DONLY_NEW --probes ./pack.toml
   assert_has "$output" "SIDE: no -> yes"
 }
+
+@test "a probe that was not asked for want of Module.symvers is no drift, nor is what builds on it" {
+  cat >pack.toml <<'EOF'
+[HAVE_EXPORT]
+exported = "kfree"
+[HAVE_AFTER]
+requires = ["HAVE_EXPORT"]
+kconfig = "CONFIG_MODULES"
+[HAVE_EITHER]
+any = ["HAVE_AFTER", "!HAVE_EXPORT"]
+[HAVE_RUST]
+kconfig = "CONFIG_HAVE_RUST"
+[HAVE_WITH_RUST]
+requires = ["HAVE_EXPORT", "HAVE_RUST"]
+kconfig = "CONFIG_MODULES"
+EOF
+  kfeat 0 configure --with-linux "$K61" --probes ./pack.toml -o asked
+  kfeat 0 configure --with-linux "$K61" --probes ./pack.toml -o unasked --no-symvers
+  jq 'del(.results[].not_asked)' unasked/kfeat.json >first-release.json
+  for saved in unasked/kfeat.json first-release.json; do
+    kfeat 0 diff asked/kfeat.json "$saved"
+    assert_has "$output" "0 of 1 probe differ; 4 not compared"
+  done
+
+  # A skip that follows from a changed answer is drift.
+  sed -i 's/CONFIG_HAVE_RUST/CONFIG_NO_SUCH/' pack.toml
+  kfeat 1 diff asked/kfeat.json "$K61" --probes ./pack.toml --no-symvers --json
+  [ "$(jq -c '[(.probes | keys), .not_compared]' <<<"$output")" = \
+    '[["HAVE_RUST","HAVE_WITH_RUST"],["HAVE_EXPORT","HAVE_AFTER","HAVE_EITHER"]]' ]
+}
