@@ -5,49 +5,55 @@ namespace kfeat {
 namespace {
 
 std::vector<Subcommand> commands() {
-  return {{"configure", "Run the probes, and write kfeat_config.h and its companions",
-           "  kfeat configure\n"
-           "  kfeat configure --with-linux 5.14.0-427.el9.x86_64 --with-o2ib=yes -o build\n"
-           "  kfeat configure --probes o2ib --probes ./my-probes.toml CC=\"ccache gcc\"",
-           run_configure},
-          {"import", "Write a pack from a project's Autoconf or CMake checks",
-           "  kfeat import ~/lustre-release -o probes.toml\n"
-           "  kfeat import . -o probes.toml --wrapper 'MY_CHECK(prelude, code, yes, no)' "
-           "--cflags=-Werror",
-           run_import},
-          {"list", "Show the probes and their questions",
-           "  kfeat list\n  kfeat list --probes ./my-probes.toml --verbose", run_list},
-          {"targets", "Show the kernels and OFEDs on this machine",
-           "  kfeat targets\n  KFEAT_ROOT=/mnt/image kfeat targets --json", run_targets},
-          {"explain", "Show why a probe got its answer, or what a C name is on a target",
-           "  kfeat explain HAVE_RDMA_CREATE_ID_4ARG\n"
-           "  kfeat explain rdma_reject --with-o2ib /usr/src/ofa_kernel/default",
-           run_explain},
-          {"diff", "Show what differs between two targets, for the probes or for a module's source",
-           "  kfeat diff 6.1.0-59-amd64 6.12.122+deb12-amd64 --source driver\n"
-           "  kfeat diff baseline.json /usr/src/kernels/5.14.0-503.el9.x86_64 --markdown\n"
-           "  kfeat diff $(uname -r) $(uname -r) --old-o2ib kernel --new-o2ib "
-           "/usr/src/ofa_kernel/default",
-           run_diff},
-          {"audit", "Find macros that are tested but never probed, unused, or constant",
-           "  kfeat audit --source driver kfeat.json\n  kfeat audit --source driver el8/kfeat.json "
-           "el9/kfeat.json",
-           run_audit},
-          {"verify", "Say whether a built module will load on a target",
-           "  kfeat verify driver.ko\n"
-           "  kfeat verify driver.ko.xz --with-linux 6.1.0-59-amd64 --modules-root /",
-           run_verify},
-          {"matrix", "Probe, build and verify on many targets at once",
-           "  kfeat matrix ci.toml -o out\n  kfeat matrix ci.toml -o out-2 --shard 2/4 --baseline "
-           "main/matrix.json",
-           run_matrix},
-          {"export", "Write a shell script that configures a module where kfeat is not installed",
-           "  kfeat export --probes o2ib --probes ./my-probes.toml -o .\n"
-           "  kfeat export --probes o2ib --probes ./my-probes.toml -o . --check",
-           run_export},
-          {"cell", "", "  (kfeat matrix runs this, behind a cell's launcher)", run_cell},
-          {"merge", "Join the shards of a matrix", "  kfeat merge out-1 out-2 out-3 out-4 -o out",
-           run_merge}};
+  return {
+      {"configure", "Run the probes, and write kfeat_config.h and its companions",
+       "  kfeat configure\n"
+       "  kfeat configure --with-linux 5.14.0-427.el9.x86_64 --with-o2ib=yes -o build\n"
+       "  kfeat configure --probes o2ib --probes ./my-probes.toml CC=\"ccache gcc\"",
+       run_configure},
+      {"import", "Write a pack from a project's Autoconf or CMake checks",
+       "  kfeat import ~/lustre-release -o probes.toml\n"
+       "  kfeat import . -o probes.toml --wrapper 'MY_CHECK(prelude, code, yes, no)' "
+       "--cflags=-Werror",
+       run_import},
+      {"list", "Show the probes and their questions",
+       "  kfeat list\n  kfeat list --probes ./my-probes.toml --verbose", run_list},
+      {"targets", "Show the kernels and OFEDs on this machine",
+       "  kfeat targets\n  KFEAT_ROOT=/mnt/image kfeat targets --json", run_targets},
+      {"explain", "Show why a probe got its answer, or what a C name is on a target",
+       "  kfeat explain HAVE_RDMA_CREATE_ID_4ARG\n"
+       "  kfeat explain rdma_reject --with-o2ib /usr/src/ofa_kernel/default",
+       run_explain},
+      {"diff", "Show what differs between two targets, for the probes or for a module's source",
+       "  kfeat diff 6.1.0-59-amd64 6.12.122+deb12-amd64 --source driver\n"
+       "  kfeat diff baseline.json /usr/src/kernels/5.14.0-503.el9.x86_64 --markdown\n"
+       "  kfeat diff $(uname -r) $(uname -r) --old-o2ib kernel --new-o2ib "
+       "/usr/src/ofa_kernel/default",
+       run_diff},
+      {"audit", "Find macros that are tested but never probed, unused, or constant",
+       "  kfeat audit --source driver kfeat.json\n  kfeat audit --source driver el8/kfeat.json "
+       "el9/kfeat.json",
+       run_audit},
+      {"verify", "Say whether a built module will load on a target",
+       "  kfeat verify driver.ko\n"
+       "  kfeat verify driver.ko.xz --with-linux 6.1.0-59-amd64 --modules-root /",
+       run_verify},
+      {"matrix", "Probe, build and verify on many targets at once",
+       "  kfeat matrix ci.toml -o out\n  kfeat matrix ci.toml -o out-2 --shard 2/4 --baseline "
+       "main/matrix.json",
+       run_matrix},
+      {"history", "Find the release in which an answer or a declaration changed",
+       "  kfeat history --name rdma_reject pkgs/kernel-devel-*.rpm\n"
+       "  kfeat history reports/*/kfeat.json --markdown\n"
+       "  kfeat history --name ib_alloc_mr --bisect --prepare './mktree {name} {dir}' $(git tag)",
+       run_history},
+      {"export", "Write a shell script that configures a module where kfeat is not installed",
+       "  kfeat export --probes o2ib --probes ./my-probes.toml -o .\n"
+       "  kfeat export --probes o2ib --probes ./my-probes.toml -o . --check",
+       run_export},
+      {"cell", "", "  (kfeat matrix runs this, behind a cell's launcher)", run_cell},
+      {"merge", "Join the shards of a matrix", "  kfeat merge out-1 out-2 out-3 out-4 -o out",
+       run_merge}};
 }
 
 Exit run_command(int argc, char** argv, Console& console) {

@@ -3,14 +3,14 @@ const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const rows = Array.from(byId("grid").tBodies[0].rows);
 const rowTexts = rows.map((row) => (row.cells[0].textContent + " " + row.cells[0].title).toLowerCase());
-const groupTexts = data.groups.map((group) => group.cells.map((i) => data.names[i]).join(" ").toLowerCase());
+const columnTexts = data.columns.map((column) => column.cells.map((i) => data.names[i]).join(" ").toLowerCase());
 const hiddenColumns = document.head.appendChild(document.createElement("style"));
 
 // A word filters the probes, or the targets if only they have it.
 function filter() {
   const words = byId("filter").value.toLowerCase().split(/\s+/).filter(Boolean);
   const names = rows.map((row) => row.cells[0].textContent.toLowerCase());
-  const isTarget = (word) => !names.some((t) => t.includes(word)) && groupTexts.some((t) => t.includes(word));
+  const isTarget = (word) => !names.some((t) => t.includes(word)) && columnTexts.some((t) => t.includes(word));
   const targetWords = words.filter(isTarget);
   const probeWords = words.filter((word) => !targetWords.includes(word));
   const texts = names.some((name) => probeWords.every((word) => name.includes(word))) ? names : rowTexts;
@@ -18,7 +18,7 @@ function filter() {
     row.hidden = !probeWords.every((word) => texts[i].includes(word)) ||
       (byId("differing").checked && !row.classList.contains("differs"));
   });
-  const rules = groupTexts.map((text, i) =>
+  const rules = columnTexts.map((text, i) =>
     targetWords.length === 0 || targetWords.some((word) => text.includes(word))
       ? "" : `#grid tr > :nth-child(${i + 2}) { display: none; }`).join("");
   // A new style sheet, even an equal one, restyles every cell.
@@ -36,7 +36,7 @@ function openCell(cell) {
   add("h2", `${rows[row].cells[0].textContent}: ${cell.textContent}`);
   add("p", data.questions[row]);
   add("p", rows[row].cells[0].title);
-  for (const target of data.groups[cell.cellIndex - 1].cells) {
+  for (const target of data.columns[cell.cellIndex - 1].cells) {
     const [reason, diagnostic, ...rest] = data.evidence[target][row];
     add("h3", data.names[target]);
     add("p", data.texts[reason]);

@@ -15,6 +15,7 @@ Exit run_verify(Parser& parser, Console& console);
 Exit run_matrix(Parser& parser, Console& console);
 Exit run_cell(Parser& parser, Console& console);
 Exit run_merge(Parser& parser, Console& console);
+Exit run_history(Parser& parser, Console& console);
 Exit run_import(Parser& parser, Console& console);
 Exit run_export(Parser& parser, Console& console);
 

@@ -9,8 +9,6 @@
 namespace kfeat {
 namespace {
 
-constexpr int kCellTimeout = 1800;
-
 void read_shard(const std::string& typed, MatrixRun& run) {
   const auto parts = split(typed, '/');
   const long long index = parse_integer(parts.front()).value_or(0);
@@ -33,7 +31,7 @@ Exit run_matrix(Parser& parser, Console& console) {
   output.declare(parser);
   parser.option("--shard", shard, "I/N", "Run every Nth cell, from the Ith");
   parser.flag("--list", list, "Only print the names of the cells");
-  run_flags.options.timeout = kCellTimeout;
+  run_flags.options.timeout = kDefaultCellTimeout;
   run_flags.declare(parser, "one cell");
   parser.parse();
 
@@ -49,7 +47,9 @@ Exit run_matrix(Parser& parser, Console& console) {
     return Exit::done;
   }
   Matrix matrix = run_matrix(plan, run, *context);
-  return output.finish(matrix, *context);
+  Strings planned;
+  for (const auto& spec : plan) planned.push_back(spec.name);
+  return output.finish(matrix, *context, planned);
 }
 
 Exit run_cell(Parser& parser, Console& console) {

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "matrix/baseline.hpp"
 #include "matrix/reports.hpp"
 
 namespace kfeat {
@@ -19,9 +20,13 @@ fs::path MatrixOutput::prepare() {
   return user_path(folder_.empty() ? "." : folder_);
 }
 
-Exit MatrixOutput::finish(Matrix& matrix, Context& context) const {
+Exit MatrixOutput::finish(Matrix& matrix, Context& context, const Strings& planned) const {
   if (baseline_) {
-    const Strings unknown = apply_baseline(matrix, *baseline_);
+    apply_baseline(matrix, *baseline_, planned);
+    Strings unknown;
+    for (const auto& cell : matrix.cells) {
+      if (cell.baseline->cell.empty()) unknown.push_back(cell.name);
+    }
     if (!unknown.empty())
       context.console.notice("the baseline lacks these targets: " + printable(join(unknown, ", ")));
   }

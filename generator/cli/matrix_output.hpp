@@ -12,7 +12,8 @@ class MatrixOutput {
   void declare(Parser& parser);
   /// Reads the baseline, which may be the very file that the run replaces. Gives the output folder.
   fs::path prepare();
-  Exit finish(Matrix& matrix, Context& context) const;
+  /// For one shard, `planned` names the cells of the whole matrix.
+  Exit finish(Matrix& matrix, Context& context, const Strings& planned = {}) const;
 
  private:
   std::string folder_ = "kfeat-matrix";

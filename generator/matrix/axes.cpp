@@ -30,18 +30,17 @@ Strings matches(const std::string& pattern, const fs::path& base) {
   return paths;
 }
 
-// With `releases`, a pattern without a slash may also match installed kernels.
 Strings expand(const Toml& entry, const fs::path& base, bool releases) {
   Strings values;
   for (const auto& typed : entry.strings()) {
-    Strings found = is_glob(typed) ? matches(typed, base) : Strings{anchored(typed, base)};
-    for (const auto& tree :
-         found.empty() && releases ? installed_kernels() : std::vector<fs::path>()) {
-      if (fnmatch(typed.c_str(), release_of_tree(tree).c_str(), 0) == 0)
-        found.push_back(release_of_tree(tree));
+    try {
+      for (const auto& value :
+           is_glob(typed) ? glob_matches(typed, base, releases) : Strings{anchored(typed, base)})
+        append_new(values, value);
+    } catch (const Error& error) {
+      if (error.code() != Exit::bad_input) throw;
+      throw entry.error(error.what());
     }
-    if (found.empty()) throw entry.error(fmt::format("nothing matches '{}'", typed));
-    for (const auto& value : found) append_new(values, value);
   }
   return values;
 }
@@ -56,7 +55,8 @@ auto or_nothing(Step step) -> decltype(step()) {
   }
 }
 
-// Two trees of one release, or two builds of one OFED for it, are named by the ends of their paths.
+}  // namespace
+
 std::vector<AxisValue> told_apart(std::vector<AxisValue> values) {
   std::map<std::pair<std::string, std::string>, std::vector<AxisValue*>> by_label;
   for (auto& value : values) by_label[{value.label, value.release}].push_back(&value);
@@ -83,8 +83,6 @@ std::vector<AxisValue> told_apart(std::vector<AxisValue> values) {
   return values;
 }
 
-}  // namespace
-
 bool is_glob(std::string_view text) {
   return text.find_first_of("*?[") != std::string_view::npos;
 }
@@ -104,31 +102,41 @@ std::string anchored(const std::string& typed, const fs::path& base) {
              : typed;
 }
 
+Strings glob_matches(const std::string& pattern, const fs::path& base, bool releases) {
+  Strings found = matches(pattern, base);
+  for (const auto& tree :
+       found.empty() && releases ? installed_kernels() : std::vector<fs::path>()) {
+    if (fnmatch(pattern.c_str(), release_of_tree(tree).c_str(), 0) == 0)
+      found.push_back(release_of_tree(tree));
+  }
+  if (found.empty()) throw bad_input("nothing matches '{}'", pattern);
+  return found;
+}
+
+std::optional<AxisValue> kernel_at(const std::string& value, bool among_many, Context& context) {
+  Strings packages = packages_in(value);
+  if (packages.empty()) {
+    const std::string release =
+        or_nothing([&] { return open_kernel(value, "", context.console).release; });
+    if (among_many && is_file(fs::path(value) / "include/linux/module.h") &&
+        release_of_tree(value).empty()) {
+      return std::nullopt;
+    }
+    return AxisValue{value, release.empty() ? label_of(value) : release, release};
+  }
+  const std::string release = or_nothing([&] { return release_in_packages(packages, context); });
+  if (or_nothing([&] { return is_companion(value, context); })) return std::nullopt;
+  if (Strings whole = or_nothing([&] { return with_companions(value, context); });
+      packages.size() == 1 && !whole.empty())
+    packages = std::move(whole);
+  return AxisValue{join(packages, ","), release.empty() ? label_of(value) : release, release};
+}
+
 std::vector<AxisValue> kernels_of(const Toml& entry, const fs::path& base, Context& context) {
   std::vector<AxisValue> kernels;
   for (const auto& value : expand(entry, base, true)) {
-    Strings packages = packages_in(value);
-    if (packages.empty()) {
-      const std::string release =
-          or_nothing([&] { return open_kernel(value, "", context.console).release; });
-      // The source half of a split tree is no kernel of its own.
-      if (is_file(fs::path(value) / "include/linux/module.h") && release_of_tree(value).empty() &&
-          is_glob(join(entry.strings(), ""))) {
-        continue;
-      }
-      kernels.push_back({value, release.empty() ? label_of(value) : release, release});
-      continue;
-    }
-
-    const auto release =
-        or_nothing([&] { return std::optional(release_in_packages(packages, context)); });
-    if (or_nothing([&] { return is_companion(value, context); })) continue;
-    if (Strings whole = or_nothing([&] { return with_companions(value, context); });
-        packages.size() == 1 && !whole.empty())
-      packages = std::move(whole);
-    kernels.push_back({join(packages, ","),
-                       release.value_or("").empty() ? label_of(value) : *release,
-                       release.value_or("")});
+    if (auto kernel = kernel_at(value, is_glob(join(entry.strings(), "")), context))
+      kernels.push_back(std::move(*kernel));
   }
   if (kernels.empty()) throw entry.error("none of these holds a kernel's configured headers");
   return told_apart(std::move(kernels));

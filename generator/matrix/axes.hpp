@@ -18,6 +18,15 @@ std::string label_of(const fs::path& typed);
 /// An absolute path for one relative to `base`, or the word itself if it is no path.
 std::string anchored(const std::string& typed, const fs::path& base);
 
+/// The paths that match a glob or, with `releases` and if there are none, the installed kernel
+/// releases that do. Throws `bad_input` if nothing matches.
+Strings glob_matches(const std::string& pattern, const fs::path& base, bool releases);
+/// The kernel in a folder, a release or packages. Gives nothing for a package that only
+/// accompanies a kernel's, nor, if `among_many`, for the source half of a split tree.
+std::optional<AxisValue> kernel_at(const std::string& value, bool among_many, Context& context);
+/// Names two trees of one release, or two builds of one OFED for it, by the ends of their paths.
+std::vector<AxisValue> told_apart(std::vector<AxisValue> values);
+
 std::vector<AxisValue> kernels_of(const Toml& entry, const fs::path& base, Context& context);
 std::vector<AxisValue> stacks_of(const Toml& entry, const fs::path& base, Context& context);
 

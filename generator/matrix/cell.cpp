@@ -1,7 +1,12 @@
 #include "matrix/cell.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include "engine/configure.hpp"
+#include "matrix/names.hpp"
+#include "matrix/prepare.hpp"
 #include "matrix/project_copy.hpp"
+#include "matrix/user_command.hpp"
 #include "module/kabi.hpp"
 #include "module/verify.hpp"
 #include "probe/catalogue.hpp"
@@ -12,28 +17,9 @@
 namespace kfeat {
 namespace {
 
-Strings assignments(const Variables& variables) {
-  Strings list;
-  for (const auto& [name, value] : variables) list.push_back(fmt::format("{}={}", name, value));
-  return list;
-}
-
-std::string fill_placeholders(std::string_view command, const Variables& values) {
-  std::string filled;
-  for (size_t i = 0; i < command.size(); ++i) {
-    const size_t close =
-        command[i] == '{' && !filled.ends_with('$') ? command.find('}', i) : std::string_view::npos;
-    const auto found = close == std::string_view::npos
-                           ? values.end()
-                           : values.find(std::string(command.substr(i + 1, close - i - 1)));
-    filled += found == values.end() ? std::string(1, command[i]) : found->second;
-    if (found != values.end()) i = close;
-  }
-  return filled;
-}
-
-void build(const CellOrder& order, const TargetInfo& target, const fs::path& folder,
-           const fs::path& copy, Context& context) {
+void build(const CellOrder& order, const fs::path& folder, const fs::path& copy, Cell& cell,
+           Context& context) {
+  const TargetInfo& target = cell.report.target;
   const CellSpec& spec = order.spec;
   copy_project(spec.project, copy,
                {real_path(folder / "../.."), real_path(folder / ".."),
@@ -61,15 +47,10 @@ void build(const CellOrder& order, const TargetInfo& target, const fs::path& fol
   if (spec.target.o2ib_errata) env[kErrataVariable] = "1";
   env["PATH"] = self.parent_path().string() + ":" + env["PATH"];
   if (!order.context.cache_dir.empty()) env["KFEAT_CACHE_DIR"] = order.context.cache_dir;
-  context.console.print("\n$ " + script);
-  const Finished run = context.runner.run({{"sh", "-c", "exec 2>&1\n" + script},
-                                           copy,
-                                           std::make_shared<Variables>(env),
-                                           "",
-                                           spec.timeout});
-  const std::string output = replace_all(run.out + run.err, copy.string() + "/", "");
-  context.console.print(trim(output));
-  if (!run.ok()) throw finding("the build {}: {}", run.status(), first_error(output));
+  const Finished run = run_user_command(script, copy, env, context);
+  if (run.ok()) return;
+  cell.errors = error_lines(replace_all(run.out, context.scratch().path().native(), "$TMPDIR"));
+  throw finding("the build {}: {}", run.status(), first_error(run.out));
 }
 
 // What was found in a cell's modules, as lines of its message.
@@ -129,19 +110,22 @@ void verify_modules(Target& target, bool kabi, const fs::path& copy, const fs::p
     }
   }
   std::ranges::sort(modules);
-  if (modules.empty()) return context.console.print("the build made no module to verify");
-  if (!target.uses_symvers()) {
-    context.console.print("the modules are not verified, since the target has no-symvers");
-    if (!kabi) return;
-  }
-  BuiltModules files;
   for (const auto& path : modules) {
     const std::string name = path.lexically_relative(copy);
     cell.modules.push_back(name);
     fs::create_directories((folder / "modules" / name).parent_path());
     fs::copy_file(path, folder / "modules" / name);
-    files.emplace_back(name, ModuleFile::read(path, context));
   }
+  if (modules.empty() || !target.uses_symvers()) {
+    cell.unverified = modules.empty()
+                          ? "the build made no module to verify"
+                          : "the modules are not verified, since the target has no-symvers";
+    context.console.print(cell.unverified);
+    if (modules.empty() || !kabi) return;
+  }
+  BuiltModules files;
+  for (const auto& name : cell.modules)
+    files.emplace_back(name, ModuleFile::read(copy / name, context));
   ModuleFindings found;
   if (target.uses_symvers()) check_loading(target, files, symvers, found, context);
   // A module that will not load is the greater news, and a missing list must not hide it.
@@ -150,8 +134,28 @@ void verify_modules(Target& target, bool kabi, const fs::path& copy, const fs::p
   if (!found.doubts.empty()) throw broken("{}", join(found.doubts, "\n"));
 }
 
+// Leaves what the cell knows so far where it can be found if the cell is stopped.
+void begin_stage(const std::string& stage, const fs::path& folder, Cell& cell) {
+  cell.stage = stage;
+  AtomicFile(folder / kProgressFile, dump(to_json(cell), -1)).commit();
+}
+
+void answer_for_history(const CellOrder& order, const fs::path& folder, Cell& cell,
+                        Context& context) {
+  TargetOptions options = order.spec.target;
+  if (!order.spec.prepare.empty()) {
+    begin_stage("prepare", folder, cell);
+    options.linux_tree = prepare_tree(order.spec, context);
+  }
+  begin_stage("configure", folder, cell);
+  Target target(options, context);
+  Engine engine(target, {order.engine, true}, context);
+  cell.report = answer_names(*order.spec.history_names, load_probes(order.spec.probes), engine);
+  print_answers(cell.report, context.console);
+}
+
 void run_stages(const CellOrder& order, const fs::path& folder, Cell& cell, Context& context) {
-  cell.stage = "configure";
+  begin_stage("configure", folder, cell);
   const ConfigureRequest request{order.spec.target,
                                  load_probes(order.spec.probes, &context.console),
                                  order.spec.prefix,
@@ -163,13 +167,12 @@ void run_stages(const CellOrder& order, const fs::path& folder, Cell& cell, Cont
     print_answers(report, context.console);
   });
   if (!order.spec.build.empty()) {
-    cell.stage = "build";
+    begin_stage("build", folder, cell);
     const fs::path copy = context.scratch().path() / "project";
-    build(order, cell.report.target, folder, copy, context);
-    cell.stage = "verify";
+    build(order, folder, copy, cell, context);
+    begin_stage("verify", folder, cell);
     verify_modules(*configured.target, order.spec.kabi, copy, folder, cell, context);
   }
-  cell.stage.clear();
 }
 
 }  // namespace
@@ -178,7 +181,8 @@ Cell run_cell(const CellOrder& order, const fs::path& folder, Console& console) 
   Cell cell{.name = order.spec.name};
   Context context(order.context, console);
   try {
-    run_stages(order, folder, cell, context);
+    (order.spec.history_names ? answer_for_history : run_stages)(order, folder, cell, context);
+    cell.stage.clear();
   } catch (const std::exception& fault) {
     const auto* error = dynamic_cast<const Error*>(&fault);
     cell.status = error != nullptr && error->code() == Exit::finding ? CellStatus::failed

@@ -10,6 +10,8 @@ namespace kfeat {
 
 constexpr const char* kOrderFile = "order";
 constexpr const char* kResultFile = "cell.json";
+/// The cell as it was when its latest stage began.
+constexpr const char* kProgressFile = "progress.json";
 
 struct CellOrder {
   CellSpec spec;

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "drift/change.hpp"
+#include "matrix/versions.hpp"
 #include "report/report_json.hpp"
 #include "support/hash.hpp"
 
@@ -14,6 +14,21 @@ size_t number_in(const Json& json, const char* name, size_t otherwise) {
   return number && *number >= 0 ? static_cast<size_t>(*number) : otherwise;
 }
 
+Json read_saved_json(const fs::path& file) {
+  constexpr size_t kMaxBytes = size_t{512} << 20;
+  return parse_json(read_input(file, kMaxBytes), file);
+}
+
+Matrix matrix_from_json(const Json& json, const fs::path& file) {
+  if (text_at(json, "plan").empty() || text_at(json, "format") != "1")
+    throw bad_input("{} is not a matrix.json of format 1", file.string());
+  Matrix matrix{text_at(json, "plan"), number_in(json, "shard", 1), number_in(json, "shards", 1)};
+  if (matrix.shard < 1 || matrix.shard > matrix.shards)
+    throw bad_input("{}: there is no shard {}/{}", file.string(), matrix.shard, matrix.shards);
+  for (const auto& cell : member(json, "cells")) matrix.cells.push_back(cell_from_json(cell, file));
+  return matrix;
+}
+
 }  // namespace
 
 std::string_view status_name(CellStatus status) {
@@ -22,17 +37,52 @@ std::string_view status_name(CellStatus status) {
 }
 
 std::string Cell::outcome() const {
-  if (status == CellStatus::ok) return changes.empty() ? "ok" : "changed";
-  return status == CellStatus::failed ? stage + " failed" : "broken";
+  if (status != CellStatus::ok) return status == CellStatus::failed ? stage + " failed" : "broken";
+  return fmt::format("{}{}{}", changes.empty() ? "ok" : "changed",
+                     unverified.empty() ? "" : ", not verified",
+                     is_not_compared() ? ", not compared" : "");
 }
 
-std::string Cell::details() const {
+std::string Cell::details(size_t most_errors) const {
   Strings parts;
   if (!message.empty()) parts.push_back(message);
   for (const auto& change : changes)
     parts.push_back(
         fmt::format("{}: {} in the baseline, now {}", change.probe, change.before, change.after));
+  Strings further = errors;
+  std::erase_if(further, [&](const std::string& error) { return message.ends_with(error); });
+  if (further.size() > most_errors) {
+    further.resize(most_errors + 1);
+    further.back() = fmt::format("... junit.xml and the log have all {} errors", errors.size());
+  }
+  append(parts, further);
   return join(parts, "\n");
+}
+
+Strings Cell::notes() const {
+  Strings found;
+  if (!unverified.empty()) found.push_back(unverified);
+  if (!baseline) return found;
+  if (is_not_compared()) {
+    found.emplace_back(report.results.empty() ? "not compared, since it has no answers"
+                       : baseline->cell.empty()
+                           ? "not compared, since the baseline has no cell for it"
+                           : "not compared, since the baseline's cell answered none of its probes");
+    return found;
+  }
+  if (baseline->cell != name) found.push_back("compared with the baseline's " + baseline->cell);
+  if (!baseline->not_compared.empty()) {
+    found.push_back(count_of(baseline->not_compared.size(), "probe") +
+                    " not compared with the baseline, for want of Module.symvers");
+  }
+  return found;
+}
+
+std::string Cell::stack() const {
+  if (report.results.empty()) return "";
+  if (report.target.stack != StackKind::external)
+    return std::string(stack_name(report.target.stack));
+  return std::string(trim("OFED " + report.target.stack_version));
 }
 
 fs::path Cell::folder() const {
@@ -47,6 +97,17 @@ bool Matrix::passed() const {
   return std::ranges::all_of(cells, [](const Cell& cell) { return cell.passed(); });
 }
 
+std::vector<const Cell*> Matrix::by_version() const {
+  std::vector<VersionKey> keys;
+  for (const auto& cell : cells) {
+    const TargetInfo& target = cell.report.target;
+    keys.push_back({target.release.empty() ? cell.name : target.release, target.stack_version});
+  }
+  std::vector<const Cell*> sorted;
+  for (const size_t i : version_order(keys)) sorted.push_back(&cells[i]);
+  return sorted;
+}
+
 Json to_json(const Cell& cell) {
   Json changes = Json::array();
   for (const auto& change : cell.changes)
@@ -59,7 +120,15 @@ Json to_json(const Cell& cell) {
                             {"message", text_or_null(cell.message)},
                             {"folder", cell.folder().string()},
                             {"modules", cell.modules},
+                            {"unverified", text_or_null(cell.unverified)},
+                            {"errors", cell.errors},
                             {"changes", changes}});
+  if (const auto& match = cell.baseline) {
+    add_member(json, "baseline",
+               Json::object({{"cell", text_or_null(match->cell)},
+                             {"compared", match->compared},
+                             {"not_compared", match->not_compared}}));
+  }
   add_member(json, "report", cell.report.results.empty() ? Json() : to_json(cell.report, true));
   return json;
 }
@@ -72,6 +141,8 @@ Json to_json(const Matrix& matrix) {
                             {"shard", matrix.shard},
                             {"shards", matrix.shards},
                             {"passed", matrix.passed()}});
+  if (std::ranges::any_of(matrix.cells, [](const Cell& cell) { return cell.baseline.has_value(); }))
+    add_member(json, "not_compared", std::ranges::count_if(matrix.cells, &Cell::is_not_compared));
   add_member(json, "cells", std::move(cells));
   return json;
 }
@@ -87,6 +158,12 @@ Cell cell_from_json(const Json& json, const std::string& file) {
   if (const Json& report = member(json, "report"); report.is_object())
     cell.report = report_from_json(report, file);
   cell.modules = texts_at(json, "modules");
+  cell.unverified = text_at(json, "unverified");
+  cell.errors = texts_at(json, "errors");
+  if (const Json& match = member(json, "baseline"); match.is_object()) {
+    cell.baseline = BaselineMatch{text_at(match, "cell"), number_in(match, "compared", 0),
+                                  texts_at(match, "not_compared")};
+  }
   for (const auto& change : member(json, "changes"))
     cell.changes.push_back(
         {text_at(change, "probe"), text_at(change, "old"), text_at(change, "new")});
@@ -94,34 +171,14 @@ Cell cell_from_json(const Json& json, const std::string& file) {
 }
 
 Matrix read_matrix(const fs::path& path) {
-  constexpr size_t kMaxBytes = size_t{512} << 20;
   const fs::path file = is_folder(path) ? path / "matrix.json" : path;
-  const Json json = parse_json(read_input(file, kMaxBytes), file);
-  if (text_at(json, "plan").empty() || text_at(json, "format") != "1")
-    throw bad_input("{} is not a matrix.json of format 1", file.string());
-  Matrix matrix{text_at(json, "plan"), number_in(json, "shard", 1), number_in(json, "shards", 1)};
-  if (matrix.shard < 1 || matrix.shard > matrix.shards)
-    throw bad_input("{}: there is no shard {}/{}", file.string(), matrix.shard, matrix.shards);
-  for (const auto& cell : member(json, "cells")) matrix.cells.push_back(cell_from_json(cell, file));
-  return matrix;
+  return matrix_from_json(read_saved_json(file), file);
 }
 
-Strings apply_baseline(Matrix& matrix, const Matrix& baseline) {
-  std::map<std::string_view, const Cell*> known;
-  for (const auto& cell : baseline.cells) known[cell.name] = &cell;
-  Strings unknown;
-  for (auto& cell : matrix.cells) {
-    cell.changes.clear();
-    if (!known.contains(cell.name)) {
-      unknown.push_back(cell.name);
-      continue;
-    }
-    for (const auto& [before, after] :
-         compare_reports(known.at(cell.name)->report, cell.report).probes) {
-      cell.changes.push_back({before.name, before.shown(), after.shown()});
-    }
-  }
-  return unknown;
+std::vector<Cell> read_saved_cells(const fs::path& file) {
+  const Json json = read_saved_json(file);
+  if (member(json, "cells").is_array()) return matrix_from_json(json, file).cells;
+  return {{.report = report_from_json(json, file)}};
 }
 
 }  // namespace kfeat

@@ -11,6 +11,13 @@ struct BaselineChange {
   std::string after;
 };
 
+/// What a cell was compared with.
+struct BaselineMatch {
+  std::string cell;      ///< The name of the baseline's cell; empty if it has none for this one.
+  size_t compared = 0;   ///< The number of probes that both have answered.
+  Strings not_compared;  ///< The probes that one of the two was not asked.
+};
+
 /// A cell has `failed` if it ended in a finding, and is `broken` if it could not be answered.
 enum class CellStatus { ok, failed, broken };
 
@@ -21,17 +28,26 @@ struct Cell {
   size_t index = 0;  ///< its place in the whole matrix
   std::string name;
   CellStatus status = CellStatus::ok;
-  std::string stage;  ///< where it stopped: configure, build, verify or launch
+  std::string stage;  ///< where it stopped: launch, prepare, configure, build or verify
   std::string message;
   Report report;
-  Strings modules;  ///< those that were built and verified
+  Strings modules;  ///< those that were built
   std::vector<BaselineChange> changes;
+  std::optional<BaselineMatch> baseline;  ///< Empty if no baseline was given.
+  std::string unverified;  ///< Why nobody knows whether the build's modules load; else empty.
+  Strings errors;          ///< Every line in which a failed build reported an error.
 
   bool passed() const { return status == CellStatus::ok && changes.empty(); }
-  /// "ok", "changed", "build failed", "broken", ...
+  /// True if there is a baseline, and not one answer could be compared with it.
+  bool is_not_compared() const { return baseline && baseline->compared == 0; }
+  /// "ok", "ok, not verified", "changed", "build failed", "broken", ...
   std::string outcome() const;
-  /// The message, and the changes from the baseline.
-  std::string details() const;
+  /// The message, the changes from the baseline, and up to so many of the build's errors.
+  std::string details(size_t most_errors = SIZE_MAX) const;
+  /// What was left unchecked, and with which other cell it was compared. None of it is a failure.
+  Strings notes() const;
+  /// "OFED 24.10", "kernel" or "none"; empty for a cell without answers.
+  std::string stack() const;
   /// Its folder, relative to the matrix's. Any name gives a safe one.
   fs::path folder() const;
 };
@@ -45,6 +61,8 @@ struct Matrix {
   std::vector<Cell> cells;
 
   bool passed() const;
+  /// The cells, the oldest kernel first.
+  std::vector<const Cell*> by_version() const;
 };
 
 Json to_json(const Cell& cell);
@@ -52,8 +70,7 @@ Json to_json(const Matrix& matrix);
 Cell cell_from_json(const Json& json, const std::string& file);
 /// Reads a matrix.json, or that of a folder.
 Matrix read_matrix(const fs::path& path);
-
-/// Notes in each cell the answers that are not the baseline's. Gives the cells that it lacks.
-Strings apply_baseline(Matrix& matrix, const Matrix& baseline);
+/// The cells of a matrix.json, or one without a name for a kfeat.json.
+std::vector<Cell> read_saved_cells(const fs::path& file);
 
 }  // namespace kfeat

@@ -15,10 +15,15 @@ struct CellSpec {
   fs::path project;  ///< the matrix file's folder
   Strings launcher;
   int timeout = 0;
-  bool kabi = false;  ///< The built modules must keep to the kernel's kABI stablelist.
+  bool kabi = false;    ///< The built modules must keep to the kernel's kABI stablelist.
+  std::string prepare;  ///< If set, a shell command that makes the kernel's tree.
+  /// Set for `kfeat history`. The cell then writes no outputs, and answers these probes and C
+  /// names, or every probe if there are none.
+  std::optional<Strings> history_names;
 
   static auto fields(auto& s) {
-    return std::tie(s.name, s.target, s.probes, s.prefix, s.build, s.project, s.timeout, s.kabi);
+    return std::tie(s.name, s.target, s.probes, s.prefix, s.build, s.project, s.timeout, s.kabi,
+                    s.prepare, s.history_names);
   }
 };
 

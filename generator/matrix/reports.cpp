@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "matrix/grid.hpp"
+#include "matrix/page.hpp"
 #include "report/markdown.hpp"
 #include "report/outputs.hpp"
 #include "report/render.hpp"
@@ -11,27 +11,42 @@
 namespace kfeat {
 namespace {
 
+// The reports that people skim show only the first of a build's errors.
+constexpr size_t kMostErrorsShown = 10;
+
 std::string summary(const Matrix& matrix, const Grid& grid) {
-  const auto passed =
-      std::ranges::count_if(matrix.cells, [](const Cell& cell) { return cell.passed(); });
-  return fmt::format(
-      "{} of {} passed; {} of {} differ{}", passed, count_of(matrix.cells.size(), "target"),
-      grid.differing(), count_of(grid.rows.size(), "probe"),
-      matrix.shards > 1 ? fmt::format(" (shard {}/{})", matrix.shard, matrix.shards) : "");
+  const auto count = [&](const auto& test) {
+    return static_cast<size_t>(std::ranges::count_if(matrix.cells, test));
+  };
+  std::string text = fmt::format("{} of {} passed; {} of {} differ", count(&Cell::passed),
+                                 count_of(matrix.cells.size(), "target"), grid.differing(),
+                                 count_of(grid.rows.size(), "probe"));
+  if (grid.not_compared() > 0) text += fmt::format(", {} not compared", grid.not_compared());
+  if (const size_t cells = count(&Cell::is_not_compared); cells > 0)
+    text += fmt::format("; {} not compared with the baseline", count_of(cells, "target"));
+  if (const size_t cells = count([](const Cell& cell) { return !cell.unverified.empty(); });
+      cells > 0)
+    text += fmt::format("; {} not verified", count_of(cells, "build"));
+  if (matrix.shards > 1) text += fmt::format(" (shard {}/{})", matrix.shard, matrix.shards);
+  return text;
 }
 
-std::string stack_of(const Cell& cell) {
-  const TargetInfo& target = cell.report.target;
-  if (cell.report.results.empty()) return "";
-  return target.stack == StackKind::external ? std::string(trim("OFED " + target.stack_version))
-                                             : std::string(stack_name(target.stack));
+Strings notes_of(const Matrix& matrix) {
+  Strings notes;
+  for (const auto& cell : matrix.cells) {
+    for (const auto& note : cell.notes())
+      notes.push_back(printable(fmt::format("{}: {}", cell.name, note)));
+  }
+  return notes;
 }
 
 std::vector<Strings> target_table(const Matrix& matrix, const Grid& grid) {
   std::vector<Strings> rows = {{"target", "group", "kernel", "RDMA stack", "result"}};
-  for (const auto& cell : matrix.cells)
-    rows.push_back({cell.name, grid.label_of(cell), cell.report.target.release, stack_of(cell),
-                    cell.outcome()});
+  for (const auto& cell : matrix.cells) {
+    const auto group = grid.group_of(cell);
+    rows.push_back({cell.name, group ? grid.groups[*group].label : "-", cell.report.target.release,
+                    cell.stack(), cell.outcome()});
+  }
   return rows;
 }
 
@@ -44,116 +59,45 @@ std::vector<Strings> difference_table(const Grid& grid) {
   return rows;
 }
 
-std::string markdown_table(const std::vector<Strings>& rows) {
-  std::string text;
-  for (const auto& row : rows) {
-    for (const auto& field : row) text += "| " + markdown_text(printable(field)) + " ";
-    text += &row == rows.data() ? "|\n|" + join(Strings(row.size(), "---|"), "") + "\n" : "|\n";
-  }
-  return text;
+std::string folded_list(std::string_view title, const std::string& items) {
+  if (items.empty()) return "";
+  return fmt::format("\n<details><summary>{}</summary>\n\n{}\n</details>\n", title, items);
 }
 
 std::string to_markdown(const Matrix& matrix, const Grid& grid) {
   std::string text = fmt::format("# kfeat matrix\n\n{}.\n\n{}", summary(matrix, grid),
                                  markdown_table(target_table(matrix, grid)));
+  const Strings notes = notes_of(matrix);
+  if (!notes.empty()) text += "\n## Notes\n\n";
+  for (const auto& note : notes) text += fmt::format("- {}\n", markdown_text(note));
   if (grid.differing() > 0)
     text += "\n## Probes that differ, by group\n\n" + markdown_table(difference_table(grid));
   for (const auto& cell : matrix.cells) {
     if (!cell.passed())
       text += fmt::format("\n## {}: {}\n\n{}", markdown_text(printable(cell.name)), cell.outcome(),
-                          markdown_block(printable(cell.details(), true)));
+                          markdown_block(printable(cell.details(kMostErrorsShown), true)));
   }
-  Strings alike;
+  std::string alike;
+  std::string not_compared;
   for (const auto& row : grid.rows) {
-    if (!row.differs)
-      alike.push_back(fmt::format("- {}: {}\n", markdown_code(row.probe->name), row.answers[0]));
+    if (row.differs) continue;
+    // Of the answers, only one can be other than "not asked".
+    const auto answer =
+        std::ranges::find_if(row.answers, [](const auto& a) { return a != Grid::kNotAsked; });
+    (row.is_not_compared() ? not_compared : alike) +=
+        fmt::format("- {}: {}\n", markdown_code(row.probe->name),
+                    answer == row.answers.end() ? "not asked" : *answer);
   }
-  if (!alike.empty())
-    text += fmt::format("\n<details><summary>The same everywhere</summary>\n\n{}\n</details>\n",
-                        join(alike, ""));
-  return text;
-}
-
-// Most texts recur from target to target, so the page holds each once and refers to it by number.
-class Texts {
- public:
-  Json operator()(const std::string& text) {
-    const auto [entry, added] = numbers_.emplace(text, all.size());
-    if (added) all.push_back(text);
-    return entry->second;
-  }
-  Strings all;
-
- private:
-  std::map<std::string, size_t> numbers_;
-};
-
-// For each row: the reason and the diagnostic, then each declaration's file, line, origin and text.
-Json evidence(const Cell& cell, const Grid& grid, Texts& texts) {
-  std::map<std::string_view, const Result*> by_name;
-  for (const auto& result : cell.report.results) by_name[result.name] = &result;
-  Json rows = Json::array();
-  for (const auto& row : grid.rows) {
-    Json fields = Json::array();
-    if (const auto found = by_name.find(row.probe->name); found != by_name.end()) {
-      fields.push_back(texts(found->second->reason));
-      fields.push_back(texts(found->second->diagnostic));
-      for (const auto& entry : found->second->declarations) {
-        for (const Json& field : {texts(entry.file), Json(entry.line),
-                                  texts(std::string(origin_name(entry.origin))), texts(entry.text)})
-          fields.push_back(field);
-      }
-    }
-    rows.push_back(std::move(fields));
-  }
-  return rows;
-}
-
-Json page_data(const Matrix& matrix, const Grid& grid) {
-  Texts texts;
-  Json cells = Json::array();
-  Json proofs = Json::array();
-  for (const auto& cell : matrix.cells) {
-    cells.push_back(Json::object({{"name", cell.name},
-                                  {"group", grid.label_of(cell)},
-                                  {"release", cell.report.target.release},
-                                  {"stack", stack_of(cell)},
-                                  {"status", status_name(cell.status)},
-                                  {"outcome", cell.outcome()},
-                                  {"passed", cell.passed()},
-                                  {"details", cell.details()}}));
-    proofs.push_back(evidence(cell, grid, texts));
-  }
-  Json groups = Json::array();
-  for (const auto& group : grid.groups) {
-    Json members = Json::array();
-    for (const Cell* cell : group.cells)
-      members.push_back(static_cast<size_t>(cell - matrix.cells.data()));
-    groups.push_back(Json::object({{"label", group.label}, {"cells", members}}));
-  }
-  Json rows = Json::array();
-  for (const auto& row : grid.rows) {
-    rows.push_back(Json::object({{"name", row.probe->name},
-                                 {"doc", row.probe->doc},
-                                 {"question", row.probe->question},
-                                 {"differs", row.differs},
-                                 {"answers", row.answers}}));
-  }
-  Json data = Json::object({{"summary", summary(matrix, grid)},
-                            {"cells", cells},
-                            {"groups", groups},
-                            {"rows", rows},
-                            {"texts", texts.all}});
-  add_member(data, "evidence", std::move(proofs));
-  return data;
+  return text + folded_list("The same everywhere", alike) +
+         folded_list("Not compared, since some targets were not asked", not_compared);
 }
 
 }  // namespace
 
 void write_matrix_reports(const Matrix& matrix, const fs::path& output, Context& context) {
   const Grid grid(matrix);
-  Strings pages =
-      render({"kfeat/matrix.html.j2", "kfeat/junit.xml.j2"}, page_data(matrix, grid), context);
+  Strings pages = render({"kfeat/matrix.html.j2", "kfeat/junit.xml.j2"},
+                         page_data(matrix, grid, summary(matrix, grid)), context);
   std::vector<OutputFile> files;
   files.push_back({"matrix.html", std::move(pages.at(0))});
   files.push_back({"junit.xml", std::move(pages.at(1))});
@@ -178,11 +122,13 @@ void print_matrix(const Matrix& matrix, Console& console) {
     console.print(fmt::format("\n{}: {} (see {})", printable(cell.name),
                               console.paint(Colour::red, cell.outcome()),
                               (cell.folder() / "log.txt").string()));
-    const std::string details = printable(cell.details(), true);
+    const std::string details = printable(cell.details(kMostErrorsShown), true);
     for (const auto line : lines(details)) {
       if (!line.starts_with("command: ")) console.print(fmt::format("  {}", line));
     }
   }
+  if (const Strings notes = notes_of(matrix); !notes.empty())
+    console.print("\n" + join(notes, "\n"));
   console.print("\n" + summary(matrix, grid));
 }
 

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "matrix/user_command.hpp"
 #include "support/hash.hpp"
 
 namespace kfeat {
@@ -36,28 +37,37 @@ Strings identity(const CellSpec& spec) {
   return parts;
 }
 
-void collect(Cell& cell, const Finished& run, const fs::path& folder, const CellSpec& spec,
-             const fs::path& cache) {
-  std::error_code ignored;
-  write_file(folder / "log.txt", run.out + run.err);
-  auto text = try_read(folder / kResultFile);
-  fs::remove(folder / kOrderFile, ignored);
-  fs::remove(folder / kResultFile, ignored);
-  if (!text || !run.exited()) {
-    cell.status = CellStatus::broken;
-    cell.stage = "launch";
-    cell.message = fmt::format(
-        "{} {}", spec.launcher.empty() ? "the cell" : "the launcher " + spec.launcher[0],
-        run.status());
-    if (run.exited()) cell.message += ", and left no result: " + first_error(run.err);
-    return;
-  }
+// Takes in a file that the cell's process wrote, and removes it. False if there is none.
+bool take_cell_file(const char* name, Cell& cell, const fs::path& folder, const fs::path& cache) {
+  auto text = try_read(folder / name);
+  if (!text) return false;
+  fs::remove(folder / name);
   // Shards run with other folders and caches, and must still give the same reports.
   text = replace_all(*text, folder.string() + "/", cell.folder().string() + "/");
   if (!cache.empty()) text = replace_all(*text, cache.string() + "/", "$KFEAT_CACHE_DIR/");
   const size_t index = cell.index;
-  cell = cell_from_json(parse_json(*text, folder / kResultFile), folder / kResultFile);
+  cell = cell_from_json(parse_json(*text, folder / name), folder / name);
   cell.index = index;
+  return true;
+}
+
+void collect(Cell& cell, const Finished& run, const fs::path& folder, const CellSpec& spec,
+             const fs::path& cache) {
+  const bool ended = run.exited() && take_cell_file(kResultFile, cell, folder, cache);
+  if (!ended) {
+    if (!take_cell_file(kProgressFile, cell, folder, cache)) cell.stage = "launch";
+    cell.status = CellStatus::broken;
+    cell.message = fmt::format(
+        "{} {}", spec.launcher.empty() ? "the cell" : "the launcher " + spec.launcher[0],
+        run.status());
+    if (cell.stage != "launch") cell.message += fmt::format(" in its {} stage", cell.stage);
+    if (run.exited()) cell.message += ", and left no result: " + first_error(run.err);
+    if (cell.stage == "build") cell.errors = error_lines(run.out);
+  }
+  write_file(folder / "log.txt", run.out + run.err + (ended ? "" : "\n" + cell.message + "\n"));
+  std::error_code ignored;
+  for (const char* name : {kOrderFile, kResultFile, kProgressFile})
+    fs::remove(folder / name, ignored);
 }
 
 }  // namespace

@@ -4,6 +4,8 @@
 
 namespace kfeat {
 
+constexpr int kDefaultCellTimeout = 1800;
+
 struct MatrixRun {
   fs::path output;
   size_t shard = 1;

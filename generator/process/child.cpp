@@ -43,7 +43,8 @@ std::vector<char*> pointers(Strings& strings) {
 
 }  // namespace
 
-Child::Child(const Command& command, int timeout, bool held) : timeout_(timeout) {
+Child::Child(const Command& command, int timeout, bool held)
+    : timeout_(timeout), on_output_(command.on_output) {
   Strings argv = command.argv;
   Strings env;
   for (const auto& [name, value] : command.env ? *command.env : current_environment()) {
@@ -106,6 +107,7 @@ void Child::drain() {
              fmt::format("printed more than {} MiB and was stopped", kOutputLimits[i] >> 20));
       } else {
         text.append(buffer.data(), static_cast<size_t>(got));
+        if (i == 0 && on_output_) on_output_({buffer.data(), static_cast<size_t>(got)});
       }
     }
   }

@@ -35,6 +35,7 @@ class Child {
   Fd hold_;
   std::array<Fd, 2> pipes_;
   int timeout_;
+  std::function<void(std::string_view)> on_output_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   Finished result_;
 };

@@ -14,6 +14,8 @@ struct Command {
   std::shared_ptr<const Variables> env;  ///< Null for this process's own.
   std::string input;
   int timeout = 0;  ///< In seconds; 0 for the runner's limit.
+  /// If set, it is also given the standard output, piece by piece as that arrives.
+  std::function<void(std::string_view)> on_output;
 };
 
 enum class Ending { exited, not_started, killed, timed_out, printed_too_much };

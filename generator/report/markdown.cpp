@@ -29,6 +29,15 @@ std::string markdown_code(std::string_view text) {
   return fmt::format("`{}`", text);
 }
 
+std::string markdown_table(const std::vector<Strings>& rows) {
+  std::string text;
+  for (const auto& row : rows) {
+    for (const auto& field : row) text += "| " + markdown_text(printable(field)) + " ";
+    text += &row == rows.data() ? "|\n|" + join(Strings(row.size(), "---|"), "") + "\n" : "|\n";
+  }
+  return text;
+}
+
 std::string markdown_block(std::string_view text, std::string_view language) {
   std::string fence = "```";
   while (contains(text, fence)) fence += '`';

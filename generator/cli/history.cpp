@@ -1,0 +1,112 @@
+#include <nlohmann/json.hpp>
+
+#include "cli/commands.hpp"
+#include "cli/options.hpp"
+#include "matrix/history_output.hpp"
+#include "matrix/history_plan.hpp"
+#include "matrix/run.hpp"
+#include "probe/catalogue.hpp"
+
+namespace kfeat {
+namespace {
+
+// Targets and Kbuild's variables share the end of the command line.
+void separate_variables(const Strings& typed, Strings& targets, Strings& variables) {
+  for (const auto& word : typed) {
+    const size_t equals = word.find('=');
+    const bool assigns = equals != std::string::npos && is_identifier(word.substr(0, equals)) &&
+                         !path_exists(user_path(word));
+    (assigns ? variables : targets).push_back(word);
+  }
+}
+
+// Throws if what was printed is no history: too few targets work, or a name is on none of them.
+void refuse_empty_history(const History& history, const Strings& packs) {
+  const auto broken_count =
+      static_cast<size_t>(std::ranges::count_if(history.targets, &HistoryTarget::is_broken));
+  if (broken_count > 0 && history.targets.size() - broken_count < 2) {
+    const Cell& cell = std::ranges::find_if(history.targets, &HistoryTarget::is_broken)->cell;
+    throw broken("with {} of {} broken, there is nothing to compare\n{}: {}", broken_count,
+                 count_of(history.targets.size(), "target"), printable(cell.name),
+                 printable(cell.message, true));
+  }
+  for (const auto& topic : history.topics) {
+    const auto spans = history.spans(topic);
+    if (topic.kind != TopicKind::c_name || spans.size() != 1 ||
+        history.answer(topic, spans[0].first())->answer == Answer::yes) {
+      continue;
+    }
+    Strings known;
+    for (const auto& probes : {load_probes(packs), builtin_probes()}) {
+      for (const auto& probe : probes) known.push_back(probe.name);
+    }
+    throw bad_input("{} is no probe, and no target that was asked declares or exports it{}",
+                    topic.name, did_you_mean(topic.name, known));
+  }
+}
+
+}  // namespace
+
+Exit run_history(Parser& parser, Console& console) {
+  Strings typed;
+  HistoryRequest request;
+  TargetFlags target_flags;
+  ProbeFlags probe_flags;
+  RunFlags run_flags;
+  std::string logs;
+  bool bisect = false;
+  bool as_json = false;
+  bool markdown = false;
+  parser.arguments("TARGETS", typed,
+                   "Kernels' folders, releases, packages, globs, saved reports or labels, in any "
+                   "order; also VAR=value for Kbuild");
+  parser.option("--name", request.names, "NAME",
+                "A probe or a C name; may be repeated (default: every probe)");
+  probe_flags.declare(parser);
+  parser.flag("--bisect", bisect, "Ask only about log n targets, assuming a single change");
+  parser.option("--prepare", request.settings.prepare, "COMMAND",
+                "A shell command that makes the tree of the label {name} in the folder {dir}");
+  parser.option("--with-o2ib", target_flags.options.o2ib, "STACK", "Every target's RDMA stack");
+  parser.flag("--without-o2ib", target_flags.without_o2ib, "The same as --with-o2ib=no");
+  parser.flag("--no-symvers", target_flags.options.no_symvers, "Skip what needs Module.symvers");
+  parser.flag("--o2ib-errata", target_flags.options.o2ib_errata,
+              "Accept an OFED built for another errata of a target's minor release");
+  parser.option("-o,--output", logs, "DIR", "Keep each target's log, as DIR/cells/NAME/log.txt");
+  parser.flag("--json", as_json, "Print the history as JSON");
+  parser.flag("--markdown", markdown, "Print it as Markdown");
+  run_flags.options.timeout = kDefaultCellTimeout;
+  run_flags.declare(parser, "one target");
+  parser.parse();
+
+  separate_variables(typed, request.targets, target_flags.assignments);
+  if (request.targets.empty())
+    throw bad_input("history needs the targets to compare\nsee 'kfeat history --help'");
+  if (const std::string& command = request.settings.prepare;
+      !command.empty() && !contains(command, "{dir}")) {
+    throw bad_input("--prepare: the command must make its tree in {{dir}}, and does not name that");
+  }
+  request.settings.target = target_flags.resolve();
+  request.settings.probes = probe_flags.names();
+  request.settings.project = fs::current_path();
+  request.packs_given = !probe_flags.packs.empty();
+  MatrixRun run{.context = run_flags.resolve(), .engine = run_flags.engine_kind()};
+
+  const auto context = run_flags.open(console);
+  History history = plan_history(request, *context);
+  history.bisect = bisect;
+  ask_targets(history, [&](const std::vector<CellSpec>& specs) {
+    run.output = logs.empty() ? context->scratch().path() : user_path(logs);
+    return run_matrix(specs, run, *context).cells;
+  });
+  if (markdown) {
+    console.print(trim(to_markdown(history)));
+  } else if (as_json) {
+    console.print(dump(to_json(history)));
+  } else if (!console.quiet) {
+    print_history(history, console);
+  }
+  refuse_empty_history(history, request.settings.probes);
+  return Exit::done;
+}
+
+}  // namespace kfeat

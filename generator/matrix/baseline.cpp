@@ -1,0 +1,70 @@
+#include "matrix/baseline.hpp"
+
+#include <set>
+
+#include "drift/change.hpp"
+#include "matrix/versions.hpp"
+
+namespace kfeat {
+namespace {
+
+// What an update leaves of a cell's name: "clang-" and "+ofed-24.10", for example.
+std::string name_without_release(const Cell& cell) {
+  return replace_all(cell.name, cell.report.target.release, "");
+}
+
+bool can_succeed(const Cell& old_cell, const Cell& cell) {
+  const TargetInfo& before = old_cell.report.target;
+  const TargetInfo& after = cell.report.target;
+  if (before.release.empty() || after.release.empty() || before.arch != after.arch ||
+      !are_of_one_series(before.release, after.release)) {
+    return false;
+  }
+  if (before.stack == after.stack) return before.stack_version == after.stack_version;
+  // A stack that stops working is reported as none, and that is the very change to catch.
+  return (before.stack == StackKind::none || after.stack == StackKind::none) &&
+         name_without_release(old_cell) == name_without_release(cell);
+}
+
+// Of the vanished cells, which come oldest first, the one that this cell most likely replaces.
+const Cell* find_predecessor(const Cell& cell, const std::vector<const Cell*>& vanished) {
+  const TargetInfo& target = cell.report.target;
+  const auto likeness = [&](const Cell* old_cell) {
+    const TargetInfo& before = old_cell->report.target;
+    const bool is_newer = version_order({{before.release}, {target.release}})[0] == 1;
+    return std::tuple(name_without_release(*old_cell) == name_without_release(cell),
+                      before.make == target.make, !is_newer);
+  };
+  const Cell* best = nullptr;
+  for (const Cell* old_cell : vanished) {
+    if (can_succeed(*old_cell, cell) && (best == nullptr || likeness(old_cell) >= likeness(best)))
+      best = old_cell;
+  }
+  return best;
+}
+
+}  // namespace
+
+void apply_baseline(Matrix& matrix, const Matrix& baseline, const Strings& planned) {
+  std::set<std::string_view> present(planned.begin(), planned.end());
+  for (const auto& cell : matrix.cells) present.insert(cell.name);
+  std::map<std::string_view, const Cell*> by_name;
+  std::vector<const Cell*> vanished;
+  for (const Cell* old_cell : baseline.by_version()) {
+    by_name[old_cell->name] = old_cell;
+    if (!present.contains(old_cell->name)) vanished.push_back(old_cell);
+  }
+  for (auto& cell : matrix.cells) {
+    cell.changes.clear();
+    cell.baseline.emplace();
+    const Cell* old_cell =
+        by_name.contains(cell.name) ? by_name.at(cell.name) : find_predecessor(cell, vanished);
+    if (old_cell == nullptr) continue;
+    const Comparison comparison = compare_reports(old_cell->report, cell.report);
+    cell.baseline = BaselineMatch{old_cell->name, comparison.compared, comparison.not_compared};
+    for (const auto& change : comparison.probes)
+      cell.changes.push_back({change.before.name, change.before.shown(), change.after.shown()});
+  }
+}
+
+}  // namespace kfeat

@@ -1,0 +1,121 @@
+#include "matrix/names.hpp"
+
+#include "ctext/tokens.hpp"
+#include "drift/header_search.hpp"
+#include "probe/catalogue.hpp"
+
+namespace kfeat {
+namespace {
+
+void add_with_requirements(const Probe& probe, const Probes& all, Probes& needed) {
+  if (std::ranges::find(needed, probe.name, &Probe::name) != needed.end()) return;
+  needed.push_back(probe);
+  for (const auto& name : probe.depends_on())
+    add_with_requirements(*probe_named(name, all), all, needed);
+}
+
+// A long type is quoted only in part, and a change in the rest of it must not go unseen.
+void restore_whole_text(Declaration& declaration) {
+  constexpr std::string_view kCut = "\n\t...";
+  if (!declaration.text.ends_with(kCut) || declaration.text.starts_with('#')) return;
+  const std::string header = try_read(declaration.file).value_or("");
+  const size_t start = header.find(declaration.text.substr(0, declaration.text.rfind(kCut)));
+  if (start == std::string::npos) return;
+  const std::string_view rest = std::string_view(header).substr(start);
+  const Tokens tokens = c_tokens(rest);
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    if (tokens[i] == ";") {
+      declaration.text = std::string(rest.begin(), tokens[i].end());
+      return;
+    }
+    if (tokens[i] == "{") i = closing_bracket(tokens, i);
+  }
+}
+
+// As `explain` does, this looks in the headers that every RDMA module has, and then in all others.
+std::map<std::string, std::vector<Declaration>> find_declarations(const Strings& names,
+                                                                  Inspector& inspector) {
+  Target& target = inspector.target();
+  Strings includes = {"linux/module.h"};
+  std::ranges::copy_if(core_rdma_headers(), std::back_inserter(includes), [&](const auto& header) {
+    return !target.stack().off && target.toolchain().find_header(header);
+  });
+  std::vector<DeclarationQuery> queries;
+  Strings asked_for;
+  for (const auto& name : names) {
+    for (const std::string tag : {"", "struct ", "union ", "enum "}) {
+      if (!tag.empty() && !is_identifier(name)) continue;
+      queries.push_back({includes, tag + name});
+      asked_for.push_back(name);
+    }
+  }
+  std::map<std::string, std::vector<Declaration>> found;
+  const auto nearby = inspector.declarations(queries);
+  for (size_t i = 0; i < queries.size(); ++i) append(found[asked_for[i]], nearby[i]);
+  std::multimap<std::string, std::string> names_by_spelling;
+  Strings missing;
+  for (size_t i = 0; i < queries.size(); ++i) {
+    if (!found[asked_for[i]].empty()) continue;
+    names_by_spelling.emplace(queries[i].name, asked_for[i]);
+    append_new(missing, queries[i].name);
+  }
+  const auto homes = find_homes(missing, inspector);
+  for (const auto& [spelling, name] : names_by_spelling) {
+    if (homes.contains(spelling)) append(found[name], homes.at(spelling).declarations);
+  }
+  return found;
+}
+
+void add_c_name(Report& report, const std::string& name, std::vector<Declaration> declarations,
+                Target& target) {
+  const bool has_symvers =
+      target.uses_symvers() && is_file(target.kernel().objects / "Module.symvers");
+  const auto exports = [&](const std::string& symbol) {
+    if (!has_symvers) return false;
+    const ExportLookup lookup = target.find_export(symbol, true);
+    return lookup.entry != nullptr && lookup.obstacle.empty();
+  };
+  // For a macro around a function, the function is what a module links to.
+  const bool exported =
+      exports(name) || (!declarations.empty() && exports(declarations.back().name));
+  const bool present = exported || !declarations.empty();
+  std::ranges::for_each(declarations, restore_whole_text);
+  report.results.push_back({.name = name,
+                            .answer = present ? Answer::yes : Answer::no,
+                            .reason = declarations.empty() ? "no header declares it" : "",
+                            .declarations = std::move(declarations)});
+  if (present && has_symvers) {
+    report.results.push_back(
+        {.name = export_result_name(name), .answer = exported ? Answer::yes : Answer::no});
+  }
+}
+
+}  // namespace
+
+const Probe* probe_named(const std::string& name, const Probes& probes) {
+  if (const auto own = std::ranges::find(probes, name, &Probe::name); own != probes.end())
+    return &*own;
+  return &probes == &builtin_probes() ? nullptr : probe_named(name, builtin_probes());
+}
+
+std::string export_result_name(const std::string& name) {
+  return "the export of " + name;
+}
+
+Report answer_names(const Strings& names, const Probes& probes, Inspector& inspector) {
+  if (names.empty()) return inspector.run(probes);
+  Probes needed;
+  Strings c_names;
+  for (const auto& name : names) {
+    const Probe* probe = probe_named(name, probes);
+    probe != nullptr ? add_with_requirements(*probe, probes, needed) : c_names.push_back(name);
+  }
+  // Even with no probe, this proves that the tree and the compiler work.
+  Report report = inspector.run(order_probes(needed));
+  if (c_names.empty()) return report;
+  for (auto& [name, declarations] : find_declarations(c_names, inspector))
+    add_c_name(report, name, std::move(declarations), inspector.target());
+  return report;
+}
+
+}  // namespace kfeat

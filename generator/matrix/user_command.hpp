@@ -1,0 +1,24 @@
+#pragma once
+
+#include "process/context.hpp"
+
+// The shell commands that a user gives a cell: a matrix's `build`, and the `--prepare` of
+// `history`.
+namespace kfeat {
+
+/// The variables as `VAR=value` words.
+Strings assignments(const Variables& variables);
+
+/// The command with each `{key}` replaced by its value. The shell's own `${key}` is left alone.
+std::string fill_placeholders(std::string_view command, const Variables& values);
+
+/// Runs the script under sh in `folder`, and gives all that it printed as `out`. That also goes to
+/// the cell's log as it comes, so that a cell which is stopped has its log so far. Paths below
+/// `folder` are shown relative to it.
+Finished run_user_command(const std::string& script, const fs::path& folder, const Variables& env,
+                          Context& context);
+
+/// The lines in which a compiler, a linker, modpost, make or the shell reports an error.
+Strings error_lines(std::string_view output);
+
+}  // namespace kfeat
