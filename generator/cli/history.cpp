@@ -89,7 +89,8 @@ Exit run_history(Parser& parser, Console& console) {
   request.settings.probes = probe_flags.names();
   request.settings.project = fs::current_path();
   request.packs_given = !probe_flags.packs.empty();
-  MatrixRun run{.context = run_flags.resolve(), .engine = run_flags.engine_kind()};
+  MatrixRun run{
+      .context = run_flags.resolve(), .engine = run_flags.engine_kind(), .numbered = false};
 
   const auto context = run_flags.open(console);
   History history = plan_history(request, *context);

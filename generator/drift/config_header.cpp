@@ -88,23 +88,33 @@ Comparison compare_with_header(const HeaderMacros& header, const Report& report)
   HeaderMacros others = header;
   HeaderMacros possible;  // what any probe's `define` would give
   HeaderMacros given;
+  HeaderMacros unknown;  // what the `define` of a probe that was not asked might have given
   for (const auto& result : report.results) {
     add_definitions(result.define, possible);
     if (result.answer == Answer::yes) add_definitions(result.define, given);
+    if (result.not_asked) add_definitions(result.define, unknown);
     if (result.is_private) continue;
     const std::string macro = report.prefix + result.name;
+    others.erase(macro);
+    if (result.not_asked) {
+      comparison.not_compared.push_back(result.name);
+      continue;
+    }
     const std::string* definition = definition_in(header, macro);
     const Result theirs = as_result(macro, definition, !result.value.empty());
     const bool is_plain =
         definition == nullptr || trim(*definition).empty() || !decimal_of(*definition).empty();
     const bool neither = theirs.answer == Answer::no && result.answer == Answer::skipped;
     ++comparison.compared;
-    others.erase(macro);
     if (!neither && (!theirs.same_answer(result) || !is_plain))
       comparison.probes.push_back({theirs, result});
   }
   for (const auto& entry : possible) {
-    compare_definitions(entry.first, header, given, comparison);
+    if (unknown.contains(entry.first) && !given.contains(entry.first)) {
+      comparison.not_compared.push_back(entry.first);
+    } else {
+      compare_definitions(entry.first, header, given, comparison);
+    }
     others.erase(entry.first);
   }
   for (const auto& entry : others) comparison.only_old.push_back(entry.first);

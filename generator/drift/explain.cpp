@@ -2,21 +2,12 @@
 
 #include "ctext/header_index.hpp"
 #include "ctext/includes.hpp"
-#include "drift/header_search.hpp"
+#include "drift/name_lookup.hpp"
 #include "probe/catalogue.hpp"
 #include "process/shell.hpp"
 
 namespace kfeat {
 namespace {
-
-const Probe* find_probe(const Probes& probes, const std::string& name) {
-  for (const Probes* list : {&probes, &builtin_probes()}) {
-    const auto found =
-        std::find_if(list->begin(), list->end(), [&](const Probe& p) { return p.name == name; });
-    if (found != list->end()) return &*found;
-  }
-  return nullptr;
-}
 
 // Lists what `probe` depends on, and gathers those probes. A probe met twice is opened once.
 void walk(const Probe& probe, const Probes& all, int depth, std::vector<Link>& chain,
@@ -28,7 +19,7 @@ void walk(const Probe& probe, const Probes& all, int depth, std::vector<Link>& c
     for (const auto& condition : *list) {
       chain.push_back({.depth = depth, .condition = condition, .seen = list == &seen});
       if (std::ranges::none_of(needed, [&](const Probe& p) { return p.name == condition.name; })) {
-        walk(*find_probe(all, condition.name), all, depth + 1, chain, needed);
+        walk(*probe_named(condition.name, all), all, depth + 1, chain, needed);
       }
     }
   }
@@ -121,25 +112,11 @@ void explain_probe(Explanation& found, const Probe& probe, const Probes& probes,
 
 void explain_name(Explanation& found, const Probes& probes, Inspector& inspector, Runner& runner) {
   Target& target = inspector.target();
-  Strings includes = {"linux/module.h"};
-  for (const auto& header : core_rdma_headers()) {
-    if (!target.stack().off && target.toolchain().find_header(header)) includes.push_back(header);
-  }
-  Strings spellings = {found.name};
-  if (is_identifier(found.name))
-    append(spellings, {"struct " + found.name, "union " + found.name, "enum " + found.name});
-  std::vector<DeclarationQuery> queries;
-  for (const auto& name : spellings) queries.push_back({includes, name});
-  for (const auto& declarations : inspector.declarations(queries))
-    append(found.declarations, declarations);
-  if (found.declarations.empty()) {
-    for (const auto& entry : find_homes(spellings, inspector))
-      append(found.declarations, entry.second.declarations);
-  }
+  found.declarations = look_up_names({found.name}, inspector).at(found.name).declarations;
   add_export(found, found.name, true, target);
   if (found.declarations.empty()) {
     if (found.exported.entry == nullptr)
-      refuse_name(found.name, includes, probes, inspector, runner);
+      refuse_name(found.name, usual_includes(target), probes, inspector, runner);
     return;
   }
   found.header = target.toolchain().header_name(found.declarations[0].file);
@@ -152,10 +129,9 @@ void explain_name(Explanation& found, const Probes& probes, Inspector& inspector
 
 Explanation explain(const std::string& name, const Probes& probes, Inspector& inspector,
                     Runner& runner) {
-  Explanation found{
-      .name = join(words(name.ends_with("()") ? name.substr(0, name.size() - 2) : name), " ")};
+  Explanation found{.name = plain_name(name)};
   if (found.name.empty()) throw bad_input("the name to explain is empty");
-  if (const Probe* probe = find_probe(probes, found.name)) {
+  if (const Probe* probe = probe_named(found.name, probes)) {
     explain_probe(found, *probe, probes, inspector);
   } else {
     explain_name(found, probes, inspector, runner);

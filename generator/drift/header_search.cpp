@@ -59,7 +59,8 @@ void for_each_header(const std::vector<fs::path>& folders,
   }
 }
 
-std::map<std::string, Home> find_homes(const Strings& names, Inspector& inspector) {
+std::map<std::string, Home> find_homes(const Strings& names, Inspector& inspector,
+                                       std::vector<DeclarationQuery>* refuted) {
   if (names.empty()) return {};
   Target& target = inspector.target();
   const Toolchain& toolchain = target.toolchain();
@@ -84,6 +85,7 @@ std::map<std::string, Home> find_homes(const Strings& names, Inspector& inspecto
   std::map<std::string, Home> homes;
   const auto found = inspector.declarations(queries);
   for (size_t i = 0; i < queries.size(); ++i) {
+    if (found[i].empty() && refuted != nullptr) refuted->push_back(queries[i]);
     if (!found[i].empty())
       homes.try_emplace(queries[i].name, Home{toolchain.header_name(found[i][0].file), found[i]});
   }

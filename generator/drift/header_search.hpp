@@ -16,7 +16,9 @@ void for_each_header(const std::vector<fs::path>& folders,
                      const std::function<void(const fs::path&, std::string_view)>& visit);
 
 /// Finds, among all the target's headers, one that declares each name ("x" or "struct x"). A text
-/// search proposes headers, and the preprocessor confirms them.
-std::map<std::string, Home> find_homes(const Strings& names, Inspector& inspector);
+/// search proposes headers, and the preprocessor confirms them. `refuted`, if given, gets the
+/// proposals that it did not confirm.
+std::map<std::string, Home> find_homes(const Strings& names, Inspector& inspector,
+                                       std::vector<DeclarationQuery>* refuted = nullptr);
 
 }  // namespace kfeat

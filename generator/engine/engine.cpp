@@ -260,6 +260,13 @@ std::vector<std::vector<Declaration>> Engine::declarations(
   return found;
 }
 
+std::string Engine::declaration_error(const DeclarationQuery& query) {
+  QueryScheduler& scheduler = *kernel_state().queries;
+  std::string message;
+  settle_and_save([&] { message = scheduler.need(query).error.value_or(CompileError()).message; });
+  return message;
+}
+
 Reproduction Engine::reproduce(const Probe& given, const Result& shown) {
   const Probe& probe = as_asked_.contains(given.name) ? as_asked_.at(given.name) : given;
   const Result result = probe.negated ? opposite_of(shown) : shown;

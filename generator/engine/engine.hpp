@@ -26,6 +26,7 @@ class Engine : public Inspector {
   Report run(const Probes& probes) override;
   std::vector<std::vector<Declaration>> declarations(
       const std::vector<DeclarationQuery>& queries) override;
+  std::string declaration_error(const DeclarationQuery& query) override;
   Reproduction reproduce(const Probe& probe, const Result& result) override;
   const Toolchain& toolchain_for(const Probe& probe) override;
   void submit(const CompileJob& job, Compiler::Callback done) override;

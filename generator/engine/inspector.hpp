@@ -28,6 +28,8 @@ class Inspector {
   /// The declarations that each query finds in the kernel's and the RDMA stack's headers.
   virtual std::vector<std::vector<Declaration>> declarations(
       const std::vector<DeclarationQuery>& queries) = 0;
+  /// Why the query's includes cannot be preprocessed, so that it finds nothing; else empty.
+  virtual std::string declaration_error(const DeclarationQuery& query) = 0;
   /// How to repeat the compile behind a result. For a skipped probe there is only the snippet.
   virtual Reproduction reproduce(const Probe& probe, const Result& result) = 0;
   /// The toolchain that the probe is compiled with.

@@ -60,6 +60,14 @@ void add_bisection_steps(const Topic& topic, const History& history, std::set<si
   }
 }
 
+void ask_together(const std::vector<HistoryTarget*>& targets, const AskCells& ask) {
+  if (targets.empty()) return;
+  std::vector<CellSpec> specs;
+  for (const HistoryTarget* target : targets) specs.push_back(*target->spec);
+  std::vector<Cell> cells = ask(specs);
+  for (size_t i = 0; i < targets.size(); ++i) targets[i]->cell = std::move(cells.at(i));
+}
+
 }  // namespace
 
 std::string Topic::word_for(const Result& result) const {
@@ -106,18 +114,15 @@ std::vector<size_t> History::next_to_ask() const {
 
 void ask_targets(History& history, const AskCells& ask) {
   for (auto steps = history.next_to_ask(); !steps.empty(); steps = history.next_to_ask()) {
-    std::vector<HistoryTarget*> trees;
-    std::vector<CellSpec> specs;
+    std::vector<HistoryTarget*> together;
     for (const size_t step : steps) {
       HistoryTarget& target = history.targets[step];
       target.asked = true;
       if (!target.spec) continue;
-      trees.push_back(&target);
-      specs.push_back(*target.spec);
+      // Two --prepare commands at once could check out different tags in one work tree.
+      target.spec->prepare.empty() ? together.push_back(&target) : ask_together({&target}, ask);
     }
-    if (specs.empty()) continue;
-    std::vector<Cell> cells = ask(specs);
-    for (size_t i = 0; i < trees.size(); ++i) trees[i]->cell = std::move(cells.at(i));
+    ask_together(together, ask);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "binary/archive.hpp"
+#include "drift/name_lookup.hpp"
 #include "matrix/axes.hpp"
 #include "matrix/names.hpp"
 #include "matrix/versions.hpp"
@@ -36,7 +37,7 @@ class TargetFinder {
     std::vector<VersionKey> keys;
     for (size_t i = 0; i < values.size(); ++i) {
       keys.push_back({values[i].release.empty() ? values_[i].label : values[i].release,
-                      targets_[i].cell.report.target.stack_version});
+                      targets_[i].cell.report.target.stack_version, values[i].label});
     }
     std::vector<HistoryTarget> targets;
     std::set<std::string> names;
@@ -67,7 +68,9 @@ class TargetFinder {
           "a label such as a git tag, say with --prepare how to make its tree",
           printable(typed));
     }
-    add_target({typed, typed}, {.spec = settings_});
+    CellSpec spec = settings_;
+    spec.label = typed;
+    add_target({typed, typed}, {.spec = spec});
   }
 
   void add_kernel(const std::string& value) {
@@ -157,8 +160,8 @@ std::vector<Topic> named_topics(const Strings& typed_names, const History& histo
   const Strings saved = saved_probes(history, true);
   std::vector<Topic> topics;
   for (const auto& typed : typed_names) {
-    const Strings parts = words(typed.ends_with("()") ? typed.substr(0, typed.size() - 2) : typed);
-    const std::string name = join(parts, " ");
+    const std::string name = plain_name(typed);
+    const Strings parts = words(name);
     const bool tagged = parts.size() == 2 && has(Strings{"struct", "union", "enum"}, parts[0]);
     if ((parts.size() != 1 && !tagged) || !is_identifier(parts.back())) {
       throw bad_input(

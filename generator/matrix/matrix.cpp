@@ -101,7 +101,8 @@ std::vector<const Cell*> Matrix::by_version() const {
   std::vector<VersionKey> keys;
   for (const auto& cell : cells) {
     const TargetInfo& target = cell.report.target;
-    keys.push_back({target.release.empty() ? cell.name : target.release, target.stack_version});
+    keys.push_back(
+        {target.release.empty() ? cell.name : target.release, target.stack_version, cell.name});
   }
   std::vector<const Cell*> sorted;
   for (const size_t i : version_order(keys)) sorted.push_back(&cells[i]);

@@ -54,8 +54,8 @@ struct Cell {
 
 /// The results of a matrix, or of one shard of it.
 struct Matrix {
-  std::string
-      plan;  ///< a digest of all cells' names and settings, which shards of one matrix share
+  /// A digest of all cells' names and settings, which shards of one matrix share.
+  std::string plan;
   size_t shard = 1;
   size_t shards = 1;
   std::vector<Cell> cells;

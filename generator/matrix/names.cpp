@@ -1,7 +1,7 @@
 #include "matrix/names.hpp"
 
 #include "ctext/tokens.hpp"
-#include "drift/header_search.hpp"
+#include "drift/name_lookup.hpp"
 #include "probe/catalogue.hpp"
 
 namespace kfeat {
@@ -32,42 +32,8 @@ void restore_whole_text(Declaration& declaration) {
   }
 }
 
-// As `explain` does, this looks in the headers that every RDMA module has, and then in all others.
-std::map<std::string, std::vector<Declaration>> find_declarations(const Strings& names,
-                                                                  Inspector& inspector) {
-  Target& target = inspector.target();
-  Strings includes = {"linux/module.h"};
-  std::ranges::copy_if(core_rdma_headers(), std::back_inserter(includes), [&](const auto& header) {
-    return !target.stack().off && target.toolchain().find_header(header);
-  });
-  std::vector<DeclarationQuery> queries;
-  Strings asked_for;
-  for (const auto& name : names) {
-    for (const std::string tag : {"", "struct ", "union ", "enum "}) {
-      if (!tag.empty() && !is_identifier(name)) continue;
-      queries.push_back({includes, tag + name});
-      asked_for.push_back(name);
-    }
-  }
-  std::map<std::string, std::vector<Declaration>> found;
-  const auto nearby = inspector.declarations(queries);
-  for (size_t i = 0; i < queries.size(); ++i) append(found[asked_for[i]], nearby[i]);
-  std::multimap<std::string, std::string> names_by_spelling;
-  Strings missing;
-  for (size_t i = 0; i < queries.size(); ++i) {
-    if (!found[asked_for[i]].empty()) continue;
-    names_by_spelling.emplace(queries[i].name, asked_for[i]);
-    append_new(missing, queries[i].name);
-  }
-  const auto homes = find_homes(missing, inspector);
-  for (const auto& [spelling, name] : names_by_spelling) {
-    if (homes.contains(spelling)) append(found[name], homes.at(spelling).declarations);
-  }
-  return found;
-}
-
-void add_c_name(Report& report, const std::string& name, std::vector<Declaration> declarations,
-                Target& target) {
+void add_c_name(Report& report, const std::string& name, NameLookup found, Target& target) {
+  std::vector<Declaration>& declarations = found.declarations;
   const bool has_symvers =
       target.uses_symvers() && is_file(target.kernel().objects / "Module.symvers");
   const auto exports = [&](const std::string& symbol) {
@@ -78,6 +44,8 @@ void add_c_name(Report& report, const std::string& name, std::vector<Declaration
   // For a macro around a function, the function is what a module links to.
   const bool exported =
       exports(name) || (!declarations.empty() && exports(declarations.back().name));
+  if (!found.doubt.empty())
+    throw broken("cannot tell whether a header declares {}: {}", name, found.doubt);
   const bool present = exported || !declarations.empty();
   std::ranges::for_each(declarations, restore_whole_text);
   report.results.push_back({.name = name,
@@ -91,12 +59,6 @@ void add_c_name(Report& report, const std::string& name, std::vector<Declaration
 }
 
 }  // namespace
-
-const Probe* probe_named(const std::string& name, const Probes& probes) {
-  if (const auto own = std::ranges::find(probes, name, &Probe::name); own != probes.end())
-    return &*own;
-  return &probes == &builtin_probes() ? nullptr : probe_named(name, builtin_probes());
-}
 
 std::string export_result_name(const std::string& name) {
   return "the export of " + name;
@@ -113,8 +75,8 @@ Report answer_names(const Strings& names, const Probes& probes, Inspector& inspe
   // Even with no probe, this proves that the tree and the compiler work.
   Report report = inspector.run(order_probes(needed));
   if (c_names.empty()) return report;
-  for (auto& [name, declarations] : find_declarations(c_names, inspector))
-    add_c_name(report, name, std::move(declarations), inspector.target());
+  for (auto& [name, found] : look_up_names(c_names, inspector))
+    add_c_name(report, name, std::move(found), inspector.target());
   return report;
 }
 

@@ -5,15 +5,13 @@
 // What a cell answers for `kfeat history`: some probes, and whether the target has some C names.
 namespace kfeat {
 
-/// The probe of this name among `probes` or else the built-in ones; null if there is none.
-const Probe* probe_named(const std::string& name, const Probes& probes);
-
 /// The name of the result that says whether a C name is exported. No probe can have such a name.
 std::string export_result_name(const std::string& name);
 
 /// Answers `names`, or all the probes if there are none. A C name gets a result of its own name,
 /// which is yes if the target declares or exports it. Where Module.symvers can tell, a name that
-/// is there also gets a result for its export.
+/// is there also gets a result for its export. Throws `broken` if a damaged header may be all
+/// that hides a name.
 Report answer_names(const Strings& names, const Probes& probes, Inspector& inspector);
 
 }  // namespace kfeat

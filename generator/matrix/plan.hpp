@@ -17,13 +17,14 @@ struct CellSpec {
   int timeout = 0;
   bool kabi = false;    ///< The built modules must keep to the kernel's kABI stablelist.
   std::string prepare;  ///< If set, a shell command that makes the kernel's tree.
+  std::string label;    ///< What `prepare` is to make, such as a git tag.
   /// Set for `kfeat history`. The cell then writes no outputs, and answers these probes and C
   /// names, or every probe if there are none.
   std::optional<Strings> history_names;
 
   static auto fields(auto& s) {
     return std::tie(s.name, s.target, s.probes, s.prefix, s.build, s.project, s.timeout, s.kabi,
-                    s.prepare, s.history_names);
+                    s.prepare, s.label, s.history_names);
   }
 };
 

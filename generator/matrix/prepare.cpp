@@ -33,7 +33,7 @@ std::string kernel_in(const fs::path& folder) {
 std::string prepare_tree(const CellSpec& spec, Context& context) {
   const fs::path folder = context.scratch().make_folder();
   const std::string script =
-      fill_placeholders(spec.prepare, {{"name", shell_quote(spec.name)},
+      fill_placeholders(spec.prepare, {{"name", shell_quote(spec.label)},
                                        {"dir", shell_quote(folder.native())},
                                        {"make", shell_join(assignments(spec.target.make))}});
   const Finished run = run_user_command(script, spec.project, current_environment(), context);

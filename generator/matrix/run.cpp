@@ -108,7 +108,8 @@ Matrix run_matrix(const std::vector<CellSpec>& plan, const MatrixRun& run, Conte
     append(command.argv, {real_path("/proc/self/exe"), "cell", folder});
     context.runner.submit(command, [&, folder](const Finished& finished) {
       collect(cell, finished, folder, spec, order.context.cache_dir);
-      context.console.status(fmt::format("[{}/{}] {}: {}", ++done, matrix.cells.size(),
+      const std::string number = fmt::format("[{}/{}] ", ++done, matrix.cells.size());
+      context.console.status(fmt::format("{}{}: {}", run.numbered ? number : "",
                                          printable(cell.name), cell.outcome()));
       show_progress();
     });

@@ -12,6 +12,7 @@ struct MatrixRun {
   size_t shards = 1;
   ContextOptions context;  ///< its timeout is for a whole cell
   EngineKind engine = EngineKind::fast;
+  bool numbered = true;  ///< The line for each finished cell starts with "[2/5]".
 };
 
 /// Runs the shard's cells in parallel, each into its folder below the output's.

@@ -157,12 +157,17 @@ std::vector<size_t> version_order(const std::vector<VersionKey>& keys) {
   const auto compare =
       std::ranges::all_of(keys, is_debian_release) ? compare_as_dpkg : compare_as_rpm;
   Strings versions;
-  for (const auto& key : keys) versions.push_back(version_in(key.kernel));
+  Strings named;
+  for (const auto& key : keys) {
+    versions.push_back(version_in(key.kernel));
+    named.push_back(std::ranges::any_of(key.name, is_digit) ? version_in(key.name) : "");
+  }
   std::vector<size_t> order(keys.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, [&](size_t a, size_t b) {
-    const int kernels = compare(versions[a], versions[b]);
-    return (kernels != 0 ? kernels : compare_as_rpm(keys[a].stack, keys[b].stack)) < 0;
+    int result = compare(versions[a], versions[b]);
+    if (result == 0) result = compare_as_rpm(keys[a].stack, keys[b].stack);
+    return (result != 0 ? result : compare_as_rpm(named[a], named[b])) < 0;
   });
   return order;
 }

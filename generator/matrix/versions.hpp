@@ -17,6 +17,7 @@ std::string version_in(std::string_view name);
 struct VersionKey {
   std::string kernel;  ///< Its release, or else its name.
   std::string stack;   ///< The OFED's version; empty without one.
+  std::string name;    ///< A version in it decides between targets that are otherwise equal.
 };
 
 /// The keys' positions, the oldest first; equal keys keep their order. The rules are dpkg's if all

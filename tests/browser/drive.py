@@ -1,7 +1,8 @@
 """Opens a page in headless Chromium and takes steps: drive.py PAGE [ACTION=ARGUMENT]...
 
 type=TEXT replaces the filter, click=SELECTOR clicks, show=SELECTOR prints the text of the visible
-matches on one line, and shot=FILE takes a screenshot. An error on the page fails the run.
+matches on one line, overflow=SELECTOR prints how many pixels of an element's width and height are
+scrolled out of sight, and shot=FILE takes a screenshot. An error on the page fails the run.
 """
 
 import os
@@ -18,6 +19,8 @@ FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-back
 --disable-component-update --disable-sync --disable-dev-shm-usage --window-size=1400,900""".split()
 VISIBLE = """return [...document.querySelectorAll(arguments[0])]
   .filter((e) => e.getClientRects().length).map((e) => e.textContent.trim())"""
+OVERFLOW = """const e = document.querySelector(arguments[0]);
+  return [e.scrollWidth - e.clientWidth, e.scrollHeight - e.clientHeight]"""
 
 
 def step(browser, action, argument):
@@ -29,6 +32,8 @@ def step(browser, action, argument):
         browser.find_element(By.CSS_SELECTOR, argument).click()
     elif action == "show":
         print(" ".join(" ".join(browser.execute_script(VISIBLE, argument)).split()))
+    elif action == "overflow":
+        print(*browser.execute_script(OVERFLOW, argument))
     elif action == "shot":
         browser.save_screenshot(argument)
     else:

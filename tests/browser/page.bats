@@ -29,6 +29,21 @@ browse() {
   assert_has "${lines[6]}" "$name" include/linux/module.h 'struct module {' 'no member named'
 }
 
+@test "twelve releases fit 1,400 pixels in version order, with their outcomes and each change marked" {
+  local minor
+  for minor in {12..1}; do
+    saved_report "5.14.0-$((minor * 50)).13.1.el9_$minor.x86_64" HAVE_A_PROBE_WITH_QUITE_A_LONG_NAME_5ARG=yes \
+      "FLIPS=$([ $((minor % 2)) -eq 0 ] && echo yes || echo no)" "ONCE=$([ "$minor" -lt 10 ] && echo no || echo yes)"
+  done | saved_matrix >saved.json
+  kfeat 0 merge saved.json -o out
+  browse overflow=main overflow=#outcomes 'show=#outcomes li:first-child' 'show=thead th:last-child' \
+    type=once 'show=td.changed' 'show=td:nth-child(11).changed'
+  [ "${lines[0]} ${lines[1]}" = '0 0 0 0' ]
+  [ "${lines[2]}" = '5.14.0-50.13.1.el9_1.x86_64 ok' ]
+  assert_has "${lines[3]}" el9_12
+  [ "${lines[4]} ${lines[5]}" = 'yes yes' ]
+}
+
 @test "the page holds 100 targets by 500 probes" {
   python3 "$BATS_TEST_DIRNAME/large.py" >large.json
   kfeat 0 merge large.json -o out

@@ -48,3 +48,10 @@ setup() {
   cp kfeat.cmake config.h
   kfeat 2 diff config.h kfeat.json
 }
+
+@test "a probe that was not asked is not compared with the header, nor is what it would define" {
+  jq '.results.YES += {answer: "skipped", not_asked: true}
+    | .results.HELPER += {answer: "skipped", not_asked: true}' kfeat.json >unasked.json
+  kfeat 0 diff kfeat_config.h unasked.json --json
+  jq -e '.not_compared == ["YES", "SAY"] and .compared == 3' <<<"$output"
+}

@@ -45,7 +45,7 @@ completions() {
 }
 
 @test "bash completes commands, each command's own options, and their values" {
-  assert_has "$(completions "")" configure list targets explain diff audit verify matrix merge
+  assert_has "$(completions "")" configure list targets explain diff audit verify matrix history merge
   [ "$(completions con)" = configure ]
   [ "$(completions configure --with-l)" = "--with-linux --with-linux-obj" ]
   [ "$(completions matrix --sh)" = --shard ]

@@ -34,3 +34,30 @@ assert_same_reports() {
   local report
   for report in matrix.{json,md,html} junit.xml; do cmp "$1/$report" "$2/$report" || return; done
 }
+
+# errata_tree DIR RELEASE [LINE...]: Debian's 6.1 under another release, with these lines as its
+# linux/demo.h. DIR may exist.
+errata_tree() {
+  mkdir -p "$1"/include/{config,linux}
+  ln -s "$K61"/{.config,.kernelvariables,Makefile,Module.symvers,arch,scripts,tools} "$1"
+  ln -s "$K61/include/config/auto.conf" "$1/include/config"
+  cp -rs "$K61/include/generated" "$1/include"
+  rm "$1/include/generated/utsrelease.h"
+  echo "#define UTS_RELEASE \"$2\"" >"$1/include/generated/utsrelease.h"
+  echo "$2" >"$1/include/config/kernel.release"
+  printf '%s\n' "${@:3}" >"$1/include/linux/demo.h"
+}
+
+# saved_report RELEASE NAME=ANSWER...: prints a kfeat.json. The answer "-" is "not asked".
+saved_report() {
+  jq -n --arg release "$1" '{format: 1, target: {release: $release, o2ib: {stack: "kernel"}},
+    results: ($ARGS.positional | map(split("=") | {key: .[0],
+      value: (if .[1] == "-" then {answer: "skipped", not_asked: true} else {answer: .[1]} end)}) | from_entries)}' \
+    --args "${@:2}"
+}
+
+# saved_matrix: prints a matrix.json with a cell, named by its release, for each report on standard input.
+saved_matrix() {
+  jq -s '{format: 1, plan: "made-up", cells: to_entries
+    | map({index: .key, name: .value.target.release, status: "ok", report: .value})}'
+}
