@@ -73,7 +73,7 @@ END
 }
 
 @test "a label reaches --prepare as one word, and with every target broken there is no answer" {
-  local label=$'a b; touch ran $(touch ran)\e[31m'
+  local label=$'a b; touch ran $(touch ran)\ec'
   kfeat 3 history --prepare 'printf "%s\n" {name} >>labels; : {dir}' "$label" rel/v2
   [ "$(sort labels)" = "$label"$'\nrel/v2' ]
   [ ! -e ran ]
