@@ -109,7 +109,7 @@ Strings glob_matches(const std::string& pattern, const fs::path& base, bool rele
     if (fnmatch(pattern.c_str(), release_of_tree(tree).c_str(), 0) == 0)
       found.push_back(release_of_tree(tree));
   }
-  if (found.empty()) throw bad_input("nothing matches '{}'", pattern);
+  if (found.empty()) throw bad_input("nothing matches '{}'", printable(pattern));
   return found;
 }
 

@@ -2,22 +2,10 @@
 
 #include <set>
 
-#include "ctext/tokens.hpp"
-#include "drift/change.hpp"
+#include "matrix/declaration_lines.hpp"
 
 namespace kfeat {
 namespace {
-
-bool declare_the_same(const Declaration& a, const Declaration& b) {
-  if (a.text == b.text) return true;
-  const Marked first = mark_changes(a.text, b.text);
-  const Marked second = mark_changes(b.text, a.text);
-  if (first.text.starts_with('#') != second.text.starts_with('#')) return false;
-  // A macro without parameters is its value.
-  if (first.text.starts_with('#') && !contains(first.text, a.name + "("))
-    return c_tokens(first.text) == c_tokens(second.text);
-  return first.changed.empty() && second.changed.empty();
-}
 
 // The targets that have answered, and those that still might.
 std::vector<size_t> candidates_for(const Topic& topic, const History& history) {

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "drift/change.hpp"
+#include "matrix/declaration_lines.hpp"
 #include "report/markdown.hpp"
 #include "report/report_json.hpp"
 #include "report/terminal.hpp"
@@ -59,25 +59,6 @@ std::vector<Declaration> within_tree(const Result& result, const Cell& cell) {
   return declarations;
 }
 
-// The declaration on one line, with marks under what the other side lacks. Of a long type, only
-// the members that differ are shown.
-Strings marked_lines(const Declaration& entry, const Result& other) {
-  constexpr size_t kLongest = 200;
-  const auto match = std::ranges::find_if(other.declarations, [&](const Declaration& candidate) {
-    return candidate.name == entry.name && !candidate.lacks_member &&
-           candidate.text.starts_with('#') == entry.text.starts_with('#');
-  });
-  if (entry.lacks_member) return {entry.text};
-  const Marked marked =
-      mark_changes(entry.text, match == other.declarations.end() ? entry.text : match->text);
-  const size_t brace = marked.text.find('{');
-  if (marked.text.size() <= kLongest || brace == std::string::npos)
-    return {marked.text, marked.marks};
-  std::string members;
-  for (const auto& member : marked.changed) members += fmt::format(" {}; ...", member);
-  return {fmt::format("{} ...{} }}", marked.text.substr(0, brace + 1), members), ""};
-}
-
 Strings diff_lines(char sign, const Result& result, const Cell& cell, const Result& other) {
   Strings found;
   for (const auto& entry : within_tree(result, cell)) {
@@ -87,12 +68,10 @@ Strings diff_lines(char sign, const Result& result, const Cell& cell, const Resu
             other.declarations.end()) {
       continue;
     }
-    Strings text = marked_lines(entry, other);
-    text.resize(2);
     found.push_back(fmt::format("{} {}:{}{}", sign, entry.file, entry.line,
                                 entry.origin == Origin::ofed ? " (the OFED's)" : ""));
-    found.push_back(fmt::format("{}   {}", sign, text[0]));
-    if (!text[1].empty()) found.push_back("    " + text[1]);
+    for (const auto& line : declaration_lines(entry, other.declarations))
+      found.push_back(fmt::format("{}   {}", trim(line).starts_with('^') ? ' ' : sign, line));
   }
   if (found.empty() && !result.reason.empty())
     found.push_back(fmt::format("{} {}", sign, result.reason));

@@ -63,12 +63,12 @@ END
 @test "--bisect prepares few trees, steps over a broken one and leaves none behind" {
   tree_maker
   mkdir tmp
-  BROKEN=v1.8 TMPDIR=$PWD/tmp kfeat 0 history --name demo --bisect --prepare './mktree {name} {dir}' \
-    --without-o2ib v1.{16..1} -o logs
+  BROKEN=v1.3 TMPDIR=$PWD/tmp kfeat 0 history --name demo --bisect --prepare './mktree {name} {dir}' \
+    --without-o2ib v1.{9..1} -o logs
   assert_has "$output" 'absent -> present in v1.5, after v1.4' 'assumes a single change' \
-    'stepped over v1.8, which is broken' 'no such commit v1.8' 'asked 7 of 16 targets'
-  [ "$(xargs <calls)" = 'v1.1 v1.16 v1.8 v1.9 v1.4 v1.6 v1.5' ]
-  grep -q 'no such commit' logs/cells/v1.8/log.txt
+    'stepped over v1.3, which is broken' 'no such commit v1.3' 'asked 6 of 9 targets'
+  [ "$(xargs <calls)" = 'v1.1 v1.9 v1.5 v1.3 v1.2 v1.4' ]
+  grep -q 'no such commit' logs/cells/v1.3/log.txt
   [ -z "$(ls tmp)" ]
 }
 
@@ -93,6 +93,21 @@ END
   kfeat 0 history matrix.json unasked.json out --json
   [ "$(spans B)" = 'yes 5.14.0-70.13.1.el9_0.x86_64 5.14.0-570.12.1.el9_6.x86_64' ]
   [ "$(jq -c .names.A.changes[0].between <<<"$output")" = '["5.14.0-427.13.1.el9_4.x86_64"]' ]
+}
+
+@test "--bisect unpacks a package only if it asks it" {
+  mkdir -p tree/include/generated
+  echo '#define UTS_RELEASE "2.0"' >tree/include/generated/utsrelease.h
+  tar -czf kernel.tar.gz tree
+  saved_report 1.0 HAVE_O2IB=no >first.json
+  saved_report 3.0 HAVE_O2IB=no >same.json
+  saved_report 3.0 HAVE_O2IB=yes >other.json
+  kfeat 0 history --bisect --name HAVE_O2IB --cache-dir cache first.json same.json kernel.tar.gz --json
+  [ "$(jq -c '.targets[1] | [.name, .status]' <<<"$output")" = '["2.0","not asked"]' ]
+  [ -z "$(find . -path './cache/*' -name utsrelease.h)" ]
+  kfeat 0 history --bisect --name HAVE_O2IB --cache-dir cache first.json other.json kernel.tar.gz
+  assert_has "$output" 'stepped over 2.0'
+  [ -n "$(find . -path './cache/*' -name utsrelease.h)" ]
 }
 
 @test "a release's name stays text in Markdown" {

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "matrix/declaration_lines.hpp"
 #include "matrix/versions.hpp"
 
 namespace kfeat {
@@ -50,6 +51,28 @@ TEST(Series, AnUpdateKeepsTheSeriesAndAnotherMinorOrFlavourDoesNot) {
   EXPECT_FALSE(are_of_one_series("6.1.0-58-amd64", "6.12.0-1-amd64"));
   EXPECT_FALSE(are_of_one_series("5.14.0-427.13.1.el9_4.x86_64", "5.14.0-503.11.1.el9_5.x86_64"));
   EXPECT_FALSE(are_of_one_series("5.14.21-150400.24.1-default", "5.14.21-150500.55.7-default"));
+}
+
+Declaration declared(const std::string& text) {
+  Declaration declaration;
+  declaration.name = "x";
+  declaration.text = text;
+  return declaration;
+}
+
+TEST(DeclarationHistory, TypesAndValuesCountButNotLayoutOrParameterNames) {
+  EXPECT_TRUE(declare_the_same(declared("int x(int a);"), declared("extern int\nx(int b);")));
+  EXPECT_FALSE(declare_the_same(declared("int x(int a);"), declared("int x(long a);")));
+  EXPECT_FALSE(declare_the_same(declared("#define x (1)"), declared("#define x (2)")));
+  EXPECT_FALSE(declare_the_same(declared("#define x(a) a"), declared("int x(int a);")));
+}
+
+TEST(DeclarationHistory, OfALongTypeOnlyTheMembersThatDifferAreShown) {
+  const std::string head = "struct x { int " + std::string(200, 'm') + "; ";
+  const Declaration before = declared(head + "int (*f)(int a); int (*g)(int a, int b); };");
+  const Declaration after = declared(head + "int (*f)(int renamed); int (*g)(int a); char c; };");
+  EXPECT_EQ(declaration_lines(after, {before}),
+            (Strings{"struct x { ...", "  int (*g)(int a);", "  char c;", "}"}));
 }
 
 // Bisects targets that answer as the letters say: y, n, or x for a broken one.
