@@ -21,12 +21,17 @@ const Declaration& counterpart(const Declaration& entry, const std::vector<Decla
   return *found;
 }
 
-// The members between the braces of a type on one line, each with its semicolon or comma.
-Strings members_in(std::string_view line) {
-  const size_t open = line.find('{');
-  const size_t close = line.rfind('}');
-  if (open == std::string_view::npos || close == std::string_view::npos || close < open) return {};
-  const std::string_view body = line.substr(open + 1, close - open - 1);
+// The members between a type's braces, each on one line with its semicolon or comma.
+Strings members_in(std::string_view type) {
+  std::string code;
+  for (const auto line : lines(type)) {
+    if (!trim(line).starts_with('#')) code += std::string(line) + "\n";
+  }
+  const std::string flat = mark_changes(code, "").text;
+  const size_t open = flat.find('{');
+  const size_t close = flat.rfind('}');
+  if (open == std::string::npos || close == std::string::npos || close < open) return {};
+  const std::string body = flat.substr(open + 1, close - open - 1);
   const char end = contains(body, ";") ? ';' : ',';
   Strings members;
   for (const auto member : split(body, end)) {
@@ -35,9 +40,9 @@ Strings members_in(std::string_view line) {
   return members;
 }
 
-Strings differing_members(const std::string& line, const std::string& other_line) {
-  Strings ours = members_in(line);
-  const Strings theirs = members_in(other_line);
+Strings differing_members(const std::string& type, const std::string& other_type) {
+  Strings ours = members_in(type);
+  const Strings theirs = members_in(other_type);
   std::erase_if(ours, [&](const std::string& member) {
     const auto is_same = [&](const std::string& other) { return is_same_code(member, other); };
     return has(theirs, member) || std::ranges::any_of(theirs, is_same);
@@ -64,7 +69,7 @@ Strings declaration_lines(const Declaration& entry, const std::vector<Declaratio
   if (marked.text.size() <= kLongest || brace == std::string::npos || marked.text[0] == '#')
     return marked.marks.empty() ? Strings{marked.text} : Strings{marked.text, marked.marks};
   const std::string head = marked.text.substr(0, brace + 1);
-  const Strings members = differing_members(marked.text, mark_changes(other, other).text);
+  const Strings members = differing_members(entry.text, other);
   if (members.empty()) return {head + " ... }"};
   Strings found = {head + " ..."};
   for (const auto& member : members) found.push_back("  " + member);

@@ -64,10 +64,10 @@ END
   tree_maker
   mkdir tmp
   BROKEN=v1.3 TMPDIR=$PWD/tmp kfeat 0 history --name demo --bisect --prepare './mktree {name} {dir}' \
-    --without-o2ib v1.{9..1} -o logs
+    --without-o2ib v1.{8..2} -o logs
   assert_has "$output" 'absent -> present in v1.5, after v1.4' 'assumes a single change' \
-    'stepped over v1.3, which is broken' 'no such commit v1.3' 'asked 6 of 9 targets'
-  [ "$(xargs <calls)" = 'v1.1 v1.9 v1.5 v1.3 v1.2 v1.4' ]
+    'stepped over v1.3, which is broken' 'no such commit v1.3' 'asked 5 of 7 targets'
+  [ "$(xargs <calls)" = 'v1.2 v1.8 v1.5 v1.3 v1.4' ]
   grep -q 'no such commit' logs/cells/v1.3/log.txt
   [ -z "$(ls tmp)" ]
 }

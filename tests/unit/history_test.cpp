@@ -70,7 +70,8 @@ TEST(DeclarationHistory, TypesAndValuesCountButNotLayoutOrParameterNames) {
 TEST(DeclarationHistory, OfALongTypeOnlyTheMembersThatDifferAreShown) {
   const std::string head = "struct x { int " + std::string(200, 'm') + "; ";
   const Declaration before = declared(head + "int (*f)(int a); int (*g)(int a, int b); };");
-  const Declaration after = declared(head + "int (*f)(int renamed); int (*g)(int a); char c; };");
+  const Declaration after =
+      declared(head + "int (*f)(int renamed); int (*g)(int a);\n#if A\nchar c;\n#endif\n};");
   EXPECT_EQ(declaration_lines(after, {before}),
             (Strings{"struct x { ...", "  int (*g)(int a);", "  char c;", "}"}));
 }
