@@ -51,6 +51,7 @@ void add_bisection_steps(const Topic& topic, const History& history, std::set<si
 void ask_together(const std::vector<HistoryTarget*>& targets, const AskCells& ask) {
   if (targets.empty()) return;
   std::vector<CellSpec> specs;
+  specs.reserve(targets.size());
   for (const HistoryTarget* target : targets) specs.push_back(*target->spec);
   std::vector<Cell> cells = ask(specs);
   for (size_t i = 0; i < targets.size(); ++i) targets[i]->cell = std::move(cells.at(i));
