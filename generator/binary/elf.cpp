@@ -79,10 +79,10 @@ std::vector<ElfSymbol> ElfFile::symbol_table() const {
     GElf_Sym symbol;
     for (int i = 0; gelf_getsym(data, i, &symbol) != nullptr; ++i) {
       const char* name = i == 0 ? nullptr : elf_strptr(elf_, header.sh_link, symbol.st_name);
-      symbols.push_back({name != nullptr ? name : "", section_name(symbol.st_shndx),
-                         symbol.st_value, symbol.st_shndx == SHN_UNDEF,
-                         GELF_ST_BIND(symbol.st_info) == STB_WEAK, symbol.st_shndx,
-                         GELF_ST_TYPE(symbol.st_info) == STT_FUNC});
+      symbols.push_back(
+          {name != nullptr ? name : "", section_name(symbol.st_shndx), symbol.st_value,
+           symbol.st_shndx == SHN_UNDEF, GELF_ST_BIND(symbol.st_info) == STB_WEAK, symbol.st_shndx,
+           GELF_ST_TYPE(symbol.st_info) == STT_FUNC, GELF_ST_BIND(symbol.st_info) == STB_LOCAL});
     }
   }
   return symbols;

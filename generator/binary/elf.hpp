@@ -17,6 +17,7 @@ struct ElfSymbol {
   bool weak = false;
   size_t section_index = 0;  ///< It may be a special one, such as SHN_ABS or SHN_COMMON.
   bool function = false;
+  bool local = false;
 };
 
 /// A section's header. The numbers are those of <elf.h>.

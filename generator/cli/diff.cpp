@@ -6,7 +6,8 @@
 #include "cli/project_file.hpp"
 #include "drift/config_header.hpp"
 #include "drift/diff_output.hpp"
-#include "drift/suggest.hpp"
+#include "porting/suggest.hpp"
+#include "porting/verdict.hpp"
 #include "report/report_json.hpp"
 #include "targets/kbuild.hpp"
 #include "trees/companions.hpp"
@@ -91,6 +92,36 @@ Comparison compare_sides(const DiffSide& before, const DiffSide& after, Console&
   return comparison;
 }
 
+void check_source_options(const SourceOptions& options, bool has_source,
+                          const std::string& fail_on) {
+  if (!has(Strings{"drift", "breaks"}, fail_on))
+    throw bad_input("--fail-on takes 'drift' or 'breaks', not '{}'", fail_on);
+  if (fail_on == "breaks" && !has_source) throw bad_input("--fail-on breaks needs --source");
+  if (options.use_kbuild && !has_source) throw bad_input("--kbuild needs --source");
+  if (options.use_kbuild && !(options.include_dirs.empty() && options.defines.empty()))
+    throw bad_input("--kbuild takes the place of -I and -D; to add to it, pass KCPPFLAGS=...");
+}
+
+Exit exit_for(const Comparison& comparison, const std::string& fail_on, bool used_kbuild,
+              Console& console) {
+  if (!comparison.source) return comparison.probes.empty() ? Exit::done : Exit::finding;
+  const SourceDrift& source = *comparison.source;
+  if (!source.old_errors.empty()) {
+    Strings places;
+    for (const auto& error : source.old_errors) append_new(places, error.origin());
+    const std::string message = fmt::format(
+        "the source does not build on {}, so {} {} not checked; the first is {}: {}\nfix: {}",
+        comparison.old_target.release, count_of(places.size(), "place"),
+        places.size() == 1 ? "was" : "were", places[0], source.old_errors[0].message,
+        used_kbuild ? "pass the VAR=value that its build sets, such as KBUILD_EXTRA_SYMBOLS=..."
+                    : "pass --kbuild, or the -I and -D options that its build has");
+    if (fail_on == "breaks") throw broken("{}", message);
+    console.notice(message);
+  }
+  const bool drifts = !comparison.probes.empty() || !source.changes.empty();
+  return source.breaks() || (drifts && fail_on == "drift") ? Exit::finding : Exit::done;
+}
+
 }  // namespace
 
 Exit run_diff(Parser& parser, Console& console) {
@@ -103,6 +134,7 @@ Exit run_diff(Parser& parser, Console& console) {
   RunFlags run_flags;
   std::string prefix;
   std::string source;
+  std::string fail_on = "drift";
   SourceOptions source_options;
   bool without_o2ib = false;
   bool suggest = false;
@@ -126,6 +158,10 @@ Exit run_diff(Parser& parser, Console& console) {
                 "Where the source's own headers are; may be repeated");
   parser.option("-D", source_options.defines, "NAME[=VALUE]",
                 "A macro that its build defines; may be repeated");
+  parser.flag("--kbuild", source_options.use_kbuild,
+              "Take the source's C files and flags from its Kbuild file");
+  parser.option("--fail-on", fail_on, "WHAT",
+                "Exit 1 on any 'drift' (the default), or only if the source 'breaks'");
   parser.flag("--suggest", suggest, "Print a pack of probes for that drift instead");
   parser.flag("--json", as_json, "Print the comparison as JSON");
   parser.flag("--markdown", markdown, "Print it as Markdown, for a pull request");
@@ -136,6 +172,7 @@ Exit run_diff(Parser& parser, Console& console) {
     throw bad_input("--without-o2ib contradicts --with-o2ib={}", shared.o2ib);
   if (without_o2ib) shared.o2ib = "no";
   if (suggest && source.empty()) throw bad_input("--suggest needs --source");
+  check_source_options(source_options, !source.empty(), fail_on);
   if (markdown && suggest) throw bad_input("give --markdown or --suggest, not both");
   if (markdown) as_json = false;
   if (!source.empty() && run_flags.engine_kind() != EngineKind::fast)
@@ -159,10 +196,10 @@ Exit run_diff(Parser& parser, Console& console) {
   }
   Comparison comparison = compare_sides(before, after, console);
   if (!source.empty())
-    comparison.source = find_source_drift(source_options, before.live(), after.live(), *context);
+    comparison.source = check_source(source_options, before.live(), after.live(), *context);
 
   if (suggest) {
-    console.print(suggest_probes(*comparison.source, before.live(), after.live()));
+    console.print(suggest_probes(comparison.source->changes, before.live(), after.live()));
   } else if (as_json) {
     console.print(dump(to_json(comparison)));
   } else if (markdown) {
@@ -170,9 +207,7 @@ Exit run_diff(Parser& parser, Console& console) {
   } else if (!console.quiet) {
     print_comparison(comparison, console);
   }
-  return comparison.probes.empty() && (!comparison.source || comparison.source->empty())
-             ? Exit::done
-             : Exit::finding;
+  return exit_for(comparison, fail_on, source_options.use_kbuild, console);
 }
 
 }  // namespace kfeat

@@ -14,7 +14,8 @@ std::string fault_of(const Finished& run, const CompileJob& job, const Compiled&
   const Diagnostics& said = compiled.diagnostics;
   if (!run.exited()) return run.trouble;
   if (!said.fault.empty()) return "failed: " + said.fault;
-  if (run.ok() && !is_file(compiled.output)) return "reported success, but wrote no output";
+  if (run.ok() && job.stage != Stage::check && !is_file(compiled.output))
+    return "reported success, but wrote no output";
   if (run.ok() && job.has_markers && !said.reached_end)
     return "does not report wrong code, or its messages are cut short";
   if (run.ok()) return "";
@@ -92,6 +93,7 @@ Command Compiler::direct_command(const CompileJob& job, const fs::path& folder,
   }
   append(command.argv, job.flags);
   if (job.stage == Stage::precompile) append(command.argv, {"-x", "c-header"});
+  if (job.stage == Stage::check) command.argv.emplace_back("-fsyntax-only");
   append(command.argv,
          {"-MD", "-MF", folder / "dependencies", job.stage == Stage::preprocess ? "-E" : "-c", "-o",
           job.to_standard_output ? "-" : output, source});
@@ -120,7 +122,7 @@ Command Compiler::kbuild_command(const CompileJob& job, const fs::path& folder,
 void Compiler::submit(const CompileJob& job, Callback done, std::function<void()> on_fault) {
   context_.on_cache_miss();
   const fs::path folder = context_.scratch().make_folder();
-  constexpr std::array kSuffixes = {".i", ".o", ".h.gch"};
+  constexpr std::array kSuffixes = {".i", ".o", ".h.gch", ".o"};
   const fs::path output =
       folder / fmt::format("{}{}", kProbeStem, kSuffixes.at(static_cast<size_t>(job.stage)));
   const bool through_kbuild = kbuild_ != nullptr && !job.preprocessed;

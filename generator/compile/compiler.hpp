@@ -6,7 +6,8 @@
 
 namespace kfeat {
 
-enum class Stage { preprocess, compile, precompile };
+/// `check` parses the source and writes nothing.
+enum class Stage { preprocess, compile, precompile, check };
 
 struct CompileJob {
   std::string source;

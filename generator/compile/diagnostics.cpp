@@ -59,7 +59,8 @@ bool is_marker(std::string_view line, std::string_view text) {
                              "[-W#pragma-messages]"});
 }
 
-void read_line(const std::string& line, Diagnostics& found) {
+// `in_error` says whether the last message other than a note was one of `found.errors`.
+void read_line(const std::string& line, Diagnostics& found, bool& in_error) {
   constexpr std::array<std::string_view, 9> kKinds = {": error: ",
                                                       ": fatal error: ",
                                                       ": warning: ",
@@ -79,6 +80,7 @@ void read_line(const std::string& line, Diagnostics& found) {
     const std::string file(file_of(std::string_view(line).substr(0, at)));
     const std::string_view message = std::string_view(line).substr(at + kind.size());
     const std::string_view missing = missing_header(message);
+    const size_t known = found.errors.size();
     if (kind == ": warning: ") {
       if (!file.empty() && is_deciding_warning(message)) found.errors.push_back({file, line, true});
     } else if (kind == ": Error: " || message.starts_with("unterminated argument list") ||
@@ -91,9 +93,12 @@ void read_line(const std::string& line, Diagnostics& found) {
       if (!missing.empty()) found.missing.emplace_back(missing);
     } else if (kind == ": note: ") {
       if (!found.errors.empty()) found.errors.back().notes.push_back(file);
+      if (in_error && contains_any(message, {" of macro '", " from macro '"}))
+        found.errors.back().expansions.push_back({file, line});
     } else {
       fault = kind != ": Warning: ";
     }
+    if (kind != ": note: ") in_error = found.errors.size() > known;
   }
   if (fault && found.fault.empty()) found.fault = line;
 }
@@ -105,6 +110,7 @@ Diagnostics parse_diagnostics(std::string_view output) {
   Strings includers = {""};
   std::string function;
   bool after_includes = false;
+  bool in_error = false;
   for (const auto line : lines(output)) {
     const size_t depth = line.find_first_not_of('.');
     if (depth == std::string_view::npos || line[0] == ' ') continue;
@@ -122,7 +128,7 @@ Diagnostics parse_diagnostics(std::string_view output) {
           (contains(text, ": In function ") || contains(text, ": At top level")))
         function = contains(text, "'") ? split(text, '\'')[1] : "";
       const size_t known = found.errors.size();
-      read_line(text, found);
+      read_line(text, found, in_error);
       if (found.errors.size() == known) continue;
       found.errors.back().function = function;
       found.errors.back().after_includes = after_includes;

@@ -18,6 +18,8 @@ struct Diagnostic {
   Strings notes;                ///< The files of the notes that follow it.
   bool after_includes = false;  ///< It came after `kSnippetMarker`.
   bool after_parsing = false;  ///< It came after `kEndMarker`, from the optimizer or the assembler.
+  /// The notes that say through which macros it came, as they were printed.
+  std::vector<Diagnostic> expansions;
 };
 
 /// What a compiler's standard error says.

@@ -16,6 +16,21 @@ enum class Subject { function, variable, type, constant, member, macro, header }
 
 std::string_view subject_name(Subject subject);
 
+/// A reason why a module's source does not compile or link.
+struct BuildError {
+  std::string file;
+  uint32_t line = 0;  ///< 0 for an error of the link or of make.
+  std::string message;
+  /// For an error inside a macro, the module's own places that lead to it, the outermost last.
+  Strings expanded_at;
+
+  /// "file:line", or the file alone.
+  std::string place() const { return line == 0 ? file : fmt::format("{}:{}", file, line); }
+  /// The place in the module's code that it starts from.
+  std::string origin() const { return expanded_at.empty() ? place() : expanded_at.back(); }
+  bool operator==(const BuildError&) const = default;
+};
+
 /// Something that a module's source uses, and that is not the same on the new side.
 struct Drift {
   DriftKind kind = DriftKind::vanished;
@@ -30,10 +45,28 @@ struct Drift {
   int new_arity = 0;
   bool needs_plain_export = false;  ///< the module is not under the GPL
   std::string new_header;           ///< where it moved to
-  Strings includes;                 ///< those of the source's headers that lead to it
-  Strings uses;                     ///< "file:line"
+  /// On each side, the header that declares it and then those that lead there, up to the one that
+  /// the source includes.
+  Strings old_headers;
+  Strings new_headers;
+  Strings uses;        ///< "file:line"
+  Strings call_lines;  ///< The further lines of those uses that are calls.
+  bool breaks = false;
+  std::vector<BuildError> errors;  ///< What it causes on the new side.
 
   std::string title() const { return member.empty() ? name : name + "." + member; }
+};
+
+/// What `diff --source` finds.
+struct SourceDrift {
+  std::vector<Drift> changes;            ///< Those that break come first.
+  std::vector<BuildError> other_errors;  ///< The new side's errors that no change explains.
+  std::vector<BuildError> old_errors;    ///< The old side's errors. Their lines were not checked.
+  bool link_checked = true;
+
+  bool breaks() const {
+    return !other_errors.empty() || std::ranges::any_of(changes, &Drift::breaks);
+  }
 };
 
 struct Comparison {
@@ -44,7 +77,7 @@ struct Comparison {
   Strings not_compared;  ///< The probes that either side was not asked; see `Result::not_asked`.
   Strings only_old;
   Strings only_new;
-  std::optional<std::vector<Drift>> source;  ///< with --source
+  std::optional<SourceDrift> source;  ///< with --source
   std::string old_header;  ///< The file's name, if the side is a config header and no target.
   std::string new_header;
 

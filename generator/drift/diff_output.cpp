@@ -53,6 +53,62 @@ Strings side_lines(char sign, const Declarations& ours, const Declarations& thei
   return lines;
 }
 
+std::string error_line(const BuildError& error) {
+  const std::string from = error.expanded_at.empty() ? "" : ", from " + error.origin();
+  return fmt::format("  {}{}: {}", error.place(), from, error.message);
+}
+
+Entry change_entry(const Drift& drift) {
+  Entry entry{drift.title(), drift.detail};
+  append(entry.lines, side_lines('-', drift.before, drift.after, ""));
+  append(entry.lines, side_lines('+', drift.after, drift.before, ""));
+  for (const auto& use : drift.uses) entry.lines.push_back("  used at " + use);
+  entry.lines.emplace_back(drift.breaks ? "  it breaks the build" : "  it still compiles");
+  for (const auto& error : drift.errors) entry.lines.push_back("  " + error_line(error));
+  return entry;
+}
+
+// What breaks the build, then what could not be checked, and then what is harmless.
+void add_source_entries(const SourceDrift& source, std::vector<Entry>& entries) {
+  const auto add_errors = [&](Entry entry, const std::vector<BuildError>& errors) {
+    for (const auto& error : errors) entry.lines.push_back(error_line(error));
+    if (!errors.empty()) entries.push_back(entry);
+  };
+  for (const auto& drift : source.changes) {
+    if (drift.breaks) entries.push_back(change_entry(drift));
+  }
+  add_errors({"other errors", "no change explains these, and they break the build"},
+             source.other_errors);
+  add_errors({"not checked", "these lines fail on the old side already"}, source.old_errors);
+  for (const auto& drift : source.changes) {
+    if (!drift.breaks) entries.push_back(change_entry(drift));
+  }
+}
+
+std::string verdict(const SourceDrift& source) {
+  if (!source.old_errors.empty()) return "The source does not build on the old side";
+  if (!source.breaks()) {
+    return source.link_checked ? "The source compiles and links on the new side"
+                               : "The source compiles on the new side; its link was not checked, "
+                                 "for want of Module.symvers";
+  }
+  const auto breaking = static_cast<size_t>(std::ranges::count_if(source.changes, &Drift::breaks));
+  return fmt::format("The source does not build on the new side: {}, and {}",
+                     count_of(breaking, "breaking change"),
+                     count_of(source.other_errors.size(), "other error"));
+}
+
+Json errors_json(const std::vector<BuildError>& errors) {
+  Json list = Json::array();
+  for (const auto& error : errors) {
+    list.push_back(Json::object({{"file", error.file},
+                                 {"line", error.line == 0 ? Json() : Json(error.line)},
+                                 {"message", error.message},
+                                 {"expanded_at", error.expanded_at}}));
+  }
+  return list;
+}
+
 std::vector<Entry> entries_of(const Comparison& comparison) {
   std::vector<Entry> entries;
   for (const auto& [before, after] : comparison.probes) {
@@ -62,13 +118,7 @@ std::vector<Entry> entries_of(const Comparison& comparison) {
     append(entry.lines, side_lines('+', after.declarations, before.declarations, after.reason));
     entries.push_back(entry);
   }
-  for (const auto& drift : comparison.source.value_or(std::vector<Drift>())) {
-    Entry entry{drift.title(), drift.detail};
-    append(entry.lines, side_lines('-', drift.before, drift.after, ""));
-    append(entry.lines, side_lines('+', drift.after, drift.before, ""));
-    for (const auto& use : drift.uses) entry.lines.push_back("  used at " + use);
-    entries.push_back(entry);
-  }
+  if (comparison.source) add_source_entries(*comparison.source, entries);
   return entries;
 }
 
@@ -89,8 +139,8 @@ std::string summary(const Comparison& comparison) {
                         count_of(comparison.only_old.size() + comparison.only_new.size(), "macro"));
   }
   if (comparison.source)
-    text +=
-        fmt::format("; {} in what the source uses", count_of(comparison.source->size(), "change"));
+    text += fmt::format("; {} in what the source uses",
+                        count_of(comparison.source->changes.size(), "change"));
   return text;
 }
 
@@ -116,7 +166,8 @@ void print_comparison(const Comparison& comparison, Console& console) {
                                          line));
     }
   }
-  console.print("\n" + summary(comparison));
+  console.print("\n" + (comparison.source ? verdict(*comparison.source) + ".\n" : "") +
+                summary(comparison));
 }
 
 std::string to_markdown(const Comparison& comparison) {
@@ -124,6 +175,7 @@ std::string to_markdown(const Comparison& comparison) {
       "## Header drift\n\n- Old: {}\n- New: {}\n\n{}.\n",
       markdown_text(describe(comparison.old_target, comparison.old_header)),
       markdown_text(describe(comparison.new_target, comparison.new_header)), summary(comparison));
+  if (comparison.source) text += fmt::format("\n**{}.**\n", verdict(*comparison.source));
   for (const auto& entry : entries_of(comparison)) {
     text +=
         fmt::format("\n### {}: {}\n\n{}", markdown_code(entry.title), markdown_text(entry.change),
@@ -160,16 +212,22 @@ Json to_json(const Comparison& comparison) {
                      Json::object({{"type", text_or_null(type)}, {"declarations", to_json(ours)}}));
   };
   Json source = Json::array();
-  for (const auto& drift : *comparison.source) {
+  for (const auto& drift : comparison.source->changes) {
     source.push_back(Json::object({{"name", drift.title()},
                                    {"entity", subject_name(drift.entity)},
                                    {"change", kind_name(drift.kind)},
                                    {"detail", drift.detail},
                                    {"uses", drift.uses},
+                                   {"breaks", drift.breaks},
+                                   {"errors", errors_json(drift.errors)},
                                    {"old", side(drift.before, drift.after, drift.old_type)},
                                    {"new", side(drift.after, drift.before, drift.new_type)}}));
   }
   add_member(json, "source", source);
+  add_member(json, "breaks", comparison.source->breaks());
+  add_member(json, "other_errors", errors_json(comparison.source->other_errors));
+  add_member(json, "old_errors", errors_json(comparison.source->old_errors));
+  add_member(json, "link_checked", comparison.source->link_checked);
   return json;
 }
 

@@ -5,7 +5,6 @@
 #include "engine/configure.hpp"
 #include "matrix/names.hpp"
 #include "matrix/prepare.hpp"
-#include "matrix/project_copy.hpp"
 #include "matrix/user_command.hpp"
 #include "module/kabi.hpp"
 #include "module/verify.hpp"
@@ -13,6 +12,7 @@
 #include "process/shell.hpp"
 #include "report/terminal.hpp"
 #include "targets/kbuild.hpp"
+#include "trees/project_copy.hpp"
 
 namespace kfeat {
 namespace {

@@ -50,8 +50,7 @@ Strings diagnostic_flags(const Toolchain& toolchain) {
     append(flags, {"-ferror-limit=0", "-fno-caret-diagnostics", "-fno-spell-checking",
                    "-fno-crash-diagnostics"});
   } else if (std::pair(toolchain.major, toolchain.minor) >= std::pair(4, 8)) {
-    // Without tracking, an error inside a macro is placed where the macro is used.
-    append(flags, {"-ftrack-macro-expansion=0", "-fno-diagnostics-show-caret"});
+    append(flags, {kNoMacroTracking, "-fno-diagnostics-show-caret"});
     // The cache must watch a header where it was found, not where a link leads today.
     flags.emplace_back("-fno-canonical-system-headers");
   }

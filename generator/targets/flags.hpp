@@ -4,6 +4,9 @@
 
 namespace kfeat {
 
+/// Without tracking, gcc places an error inside a macro where the macro is used.
+constexpr const char* kNoMacroTracking = "-ftrack-macro-expansion=0";
+
 /// Patterns, in make's `%` form, of the flags that both engines take out of the kernel's command:
 /// those that turn warnings into errors or silence them, change how diagnostics look or when the
 /// compiler stops, or change what kind of file comes out, the list of headers read included.

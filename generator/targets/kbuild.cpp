@@ -89,6 +89,12 @@ Kbuild::Kbuild(const Kernel& kernel, const std::optional<Ofed>& ofed, Variables 
   }
 }
 
+Command Kbuild::command(const fs::path& folder, const std::string& goal) const {
+  Command make{.argv = argv_, .cwd = folder, .env = tool_environment(folder)};
+  append(make.argv, {"M=" + folder.string(), goal});
+  return make;
+}
+
 Command Kbuild::prepare(const fs::path& folder, std::string_view source, std::string_view suffix,
                         std::string_view rules) const {
   write_file(folder / fmt::format("{}.c", kProbeStem), source);
@@ -97,10 +103,7 @@ Command Kbuild::prepare(const fs::path& folder, std::string_view source, std::st
   write_file(folder / "Kbuild", makefile);
   // RHEL 6 and 7 write here, and do not make the folder for a single object.
   fs::create_directory(folder / ".tmp_versions");
-  Command command{.argv = argv_, .cwd = folder};
-  append(command.argv, {"M=" + folder.string(), fmt::format("{}{}", kProbeStem, suffix)});
-  command.env = tool_environment(folder);
-  return command;
+  return command(folder, fmt::format("{}{}", kProbeStem, suffix));
 }
 
 Strings Kbuild::identity() const {

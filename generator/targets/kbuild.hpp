@@ -22,13 +22,15 @@ Variables build_environment(Variables environment);
 /// That environment for this process, with `temporary` as TMPDIR unless it is empty.
 std::shared_ptr<const Variables> tool_environment(const fs::path& temporary);
 
-/// Builds one-file modules through the target's own Makefiles.
+/// Builds modules through the target's own Makefiles.
 class Kbuild {
  public:
   Kbuild() = default;
   /// `variables` are the user's VAR=value. For a kernel built by clang, clang is added to them.
   Kbuild(const Kernel& kernel, const std::optional<Ofed>& ofed, Variables variables);
 
+  /// The command that makes this goal of the module in `folder`.
+  Command command(const fs::path& folder, const std::string& goal) const;
   /// Writes a module into `folder`, and gives the command that makes its file with this suffix.
   /// `rules` go at the end of its Kbuild file.
   Command prepare(const fs::path& folder, std::string_view source, std::string_view suffix,

@@ -26,6 +26,7 @@ demo() {
 @test "what a driver uses of 6.1 and 6.12 lacks is listed with its line, and nothing else is" {
   kfeat 1 diff "$K61" "$K612" --probes "$CASES/drift/driver/pack.toml" --source "$CASES/drift/driver" --json
   assert_drift "$CASES/drift/driver"
+  jq -e '.breaks and all(.source[]; .breaks and .errors != [])' <<<"$output"
   assert_has "$(jq -r '.source[] | select(.name == "get_user_pages") | .old.changed[]' <<<"$output")" vmas
 }
 
@@ -33,6 +34,7 @@ demo() {
   demo
   kfeat 1 diff "${DEMO[@]}" --json
   assert_drift module
+  [ "$(jq -r '.source[] | select(.breaks | not).name' <<<"$output")" = demo_retyped ]
   [ "$(jq -c '.source[] | select(.change == "moved") | .old.changed + .new.changed' <<<"$output" | sort -u)" = '[]' ]
 }
 
@@ -44,6 +46,32 @@ demo() {
   echo "$output" >suggested.toml
   kfeat 1 diff "$K61" "$K61" --old-o2ib ./old --new-o2ib ./new --probes ./suggested.toml --json
   [ "$(jq -r '.probes | keys[]' <<<"$output" | sort)" = "$(sed -n 's/^\[\(.*\)\]$/\1/p' suggested.toml | sort)" ]
+}
+
+@test "--suggest names the header that declares the subject, on each side" {
+  make_ofed old "$K61"
+  make_ofed new "$K61"
+  echo '#include <rdma/first.h>' | tee old/include/rdma/outer.h >new/include/rdma/outer.h
+  echo '#include <rdma/second.h>' >>new/include/rdma/outer.h
+  echo 'int demo_gone(void); int demo_moving(int);' >old/include/rdma/first.h
+  touch new/include/rdma/first.h
+  echo 'int demo_moving(int, int);' >new/include/rdma/second.h
+  mkdir module
+  printf '%s\n' '#include <rdma/outer.h>' 'int f(void) { return demo_gone() + demo_moving(1); }' >module/a.c
+  local sides=("$K61" "$K61" --old-o2ib ./old --new-o2ib ./new --no-symvers --source module)
+  kfeat 1 diff "${sides[@]}" --probes "$CASES/drift/driver/pack.toml" --suggest
+  assert_lacks "$output" outer.h
+  echo "$output" >suggested.toml
+
+  # A stack between the two has the new form in the old header, and the function that later goes.
+  cp -r old between
+  echo 'int demo_gone(void); int demo_moving(int, int);' >between/include/rdma/first.h
+  : >between/include/rdma/outer.h
+  for stack in old:yes:no between:yes:yes new:no:yes; do
+    IFS=: read -r folder gone moving <<<"$stack"
+    kfeat 0 configure --with-linux "$K61" --with-o2ib "./$folder" --probes ./suggested.toml
+    assert_answers "HAVE_DEMO_GONE=$gone" "HAVE_DEMO_MOVING_2ARGS=$moving"
+  done
 }
 
 @test "a source meets no drift between a kernel and itself" {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "drift/source_drift.hpp"
+#include "drift/change.hpp"
+#include "porting/module_build.hpp"
 
 namespace kfeat {
 

@@ -15,6 +15,7 @@ struct Use {
   std::string_view macro;  ///< the module's own macro in whose body it stands
   int arguments = -1;      ///< for a call
   bool is_member = false;  ///< it follows . or ->
+  uint32_t last_line = 0;  ///< of a call's closing bracket
 };
 
 /// The names that a module's C files and headers spell, whichever branch of an #if they are in.

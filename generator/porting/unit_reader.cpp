@@ -1,4 +1,4 @@
-#include "drift/unit_reader.hpp"
+#include "porting/unit_reader.hpp"
 
 namespace kfeat {
 namespace {
@@ -41,23 +41,27 @@ std::string_view sole_callee(const MacroParts& macro) {
 
 }  // namespace
 
-UnitReader::UnitReader(const fs::path& path, const Uses& uses, Target& target)
-    : target_(target), text_(read_file(path)), quoter_(text_, target.toolchain()) {
+UnitReader::UnitReader(const Unit& unit, const Uses& uses, const Side& side)
+    : target_(side.target), text_(read_file(unit.text)), quoter_(text_, target_.toolchain()) {
   std::set<fs::path> names;
   for (const auto& file : uses.files) names.insert(file.path.filename());
   for (const auto& file : text_.files) {
-    const fs::path name = fs::path(file.path).filename();
-    sources_.push_back(names.contains(name) ? uses.file_at(target.toolchain().resolve(file.path))
-                                            : nullptr);
-    own_.push_back(sources_.back() != nullptr || name == "kfeat_config.h");
+    const fs::path path = unit.command.toolchain.resolve(file.path);
+    sources_.push_back(names.contains(path.filename()) ? uses.file_at(side.build.original(path))
+                                                       : nullptr);
+    // A generated file is the module's too, though nobody wrote it.
+    own_.push_back(sources_.back() != nullptr || path.filename() == "kfeat_config.h" ||
+                   (is_within(path, side.build.root) && !file.path.starts_with('<')));
   }
 }
 
-std::string UnitReader::via(Position position) const {
-  uint32_t file = position.file;
-  while (!own_[text_.files[file].includer] && text_.files[file].includer < file)
-    file = text_.files[file].includer;
-  return target_.toolchain().header_name(text_.files[file].path);
+Strings UnitReader::headers_to(Position position) const {
+  Strings headers;
+  for (uint32_t file = position.file;; file = text_.files[file].includer) {
+    const std::string name = target_.toolchain().header_name(text_.files[file].path);
+    if (!name.empty()) headers.push_back(name);
+    if (own_[text_.files[file].includer] || text_.files[file].includer >= file) return headers;
+  }
 }
 
 std::string UnitReader::forwards_to(const std::string& name) const {
@@ -106,7 +110,7 @@ std::optional<Meaning> UnitReader::meaning_of(const std::string& name) {
   if (!meaning.foreign) return meaning;
   meaning.function = forwards_to(name);
   meaning.is_static = !meaning.function.empty() && text_.find(meaning.function)->is_static;
-  meaning.via = via(first.position);
+  meaning.headers = headers_to(first.position);
   meaning.declarations = look_up(name, "");
   return meaning;
 }

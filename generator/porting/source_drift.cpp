@@ -1,11 +1,7 @@
-#include "drift/source_drift.hpp"
-
-#include <nlohmann/json.hpp>
+#include "porting/source_drift.hpp"
 
 #include "drift/header_search.hpp"
-#include "drift/unit_reader.hpp"
-#include "report/render.hpp"
-#include "report/report_json.hpp"
+#include "porting/unit_reader.hpp"
 
 namespace kfeat {
 namespace {
@@ -15,17 +11,14 @@ using Member = std::pair<std::string, std::string>;
 // A call may stand this many lines below the place that the compiler gives for its macro.
 constexpr uint32_t kLongestCall = 12;
 
-Strings compile_flags(const SourceOptions& options, const Report& report, Context& context) {
-  const fs::path folder = context.scratch().make_folder();
-  write_file(folder / "kfeat_config.h",
-             render({"kfeat/kfeat_config.h.j2"}, to_json(report), context).at(0));
-  // Forced in first, its include guard also disarms a copy that an earlier build left in the
-  // source.
-  Strings flags = {"-I", folder, "-include", folder / "kfeat_config.h"};
-  for (const auto& dir : options.include_dirs) append(flags, {"-I", real_path(user_path(dir))});
-  append(flags, {"-I", real_path(options.folder), "-I", real_path(options.folder / "include")});
-  for (const auto& define : options.defines) flags.push_back("-D" + define);
-  return flags;
+// Where the names of two types are the same, a typedef in them has changed, and they are spelt out.
+void set_types(Drift& drift, const TypeText& before, const TypeText& after) {
+  const bool hidden = before.shown == after.shown && before.canonical != after.canonical;
+  drift.old_type = hidden ? before.canonical : before.shown;
+  drift.new_type = hidden ? after.canonical : after.shown;
+  drift.detail =
+      fmt::format("its type{} changed from {} to {}",
+                  hidden ? fmt::format(", {},", after.shown) : "", drift.old_type, drift.new_type);
 }
 
 Subject subject_of(const Meaning& meaning) {
@@ -72,9 +65,10 @@ class Comparer {
   Comparer(const Uses& uses, Side& before, Side& after) : uses_(uses), old_(before), new_(after) {}
 
   std::vector<Drift> run(Context& context) {
-    for (const auto& [file, unit] : old_.units) {
-      compare_headers(unit, new_.units.at(file));
-      compare_names(unit, new_.units.at(file));
+    for (const auto& [name, unit] : old_.units) {
+      if (!new_.units.contains(name)) continue;
+      compare_headers(unit, new_.units.at(name));
+      compare_names(unit, new_.units.at(name));
     }
     compare_members(context);
     find_moves();
@@ -82,7 +76,6 @@ class Comparer {
     for (auto& [title, drift] : found_) {
       for (const auto& [path, line] : places_[title])
         drift.uses.push_back(fmt::format("{}:{}", path, line));
-      std::erase(drift.includes, "");
       drifts.push_back(std::move(drift));
     }
     return drifts;
@@ -91,7 +84,9 @@ class Comparer {
  private:
   void add(const Drift& drift, const Use& use) {
     places_[drift.title()].emplace(use.file->path, use.line);
-    found_.try_emplace(drift.title(), drift);
+    Drift& entry = found_.try_emplace(drift.title(), drift).first->second;
+    for (uint32_t line = use.line + 1; line <= use.last_line; ++line)
+      append_new(entry.call_lines, fmt::format("{}:{}", use.file->path.string(), line));
   }
 
   // A name in the body of the module's own macro counts only if that macro is used.
@@ -142,10 +137,10 @@ class Comparer {
       drift.kind = kind;
       drift.detail = std::move(detail);
       drift.before = was.declarations;
-      drift.includes = {was.via};
+      drift.old_headers = was.headers;
       if (now != nullptr) {
         drift.after = now->declarations;
-        append_new(drift.includes, now->via);
+        drift.new_headers = now->headers;
       }
       return drift;
     };
@@ -162,10 +157,7 @@ class Comparer {
     const Shape a = shape_of(was, old_);
     const Shape b = shape_of(*now, new_);
     const bool typed = a.type != nullptr && b.type != nullptr;
-    if (typed) {
-      drift.old_type = a.type->type.shown;
-      drift.new_type = b.type->type.shown;
-    }
+    if (typed) set_types(drift, a.type->type, b.type->type);
     const bool refused =
         use.arguments >= 0 && a.accepts(use.arguments) && !b.accepts(use.arguments);
     if (refused ||
@@ -176,10 +168,8 @@ class Comparer {
                             count_of(static_cast<size_t>(b.parameters), "argument"),
                             refused ? use.arguments : a.parameters));
     }
-    if (typed && a.type->type.canonical != b.type->type.canonical) {
-      return as(DriftKind::type,
-                fmt::format("its type changed from {} to {}", drift.old_type, drift.new_type));
-    }
+    if (typed && a.type->type.canonical != b.type->type.canonical)
+      return as(DriftKind::type, drift.detail);
     if (const std::string loss = lost_export(was, *now); !loss.empty()) {
       drift.needs_plain_export = !is_gpl_.value_or(true);
       return as(DriftKind::lost_export, loss);
@@ -224,7 +214,7 @@ class Comparer {
     std::set<Member> changed;
     for (const auto& [type, home] : old_.type_homes) {
       const auto was = old_.types.find(type);
-      if (was == old_.types.end()) continue;
+      if (was == old_.types.end() || new_.untyped.contains(type)) continue;
       for (const auto& [member, text] : was->second.members) {
         if (!uses_.names.contains(last_step(member))) continue;
         // What a changed part holds needs no entry of its own.
@@ -238,8 +228,9 @@ class Comparer {
 
   void compare_members(Context& context) {
     const std::set<Member> changed = changed_members();
-    for (const auto& [file, unit] : old_.units) {
-      const Unit& after = new_.units.at(file);
+    for (auto& [name, unit] : old_.units) {
+      if (!new_.units.contains(name)) continue;
+      const Unit& after = new_.units.at(name);
       std::set<Member> spelt;
       for (const auto& entry : changed) {
         const auto& places = uses_.names.at(last_step(entry.second));
@@ -261,18 +252,18 @@ class Comparer {
                   const Unit& after) {
     Drift drift{DriftKind::vanished, Subject::member, type, member, "the member is gone"};
     drift.old_type = old_.types.at(type).members.at(member).shown;
-    drift.includes = {old_.type_homes.at(type).second};
+    drift.old_headers = old_.type_homes.at(type).second;
+    if (new_.type_homes.contains(type)) drift.new_headers = new_.type_homes.at(type).second;
     const auto now = new_.types.find(type);
     if (now == new_.types.end()) {
       // One entry for the type says more than one for each of its members.
       drift = {.entity = Subject::type,
                .name = type,
                .detail = "the type is gone",
-               .includes = drift.includes};
+               .old_headers = drift.old_headers};
     } else if (now->second.members.contains(member)) {
       drift.kind = DriftKind::type;
-      drift.new_type = now->second.members.at(member).shown;
-      drift.detail = fmt::format("its type changed from {} to {}", drift.old_type, drift.new_type);
+      set_types(drift, old_.types.at(type).members.at(member), now->second.members.at(member));
     } else if (after.meanings.contains(member) && after.meanings.at(member).kind == Entity::macro &&
                after.meanings.at(member).parameters < 0) {
       return;  // A macro of that name leads to where it went.
@@ -297,7 +288,7 @@ class Comparer {
         by_unit[side.type_homes.at(drift.name).first].push_back(&drift);
     }
     for (const auto& [unit, drifts] : by_unit) {
-      UnitReader reader(unit->text, uses_, side.target);
+      UnitReader reader(*unit, uses_, side);
       for (Drift* drift : drifts)
         (&side == &old_ ? drift->before : drift->after) =
             reader.look_up(drift->name, drift->member);
@@ -330,52 +321,10 @@ class Comparer {
   std::map<std::string, std::set<std::pair<std::string, uint32_t>>> places_;
 };
 
-// The C files that are compiled on their own, rather than included by another.
-std::vector<const SourceFile*> translation_units(const Uses& uses, const fs::path& folder) {
-  std::vector<const SourceFile*> files;
-  for (const auto& file : uses.files) {
-    const bool included = std::ranges::any_of(uses.headers, [&](const auto& entry) {
-      return fs::path(entry.first).filename() == file.path.filename();
-    });
-    if (file.path.extension() == ".c" && !included &&
-        is_within(real_path(file.path.parent_path() / "."), real_path(folder))) {
-      files.push_back(&file);
-    }
-  }
-  if (files.empty()) throw bad_input("--source: {} holds no C files", folder.string());
-  return files;
-}
-
 }  // namespace
 
-std::vector<Drift> find_source_drift(const SourceOptions& options, const LiveSide& before,
-                                     const LiveSide& after, Context& context) {
-  std::vector<fs::path> folders = {options.folder};
-  for (const auto& dir : options.include_dirs) {
-    if (!is_folder(user_path(dir))) throw bad_input("-I: {} is not a folder", dir);
-    folders.push_back(user_path(dir));
-  }
-  const Uses uses(folders);
-  Side old_side(before.inspector, uses, compile_flags(options, before.report, context), context);
-  Side new_side(after.inspector, uses, compile_flags(options, after.report, context), context);
-  context.console.progress("reading the source on both sides");
-  for (const SourceFile* file : translation_units(uses, options.folder)) {
-    old_side.submit(*file);
-    new_side.submit(*file);
-  }
-  context.runner.wait();
-  for (const Side* side : {&old_side, &new_side}) {
-    for (const auto& line : side->complaints)
-      context.console.notice(fmt::format("on {}: {}", side->target.kernel().release, line));
-  }
-  for (const auto& [file, unit] : old_side.units) {
-    if (unit.missing_headers.empty()) continue;
-    context.console.notice(
-        fmt::format("{} includes what the old side lacks, so drift may be missed; -I may help: {}",
-                    file->path.string(),
-                    join({unit.missing_headers.begin(), unit.missing_headers.end()}, ", ")));
-  }
-  return Comparer(uses, old_side, new_side).run(context);
+std::vector<Drift> find_changes(const Uses& uses, Side& before, Side& after, Context& context) {
+  return Comparer(uses, before, after).run(context);
 }
 
 }  // namespace kfeat

@@ -1,4 +1,4 @@
-#include "matrix/project_copy.hpp"
+#include "trees/project_copy.hpp"
 
 #include "binary/archive.hpp"
 #include "process/signals.hpp"
@@ -46,8 +46,8 @@ class Copier {
       bytes_ += fs::file_size(path);
       if (bytes_ > kMaxBytes) {
         throw bad_input(
-            "{} holds more than the {} GiB that a cell may copy\nfix: move the matrix file nearer "
-            "to the driver",
+            "{} holds more than the {} GiB that kfeat copies to build in\nfix: name a folder that "
+            "holds little but the driver, or move the matrix file there",
             root_.string(), kMaxBytes >> 30);
       }
       fs::copy_file(path, to);

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "ctext/header_index.hpp"
-#include "drift/uses.hpp"
-#include "engine/inspector.hpp"
+#include "drift/change.hpp"
+#include "porting/module_build.hpp"
 
 namespace kfeat {
 
@@ -16,17 +16,26 @@ struct Meaning {
   bool variadic = false;
   std::string
       function;     ///< the function or variable behind the name, through macros that only forward
-  std::string via;  ///< the module's #include that leads to it
+  Strings headers;  ///< the one that declares it, and those that lead there
   std::vector<Declaration> declarations;
   Use own_place;  ///< where the module declares it, other than as a macro
 };
 
 /// One C file, preprocessed against one side.
 struct Unit {
+  Unit(const UnitCommand& how, Context& context)
+      : command(how), compiler(how.toolchain, nullptr, context) {}
+
+  const UnitCommand& command;
+  Compiler compiler;
   fs::path text;
   std::map<std::string, Meaning> meanings;  ///< of the names that the source spells
   std::set<std::pair<const SourceFile*, size_t>> live_regions;
   std::set<std::string> missing_headers;
+  Strings stand_in_flags;  ///< They lead to an empty file for each missing header.
+  bool suspect = false;    ///< The quick check found something, which a real compile must confirm.
+  std::vector<BuildError> errors;
+  fs::path object;  ///< Empty unless it has been compiled without error.
 
   bool is_live(const Use& use) const {
     return live_regions.contains({use.file, use.file->region_of(use.line)});
@@ -48,37 +57,47 @@ struct TypeInfo {
 
 /// The member that a path such as "ex.imm_data" ends in.
 std::string last_step(const std::string& path);
+/// Whether a message quotes this type or name: 'struct x', 'const struct x' or 'x_t' (aka ...).
+bool quotes(std::string_view message, const std::string& name);
 
 /// The module's source as one target sees it.
 class Side {
  public:
-  /// `flags` let the compiler find the module's headers and kfeat_config.h.
-  Side(Inspector& side, const Uses& uses, Strings flags, Context& context);
+  /// How to find the source's errors: by a parse without the bodies of the kernel's inline
+  /// functions, or by compiling it as the build does.
+  enum class Check { quick, build };
 
-  /// Submits the preprocessing of a C file, and then the compile that gives its types.
-  void submit(const SourceFile& file);
+  Side(Inspector& side, const Uses& uses, ModuleBuild how, Context& context);
+
+  /// Submits the preprocessing of each C file, and then the compiles that give its types and
+  /// errors.
+  void read_all(Check check);
+  /// Submits the unit's real compile.
+  void compile(Unit& unit);
   /// Submits a compile of the unit in which these members, each a type and a name, do not exist,
   /// and calls `found` for each complaint: the compiler knows which struct an expression has.
-  void find_member_uses(const Unit& unit,
-                        const std::set<std::pair<std::string, std::string>>& members,
+  void find_member_uses(Unit& unit, const std::set<std::pair<std::string, std::string>>& members,
                         const std::function<void(const std::string& type, const std::string& member,
                                                  const Use&)>& found);
 
   Target& target;
   Inspector& inspector;
-  std::map<const SourceFile*, Unit> units;
+  const ModuleBuild build;
+  std::map<std::string, Unit> units;
   std::map<std::string, TypeInfo> types;
-  /// Of each type with a member that the source spells: a unit that has it, and the way to it.
-  std::map<std::string, std::pair<const Unit*, std::string>> type_homes;
-  Strings complaints;
+  /// Of each type with a member that the source spells: a unit that has it, and its headers.
+  std::map<std::string, std::pair<const Unit*, Strings>> type_homes;
+  /// The names whose types are unknown because the target's headers did not compile, and why.
+  std::set<std::string> untyped;
+  std::string header_error;
 
  private:
-  void preprocess(const SourceFile& file, Unit& unit);
-  void read_unit(Unit& unit);
-  void submit_types(std::string declarations, Strings names);
+  void preprocess(Unit& unit, Check check);
+  void read_unit(Unit& unit, Check check);
+  void submit_types(Unit& unit, std::string declarations, Strings names);
+  BuildError to_error(const Diagnostic& diagnostic, const Unit& unit) const;
 
   const Uses& uses_;
-  Strings flags_;
   Context& context_;
   std::set<std::string> asked_;
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "drift/side.hpp"
+#include "porting/side.hpp"
 #include "query/declarations.hpp"
 
 namespace kfeat {
@@ -9,13 +9,13 @@ namespace kfeat {
 /// target's.
 class UnitReader {
  public:
-  UnitReader(const fs::path& path, const Uses& uses, Target& target);
+  UnitReader(const Unit& unit, const Uses& uses, const Side& side);
 
   const HeaderIndex& text() const { return text_; }
   const SourceFile* source_of(Position position) const { return sources_[position.file]; }
   bool is_own(Position position) const { return own_[position.file]; }
-  /// The module's #include that leads to this place.
-  std::string via(Position position) const;
+  /// The header that holds this place and those that lead to it, up to the module's #include.
+  Strings headers_to(Position position) const;
   /// Nothing if the name is not declared.
   std::optional<Meaning> meaning_of(const std::string& name);
   std::vector<Declaration> look_up(const std::string& name, const std::string& member);

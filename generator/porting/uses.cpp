@@ -1,4 +1,4 @@
-#include "drift/uses.hpp"
+#include "porting/uses.hpp"
 
 #include "ctext/includes.hpp"
 #include "ctext/tokens.hpp"
@@ -75,6 +75,8 @@ void Uses::read(const SourceFile& file) {
     use.is_member = before == "." || before == "->";
     if (i + 1 < tokens.size() && tokens[i + 1] == "(") {
       use.arguments = count_arguments(tokens, i + 1);
+      const size_t close = closing_bracket(tokens, i + 1);
+      if (close < tokens.size()) use.last_line = file.tokens[close].line;
     } else if (token.directive.empty() && i > 0 && file.tokens[i - 1].directive.empty() &&
                follows_type(tokens, i) && i + 1 < tokens.size() &&
                has(Tokens{"=", ";", ",", ")", "["}, tokens[i + 1])) {

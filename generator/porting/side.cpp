@@ -1,10 +1,11 @@
-#include "drift/side.hpp"
+#include "porting/side.hpp"
 
 #include <dwarf.h>
 
 #include "binary/dwarf.hpp"
-#include "drift/unit_reader.hpp"
+#include "porting/unit_reader.hpp"
 #include "query/source.hpp"
+#include "targets/flags.hpp"
 
 namespace kfeat {
 namespace {
@@ -48,9 +49,9 @@ uint32_t line_of(const Diagnostic& error) {
   return fields.size() < 2 ? 0 : static_cast<uint32_t>(parse_integer(fields[1]).value_or(0));
 }
 
-// Whether a message quotes this type or name: 'struct x', 'const struct x' or 'x_t' (aka ...).
-bool quotes(std::string_view message, const std::string& name) {
-  return contains(message, "'" + name + "'") || contains(message, "const " + name + "'");
+CompileJob job_for(const Unit& unit, Stage stage) {
+  return {fmt::format("#include \"{}\"\n", unit.command.source.string()), stage,
+          unit.stand_in_flags};
 }
 
 bool misses_member(std::string_view message, const std::string& type, const std::string& path) {
@@ -67,46 +68,97 @@ std::string last_step(const std::string& path) {
   return path.substr(path.rfind('.') + 1);
 }
 
-Side::Side(Inspector& side, const Uses& uses, Strings flags, Context& context)
+bool quotes(std::string_view message, const std::string& name) {
+  return contains(message, "'" + name + "'") || contains(message, "const " + name + "'");
+}
+
+Side::Side(Inspector& side, const Uses& uses, ModuleBuild how, Context& context)
     : target(side.target()),
       inspector(side),
+      build(std::move(how)),
       uses_(uses),
-      flags_(std::move(flags)),
       context_(context) {}
 
-void Side::submit(const SourceFile& file) {
-  preprocess(file, units[&file]);
+void Side::read_all(Check check) {
+  for (const auto& [name, command] : build.units)
+    preprocess(units.try_emplace(name, command, context_).first->second, check);
+}
+
+BuildError Side::to_error(const Diagnostic& diagnostic, const Unit& unit) const {
+  const auto path_of = [&](const Diagnostic& said) {
+    return unit.command.toolchain.resolve(said.file);
+  };
+  const auto shown = [&](const Diagnostic& said) -> std::string {
+    const fs::path original = build.original(path_of(said));
+    const SourceFile* file = uses_.file_at(original);
+    return file != nullptr ? file->path : original;
+  };
+  const size_t text = diagnostic.line.find(": ", diagnostic.file.size());
+  BuildError error{
+      diagnostic.file.empty() ? build.original(unit.command.source).string() : shown(diagnostic),
+      line_of(diagnostic), diagnostic.line.substr(text + 2)};
+  for (const auto& note : diagnostic.expansions) {
+    const std::string place = fmt::format("{}:{}", shown(note), line_of(note));
+    const bool own =
+        is_within(path_of(note), build.root) || uses_.file_at(path_of(note)) != nullptr;
+    if (own && place != error.place()) append_new(error.expanded_at, place);
+  }
+  return error;
 }
 
 // A missing header ends the preprocessor, so each one gets an empty stand-in and the file another
 // try.
-void Side::preprocess(const SourceFile& file, Unit& unit) {
-  const fs::path stand_ins = context_.scratch().make_folder();
-  for (const auto& name : unit.missing_headers) {
-    fs::create_directories((stand_ins / name).parent_path());
-    write_file(stand_ins / name, "");
+void Side::preprocess(Unit& unit, Check check) {
+  if (!unit.missing_headers.empty()) {
+    const fs::path stand_ins = context_.scratch().make_folder();
+    for (const auto& name : unit.missing_headers) {
+      fs::create_directories((stand_ins / name).parent_path());
+      write_file(stand_ins / name, "");
+    }
+    unit.stand_in_flags = {"-idirafter", stand_ins};
   }
-  CompileJob job{fmt::format("#include \"{}\"\n", real_path(file.path).string()), Stage::preprocess,
-                 flags_};
-  append(job.flags, {"-dD", "-idirafter", stand_ins});
+  CompileJob job = job_for(unit, Stage::preprocess);
+  job.flags.emplace_back("-dD");
   // The compiler removes its output on an error such as #error, but what it printed stays.
   job.to_standard_output = true;
-  inspector.submit(job, [this, &file, &unit](const Compiled& compiled) {
+  unit.compiler.submit(job, [this, &unit, check](const Compiled& compiled) {
+    unit.suspect = unit.suspect || !compiled.succeeded;
     for (const auto& name : compiled.diagnostics.missing) {
       const bool inside = !name.starts_with('/') && !contains(name, "..");
-      if (inside && unit.missing_headers.insert(name).second) return preprocess(file, unit);
-    }
-    for (const auto& error : compiled.diagnostics.errors) {
-      if (contains(error.line, "#error") || !compiled.diagnostics.missing.empty())
-        append_new(complaints, error.line);
+      if (!inside || !unit.missing_headers.insert(name).second) continue;
+      unit.errors.push_back(to_error(compiled.diagnostics.errors.back(), unit));
+      return preprocess(unit, check);
     }
     unit.text = compiled.output;
-    read_unit(unit);
+    if (check == Check::build) compile(unit);
+    context_.runner.start_jobs();
+    read_unit(unit, check);
   });
 }
 
-void Side::read_unit(Unit& unit) {
-  UnitReader reader(unit.text, uses_, target);
+void Side::compile(Unit& unit) {
+  CompileJob job = job_for(unit, Stage::compile);
+  job.has_assembly = true;
+  // Errors must stand at the same lines as in a real build, where macros are tracked.
+  const Toolchain& toolchain = unit.command.toolchain;
+  if (has(unit.compiler.flags(), kNoMacroTracking))
+    job.flags.emplace_back("-ftrack-macro-expansion=2");
+  if (toolchain.clang) job.flags.emplace_back("-fmacro-backtrace-limit=0");
+  unit.compiler.submit(job, [this, &unit](const Compiled& compiled) {
+    for (const auto& error : compiled.diagnostics.errors)
+      unit.errors.push_back(to_error(error, unit));
+    if (unit.errors.empty()) unit.object = compiled.output;
+  });
+}
+
+void Side::read_unit(Unit& unit, Check check) {
+  UnitReader reader(unit, uses_, *this);
+  if (check == Check::quick && !unit.suspect) {
+    // Without their bodies, the kernel's inline functions draw warnings that no build would see.
+    CompileJob job{reader.slim(true), Stage::check, {"-Wno-error", "-Wno-unused-function"}};
+    job.preprocessed = true;
+    unit.compiler.submit(job, [&unit](const Compiled& done) { unit.suspect = !done.succeeded; });
+  }
   const HeaderIndex& text = reader.text();
   for (const auto* positions : {&text.positions, &text.directives}) {
     for (const auto& position : *positions) {
@@ -129,20 +181,20 @@ void Side::read_unit(Unit& unit) {
     if (!has_body || name.starts_with("enum ") || reader.is_own(entry.position) ||
         type_homes.contains(name))
       continue;
-    type_homes.emplace(name, std::pair(&unit, reader.via(entry.position)));
+    type_homes.emplace(name, std::pair(&unit, reader.headers_to(entry.position)));
     want(name);
   }
-  if (!wanted.empty()) submit_types(reader.slim(false), std::move(wanted));
+  if (!wanted.empty()) submit_types(unit, reader.slim(false), std::move(wanted));
 }
 
-void Side::submit_types(std::string declarations, Strings names) {
+void Side::submit_types(Unit& unit, std::string declarations, Strings names) {
   CompileJob job{
       fmt::format("{}# 1 \"{}\"\n", declarations, kTypesLabel), Stage::compile, {"-g", "-w"}};
   job.preprocessed = true;
   for (size_t i = 0; i < names.size(); ++i)
     job.source += fmt::format("__typeof__({}) *{};\n", names[i], type_variable(i));
-  inspector.submit(job, [this, declarations = std::move(declarations),
-                         names = std::move(names)](const Compiled& compiled) {
+  unit.compiler.submit(job, [this, &unit, declarations = std::move(declarations),
+                             names = std::move(names)](const Compiled& compiled) {
     const auto& errors = compiled.diagnostics.errors;
     if (errors.empty()) {
       const DwarfFile dwarf(compiled.output);
@@ -157,22 +209,20 @@ void Side::submit_types(std::string declarations, Strings names) {
     Strings rest = names;
     for (const auto& error : errors) {
       if (error.file != kTypesLabel) {
-        throw broken(
-            "the headers that the source includes do not compile on {}: {}\nfix: pass the -I and "
-            "-D "
-            "options that the module's build has",
-            target.kernel().release, error.line);
+        untyped.insert(names.begin(), names.end());
+        header_error = error.line;
+        return;
       }
       std::erase(rest, names.at(std::clamp<size_t>(line_of(error), 1, names.size()) - 1));
     }
-    if (!rest.empty()) submit_types(declarations, rest);
+    if (!rest.empty()) submit_types(unit, declarations, rest);
   });
 }
 
 void Side::find_member_uses(
-    const Unit& unit, const std::set<std::pair<std::string, std::string>>& members,
+    Unit& unit, const std::set<std::pair<std::string, std::string>>& members,
     const std::function<void(const std::string&, const std::string&, const Use&)>& found) {
-  const UnitReader reader(unit.text, uses_, target);
+  const UnitReader reader(unit, uses_, *this);
   std::set<size_t> renamed;
   for (const auto& [type, member] : members) {
     const Declared* owner = reader.text().find(type);
@@ -181,11 +231,12 @@ void Side::find_member_uses(
     if (walk.missing.empty()) renamed.insert(walk.reached.name_token);
   }
   if (renamed.empty()) return;
-  CompileJob job{reader.slim(true, renamed), Stage::compile, {"-w", "-O0"}};
+  CompileJob job{reader.slim(true, renamed), Stage::check, {"-w"}};
   job.preprocessed = true;
-  const auto read_errors = [this, members, found](const Compiled& compiled) {
+  const auto read_errors = [this, &unit, members, found](const Compiled& compiled) {
     for (const auto& error : compiled.diagnostics.errors) {
-      const SourceFile* file = uses_.file_at(error.file);
+      const SourceFile* file =
+          uses_.file_at(build.original(unit.command.toolchain.resolve(error.file)));
       if (file == nullptr || (!contains(error.line, "member") && !contains(error.line, "field")))
         continue;
       for (const auto& [type, member] : members) {
@@ -193,7 +244,7 @@ void Side::find_member_uses(
       }
     }
   };
-  inspector.submit(job, read_errors);
+  unit.compiler.submit(job, read_errors);
 }
 
 }  // namespace kfeat
