@@ -26,6 +26,7 @@ std::vector<Subcommand> commands() {
        run_explain},
       {"diff", "Show what differs between two targets, for the probes or for a module's source",
        "  kfeat diff 6.1.0-59-amd64 6.12.122+deb12-amd64 --source driver\n"
+       "  kfeat diff $OLD $NEW --source driver --kbuild --fail-on breaks\n"
        "  kfeat diff baseline.json /usr/src/kernels/5.14.0-503.el9.x86_64 --markdown\n"
        "  kfeat diff $(uname -r) $(uname -r) --old-o2ib kernel --new-o2ib "
        "/usr/src/ofa_kernel/default",

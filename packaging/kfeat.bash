@@ -5,6 +5,7 @@ _kfeat_values() {
   local tree
   case $1 in
     --engine) echo fast kbuild ;;
+    --fail-on) echo drift breaks ;;
     --with-o2ib | --old-o2ib | --new-o2ib) echo auto yes kernel no ;;
     --with-linux)
       for tree in /lib/modules/*/build; do

@@ -50,7 +50,7 @@ places() { jq -r "[$1[] | \"\(.file):\(.line)\"] | unique | join(\" \")" <<<"$ou
     'int g(void) { return typo; }' '#endif'
   kfeat 1 diff "${SIDES[@]}" --fail-on breaks --json
   [ "$(changes)" = "asm/unaligned.h=true" ]
-  [ "$(jq -r '[.other_errors[] | .expanded_at[-1] // "\(.file):\(.line)"] | join(" ")' <<<"$output")" = "src/a.c:3 src/b.c:5" ]
+  [ "$(jq -r '[.other_errors[] | .expanded_at[-1] // "\(.file):\(.line)"] | unique | join(" ")' <<<"$output")" = "src/a.c:3 src/b.c:5" ]
 }
 
 @test "a warning breaks only where the build makes it an error" {

@@ -34,7 +34,8 @@ demo() {
   demo
   kfeat 1 diff "${DEMO[@]}" --json
   assert_drift module
-  [ "$(jq -r '.source[] | select(.breaks | not).name' <<<"$output")" = demo_retyped ]
+  # NULL fits any pointer, and an integer for a pointer is only a warning to this compiler.
+  [ "$(jq -c '[.source[] | select(.breaks | not).name]' <<<"$output")" = '["demo_retyped","struct demo_queue.poll"]' ]
   [ "$(jq -c '.source[] | select(.change == "moved") | .old.changed + .new.changed' <<<"$output" | sort -u)" = '[]' ]
 }
 
