@@ -46,14 +46,15 @@ class Judge {
   }
 
  private:
-  // Gives the units that have an error which no change explains.
+  // Gives the units that fail although no change explains any of their errors.
   std::set<std::string> blame_compile_errors() {
     std::set<std::string> names;
     for (const auto& [name, unit] : new_.units) {
+      size_t unexplained = 0;
       for (const auto& error : unit.errors) {
         if (blame_compile_error(error, found_.changes)) continue;
         add_once(found_.other_errors, error);
-        names.insert(name);
+        if (++unexplained == unit.errors.size()) names.insert(name);
       }
     }
     return names;
