@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include "cli/commands.hpp"
 #include "process/signals.hpp"
 
@@ -71,6 +73,9 @@ Exit run_command(int argc, char** argv, Console& console) {
 
 int main(int argc, char** argv) {
   using namespace kfeat;
+  // Megabytes of preprocessed text come and go. Keeping the freed memory spares their page faults.
+  mallopt(M_MMAP_THRESHOLD, 16 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
   Console console;
   try {
     const Exit status = run_command(argc, argv, console);

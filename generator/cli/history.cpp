@@ -2,8 +2,8 @@
 
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
-#include "matrix/history_output.hpp"
-#include "matrix/history_plan.hpp"
+#include "history/output.hpp"
+#include "history/plan.hpp"
 #include "matrix/run.hpp"
 #include "probe/catalogue.hpp"
 

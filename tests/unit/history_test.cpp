@@ -1,8 +1,8 @@
-#include "matrix/history.hpp"
+#include "history/history.hpp"
 
 #include <gtest/gtest.h>
 
-#include "matrix/declaration_lines.hpp"
+#include "history/declaration_lines.hpp"
 #include "matrix/versions.hpp"
 
 namespace kfeat {

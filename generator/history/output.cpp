@@ -1,8 +1,8 @@
-#include "matrix/history_output.hpp"
+#include "history/output.hpp"
 
 #include <nlohmann/json.hpp>
 
-#include "matrix/declaration_lines.hpp"
+#include "history/declaration_lines.hpp"
 #include "report/markdown.hpp"
 #include "report/report_json.hpp"
 #include "report/terminal.hpp"

@@ -1,4 +1,4 @@
-#include "matrix/declaration_lines.hpp"
+#include "history/declaration_lines.hpp"
 
 #include "ctext/tokens.hpp"
 #include "drift/change.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "matrix/history.hpp"
+#include "history/history.hpp"
 
 namespace kfeat {
 

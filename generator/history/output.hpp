@@ -1,6 +1,6 @@
 #pragma once
 
-#include "matrix/history.hpp"
+#include "history/history.hpp"
 
 // A history in three forms. Of a whole pack, the two for people show only the probes that change.
 namespace kfeat {

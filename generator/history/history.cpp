@@ -1,8 +1,8 @@
-#include "matrix/history.hpp"
+#include "history/history.hpp"
 
 #include <set>
 
-#include "matrix/declaration_lines.hpp"
+#include "history/declaration_lines.hpp"
 
 namespace kfeat {
 namespace {

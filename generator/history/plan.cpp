@@ -1,4 +1,4 @@
-#include "matrix/history_plan.hpp"
+#include "history/plan.hpp"
 
 #include <set>
 
