@@ -17,10 +17,10 @@ constexpr std::string_view kLoaderIncludes =
     "#define INCLUDE_VERMAGIC\n#include <linux/module.h>\n#include <linux/percpu.h>\n"
     "#include <linux/vermagic.h>\n";
 
-// Leaves a name in the preprocessed text if the headers have the macro, in either of its spellings.
+// Leaves a name in the preprocessed text if the headers have the macro. Its first spelling,
+// EXPORT_SYMBOL_GPL_FOR_MODULES, proves nothing: Linux 6.12's updates have it without the rule.
 constexpr std::string_view kModuleNamespacesTest =
-    "#if defined(EXPORT_SYMBOL_FOR_MODULES) || defined(EXPORT_SYMBOL_GPL_FOR_MODULES)\n"
-    "kfeat_module_namespaces\n#endif\n";
+    "#ifdef EXPORT_SYMBOL_FOR_MODULES\nkfeat_module_namespaces\n#endif\n";
 
 // What the target's headers say about its loader.
 struct LoaderHeaders {
@@ -143,7 +143,8 @@ Loader inspect_loader(Target& target, Context& context) {
                                    has(headers.names, "ftrace_trampolines") &&
                                    kernel.enabled("CONFIG_DYNAMIC_FTRACE");
   loader.relocates_btf = has(headers.names, "btf_base_data");
-  loader.has_module_namespaces = has(headers.names, "kfeat_module_namespaces");
+  loader.has_module_namespaces =
+      loader.is_at_least("6.16") || has(headers.names, "kfeat_module_namespaces");
   loader.has_pkcs7_signatures =
       kernel.enabled("CONFIG_MODULE_SIG") && kernel.enabled("CONFIG_SYSTEM_DATA_VERIFICATION");
 

@@ -25,6 +25,7 @@ struct Loader {
   /// It can match a module's BTF to another build of the kernel, through the section .BTF.base.
   bool relocates_btf = false;
   /// It knows the namespaces "module:NAME,...", which reserve a symbol and may not be imported.
+  /// To any other loader, they are ordinary namespaces.
   bool has_module_namespaces = false;
   bool has_pkcs7_signatures = false;
 

@@ -217,7 +217,7 @@ std::string Verifier::crc_fix(const ModuleFile& module, const std::string& symbo
 void Verifier::check_namespace(const ModuleFile& module, const std::string& symbol,
                                const Provider& provider, Verification& found) const {
   const std::string& name_space = provider.entry.name_space;
-  const bool reserved = name_space.starts_with("module:");
+  const bool reserved = loader_.has_module_namespaces && name_space.starts_with("module:");
   if (name_space.empty() ||
       (reserved ? admits(name_space, module.name) : has(module.imported_namespaces, name_space))) {
     return;

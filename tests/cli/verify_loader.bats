@@ -86,6 +86,23 @@ install_chain() {
   verify 0 m.ko
 }
 
+@test "before Linux 6.16, the first spelling of the macro leaves a module: namespace an ordinary one" {
+  copy_tree stable
+  echo '#define EXPORT_SYMBOL_GPL_FOR_MODULES(symbol, modules)' >>stable/include/generated/autoconf.h
+  sed -i '/\tdma_buf_put\t/s/DMA_BUF$/module:subject/' stable/Module.symvers
+  spoil "$BUILT/subject.ko" importing.ko modinfo import_ns module:subject
+  kfeat 0 verify importing.ko --with-linux ./stable
+  kfeat 1 verify "$BUILT/subject.ko" --with-linux ./stable
+  assert_has "$output" "from namespace module:subject, but does not import it"
+
+  cp -a stable later
+  echo '#define UTS_RELEASE "6.16.0"' >later/include/generated/utsrelease.h
+  echo 6.16.0 >later/include/config/kernel.release
+  kfeat 0 verify "$BUILT/subject.ko" --with-linux ./later
+  kfeat 1 verify importing.ko --with-linux ./later
+  assert_has "$output" "imports the namespace module:subject"
+}
+
 @test "only the format that the kernel unpacks itself is held to the kernel's limits" {
   xz <"$BUILT/owner.ko" >m.ko.xz
   on_strict 0 m.ko.xz
