@@ -76,7 +76,7 @@ vm_run() {
     -append "$ports quiet panic=-1 oops=panic mitigations=off cryptomgr.notests" \
     -chardev "file,id=console,path=$vm/console.log" \
     -chardev "file,id=results,path=$vm/out.base64" </dev/null &&
-    base64 --decode --ignore-garbage "$vm/out.base64" | tar -xz -C "$vm" && return
+    base64 --decode --ignore-garbage "$vm/out.base64" | tar -xz --touch -C "$vm" && return
   printf 'the guest did not finish:\n%s\n' "$(<"$vm/console.log")" >&2
   return 1
 }

@@ -59,7 +59,8 @@ setup_file() {
 @test "the size of struct module and the number of sections count since Linux 6.4 and RHEL 9.5" {
   local checks='is_linux 6.4 || is_rhel 9.5'
   only_where "$checks" refuses "section size must match" "struct module has a size" struct-size
-  only_where "$checks" refuses "Only one" "more than one section" two-modinfos two-structs
+  only_where "$checks" refuses "Only one .modinfo" "more than one section" two-modinfos
+  only_where "$checks" refuses "one .gnu.linkonce.this_module" "more than one section" two-structs
   only_where "$checks" refuses "no symbols" "more than one symbol table" two-symbol-tables
 }
 
