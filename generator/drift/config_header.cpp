@@ -1,7 +1,11 @@
 #include "drift/config_header.hpp"
 
+#include <nlohmann/json.hpp>
+#include <set>
+
 #include "ctext/includes.hpp"
 #include "ctext/preprocessed.hpp"
+#include "support/json.hpp"
 
 namespace kfeat {
 namespace {
@@ -18,33 +22,45 @@ std::string decimal_of(std::string_view definition) {
   return fmt::format("{}{}", number == 0 ? "" : text.substr(0, sign), number);
 }
 
+// A definition as a result's value, which is written into JSON as it is.
+std::string as_value(std::string_view definition) {
+  return dump(Json(trim(definition)), -1);
+}
+
 // The macro as an answer. Where no number is expected, 0 is a no, and 1 or nothing is a yes.
 Result as_result(const std::string& name, const std::string* definition, bool is_number) {
   const std::string number = definition != nullptr ? decimal_of(*definition) : "";
   Result result = Result::yes(is_number || number != "1" ? number : "");
   if (definition == nullptr || (number == "0" && !is_number)) result = Result::no("");
+  if (definition != nullptr && number.empty() && !trim(*definition).empty())
+    result.value = as_value(*definition);
   result.name = name;
   result.reason =
       definition != nullptr ? "#define " + name + *definition : name + " is not defined";
   return result;
 }
 
-const std::string* definition_in(const HeaderMacros& macros, const std::string& name) {
+const std::string* definition_in(const MacroDefinitions& macros, const std::string& name) {
   const auto found = macros.find(name);
   return found == macros.end() ? nullptr : &found->second;
 }
 
-void compare_definitions(const std::string& name, const HeaderMacros& before,
-                         const HeaderMacros& after, Comparison& comparison) {
+void compare_definitions(const std::string& name, const MacroDefinitions& before,
+                         const MacroDefinitions& after, Comparison& comparison) {
   const std::string* one = definition_in(before, name);
   const std::string* other = definition_in(after, name);
   ++comparison.compared;
   if (one == other || (one != nullptr && other != nullptr && c_tokens(*one) == c_tokens(*other)))
     return;
-  comparison.probes.push_back({as_result(name, one, false), as_result(name, other, false)});
+  ProbeChange change{as_result(name, one, false), as_result(name, other, false)};
+  if (change.before.same_answer(change.after)) {
+    if (one != nullptr) change.before.value = as_value(*one);
+    if (other != nullptr) change.after.value = as_value(*other);
+  }
+  comparison.probes.push_back(std::move(change));
 }
 
-void add_definitions(std::string_view text, HeaderMacros& macros) {
+void add_definitions(std::string_view text, MacroDefinitions& macros) {
   bool predefined = false;
   const std::string joined = replace_all(text, "\\\n", "");
   for (const auto raw : lines(joined)) {
@@ -55,6 +71,86 @@ void add_definitions(std::string_view text, HeaderMacros& macros) {
     if (line.kind == Kind::define && !predefined) macros[std::string(line.name)] = line.text;
     if (line.kind == Kind::undef) macros.erase(std::string(line.name));
   }
+}
+
+struct HeaderDirective {
+  size_t line = 0;
+  Strings words;  ///< The names after the `#`, from the directive's own on.
+};
+
+std::vector<HeaderDirective> directives_of(const std::string& text) {
+  const std::string joined = replace_all(replace_all(text, "\\\r\n", "   "), "\\\n", "  ");
+  std::vector<HeaderDirective> found;
+  size_t line = 1;
+  size_t last = 0;
+  bool inside = false;
+  for (const auto token : c_tokens(joined)) {
+    const auto at = static_cast<size_t>(token.data() - joined.data());
+    line += static_cast<size_t>(std::ranges::count(text.substr(last, at - last), '\n'));
+    if (last == 0 || contains(joined.substr(last, at - last), "\n")) {
+      inside = token == "#";
+      if (inside) found.push_back({line});
+    }
+    if (inside && is_identifier(token)) found.back().words.emplace_back(token);
+    last = at + token.size();
+  }
+  std::erase_if(found, [](const HeaderDirective& directive) { return directive.words.empty(); });
+  return found;
+}
+
+// The names that the text defines or undefines, even in a comment as Autoconf does.
+std::set<std::string> names_set_in(std::string_view text) {
+  std::set<std::string> names = {"defined"};
+  const Strings all = words(replace_all(replace_all(text, "#", " "), "(", " "));
+  for (size_t i = 1; i < all.size(); ++i) {
+    if (all[i - 1] == "define" || all[i - 1] == "undef") names.insert(all[i]);
+  }
+  return names;
+}
+
+// The preprocessor takes a name that it does not know as 0, where the module's build may know it.
+void find_undecided(const std::string& text, const fs::path& path,
+                    const std::set<std::string>& known, HeaderMacros& header) {
+  std::vector<std::map<std::string, std::string>> blocks;
+  for (const auto& [line, all] : directives_of(text)) {
+    const std::string& directive = all[0];
+    if (directive.starts_with("if")) blocks.emplace_back();
+    if (blocks.empty()) continue;
+    if (directive.starts_with("if") || directive.starts_with("elif")) {
+      for (size_t i = 1; i < all.size(); ++i) {
+        if (!known.contains(all[i]))
+          blocks.back().try_emplace(all[i], fmt::format("{}:{}", path.string(), line));
+        if (const auto outer = header.hangs_on.find(all[i]); outer != header.hangs_on.end())
+          blocks.back().insert(outer->second.begin(), outer->second.end());
+      }
+    } else if (directive == "endif") {
+      blocks.pop_back();
+    } else if ((directive == "define" || directive == "undef") && all.size() > 1) {
+      for (const auto& block : blocks) header.hangs_on[all[1]].insert(block.begin(), block.end());
+    }
+  }
+}
+
+// Throws for a macro in `compared` that hangs on a name which is not in it.
+void require_decided(const HeaderMacros& header, const std::set<std::string>& compared) {
+  for (const auto& [macro, names] : header.hangs_on) {
+    Strings unknown;
+    for (const auto& entry : names) {
+      if (!compared.contains(entry.first)) unknown.push_back(entry.first);
+    }
+    if (unknown.empty() || !compared.contains(macro)) continue;
+    throw bad_input(
+        "{0}: {1} depends on {2}, which the header does not define\n"
+        "fix: say what the module's build has, as in CC='cc -D{3}=...' or CC='cc -U{3}'",
+        names.at(unknown[0]), macro, join(unknown, " and "), unknown[0]);
+  }
+}
+
+std::set<std::string> names_in(const HeaderMacros& header) {
+  std::set<std::string> names;
+  for (const auto& entry : header.defined) names.insert(entry.first);
+  for (const auto& entry : header.hangs_on) names.insert(entry.first);
+  return names;
 }
 
 }  // namespace
@@ -69,8 +165,21 @@ HeaderMacros read_config_header(const fs::path& path, Context& context) {
   append(command.argv, {"-E", "-dD", "-undef", "-nostdinc", "-x", "c", "-"});
   command.input = text + "\n\nkfeat_end\n";
   const Finished run = context.runner.run(command);
-  if (run.exited() && !run.ok() && contains(run.err, "error"))
+  HeaderMacros header;
+  const auto known = names_set_in(text + "\n" + run.out);
+  find_undecided(text, path, known, header);
+  for (const auto raw : lines(run.out)) {
+    const OutputLine line = read_output_line(raw);
+    if (!line.enters) continue;
+    const fs::path included = path.parent_path() / line.name;
+    find_undecided(try_read(included).value_or(""), included, known, header);
+  }
+  if (run.exited() && !run.ok() && contains(run.err, "error")) {
+    // This is what it says of a call of an unknown macro, such as KERNEL_VERSION().
+    if (contains_any(run.err, {"binary operator", "function-like macro"}))
+      require_decided(header, names_in(header));
     throw bad_input("{}", replace_all(first_error(run.err), "<stdin>", path.string()));
+  }
   if (!run.ok() || !contains(run.out, "kfeat_end")) {
     throw broken("cannot preprocess {}: {} {}\nfix: install a C compiler, or name one in CC",
                  path.string(), command.argv[0], run.status());
@@ -78,54 +187,60 @@ HeaderMacros read_config_header(const fs::path& path, Context& context) {
   if (!contains_any(text, {"define", "undef"}) || contains(text, std::string_view("\0", 1)))
     throw bad_input("{} is not a config header: it is not text, or mentions no macro",
                     path.string());
-  HeaderMacros macros;
-  add_definitions(run.out, macros);
-  return macros;
+  add_definitions(run.out, header.defined);
+  return header;
 }
 
 Comparison compare_with_header(const HeaderMacros& header, const Report& report) {
   Comparison comparison{.new_target = report.target};
-  HeaderMacros others = header;
-  HeaderMacros possible;  // what any probe's `define` would give
-  HeaderMacros given;
-  HeaderMacros unknown;  // what the `define` of a probe that was not asked might have given
+  std::set<std::string> known;  // the macros that the report speaks of
+  std::set<std::string> compared;
+  MacroDefinitions possible;  // what any probe's `define` would give
+  MacroDefinitions given;
+  MacroDefinitions unknown;  // what the `define` of a probe that was not asked might have given
   for (const auto& result : report.results) {
     add_definitions(result.define, possible);
     if (result.answer == Answer::yes) add_definitions(result.define, given);
     if (result.not_asked) add_definitions(result.define, unknown);
     if (result.is_private) continue;
     const std::string macro = report.prefix + result.name;
-    others.erase(macro);
+    known.insert(macro);
     if (result.not_asked) {
       comparison.not_compared.push_back(result.name);
       continue;
     }
-    const std::string* definition = definition_in(header, macro);
+    const std::string* definition = definition_in(header.defined, macro);
     const Result theirs = as_result(macro, definition, !result.value.empty());
-    const bool is_plain =
-        definition == nullptr || trim(*definition).empty() || !decimal_of(*definition).empty();
     const bool neither = theirs.answer == Answer::no && result.answer == Answer::skipped;
     ++comparison.compared;
-    if (!neither && (!theirs.same_answer(result) || !is_plain))
-      comparison.probes.push_back({theirs, result});
+    compared.insert(macro);
+    if (!neither && !theirs.same_answer(result)) comparison.probes.push_back({theirs, result});
   }
   for (const auto& entry : possible) {
+    known.insert(entry.first);
     if (unknown.contains(entry.first) && !given.contains(entry.first)) {
       comparison.not_compared.push_back(entry.first);
-    } else {
-      compare_definitions(entry.first, header, given, comparison);
+      continue;
     }
-    others.erase(entry.first);
+    compare_definitions(entry.first, header.defined, given, comparison);
+    compared.insert(entry.first);
   }
-  for (const auto& entry : others) comparison.only_old.push_back(entry.first);
+  require_decided(header, compared);
+  for (const auto& entry : header.defined) {
+    if (!known.contains(entry.first)) comparison.only_old.push_back(entry.first);
+  }
   return comparison;
 }
 
 Comparison compare_headers(const HeaderMacros& before, const HeaderMacros& after) {
   Comparison comparison;
-  HeaderMacros all = before;
-  all.insert(after.begin(), after.end());
-  for (const auto& entry : all) compare_definitions(entry.first, before, after, comparison);
+  std::set<std::string> all = names_in(before);
+  all.merge(names_in(after));
+  for (const HeaderMacros* side : {&before, &after}) require_decided(*side, all);
+  for (const auto& name : all) {
+    if (before.defined.contains(name) || after.defined.contains(name))
+      compare_definitions(name, before.defined, after.defined, comparison);
+  }
   return comparison;
 }
 

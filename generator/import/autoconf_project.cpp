@@ -1,21 +1,10 @@
 #include "import/configure_script.hpp"
+#include "import/macro_folders.hpp"
 #include "import/projects.hpp"
 #include "support/resources.hpp"
 
 namespace kfeat {
 namespace {
-
-// The names that follow each `opener` in m4 text, with or without a quote before them.
-Strings names_after(std::string_view text, std::string_view opener) {
-  Strings names;
-  for (size_t at = 0; (at = text.find(opener, at)) != std::string_view::npos;) {
-    at = std::min(text.find_first_not_of("[ \t\n", at + opener.size()), text.size());
-    const std::string_view rest = text.substr(at);
-    const std::string name(rest.begin(), std::ranges::find_if_not(rest, is_identifier_char));
-    if (!name.empty()) append_new(names, name);
-  }
-  return names;
-}
 
 // The m4 that gives a described wrapper its meaning, as projects.m4 does for the known macros.
 std::string wrapper_definition(const Wrapper& wrapper, const ImportOptions& options) {
@@ -41,37 +30,59 @@ std::string wrapper_definition(const Wrapper& wrapper, const ImportOptions& opti
   return fmt::format(
       "kfeat_take([{0}], [kfeat_written_program([],\n"
       "[m4_ifdef([kfeat_own_{0}], [kfeat_own_{0}({1})])],\n"
-      "{2}, {3}, m4_expand({4}), [{5} ]{6}, [confdefs {7}])"
+      "{2}, {3}, m4_expand({4}), [{5} ]{6}, [{7}], {13}[ ]{14})"
       "kfeat_if([], [{8}]{9}, [{10}]{11}, {12})])dnl\n",
       wrapper.name, join(passed, ", "), argument("prelude"), argument("code"), argument("source"),
       join(options.cflags, " "), argument("cflags"), options.link ? "link" : "", define("macro"),
-      argument("yes"), define("else-macro"), argument("no"), argument("doc"));
+      argument("yes"), define("else-macro"), argument("no"), argument("doc"), argument("macro"),
+      argument("else-macro"));
 }
 
-// Stands in for a configure.ac where a folder has only the macros.
-std::string calls_to_all_macros(const Project& project) {
+std::vector<M4Call> macros_of(const Project& project) {
+  std::vector<M4Call> macros;
+  for (const auto& file : project.files)
+    append(macros, M4File(read_input(project.root / file)).macros);
+  return macros;
+}
+
+// Stands in for a configure.ac where a folder has only the macros: it calls those that nothing
+// else does.
+std::string calls_to_all_macros(const Project& project, const Strings& check_macros) {
   std::string text = "AC_INIT([checks], [0])\n";
-  Strings names;
-  for (const auto& file : project.files) {
-    text += fmt::format("m4_include([{}])\n", file.string());
-    for (const auto& name : names_after(read_input(project.root / file), "AC_DEFUN("))
-      append_new(names, "[" + name + "]");
+  for (const auto& file : project.files) text += fmt::format("m4_include([{}])\n", file.string());
+  const auto macros = macros_of(project);
+  Strings outermost;
+  for (const auto& macro : macros) {
+    const auto calls_it = [&](const M4Call& other) {
+      return other.name != macro.name && has_whole_word(other.arguments, macro.name);
+    };
+    if (macro.is_defun && !has(check_macros, macro.name) && std::ranges::none_of(macros, calls_it))
+      append_new(outermost, macro.name);
   }
-  return text + fmt::format("kfeat_call_all({})\n", join(names, ", "));
+  for (const auto& name : outermost)
+    text += fmt::format("m4_ifdef([{0}], [m4_provide_if([{0}], [], [{0}])])\n", name);
+  return text;
+}
+
+// OpenZFS's configure reads the module's licence from the file META.
+ImportOptions with_licence(ImportOptions options, const Project& project) {
+  const std::string meta = try_read(project.root / "META").value_or("");
+  for (const auto line : lines(meta)) {
+    if (line.starts_with("License:"))
+      options.variables.try_emplace("ZFS_META_LICENSE", trim(line.substr(line.find(':') + 1)));
+  }
+  return options;
 }
 
 // Has aclocal gather the macros that configure.ac uses, as a project's autogen.sh does.
-void gather_macros(const Project& project, const fs::path& output, Context& context) {
+void gather_macros(const Project& project, const Strings& folders, const fs::path& output,
+                   Context& context) {
   Variables env = current_environment();
   // aclocal would leave autom4te's cache in the project.
   env["AUTOM4TE"] = get_env("AUTOM4TE", "autom4te") + " --no-cache";
   Command command{{"aclocal", "-W", "none", "--output=" + output.string()},
                   project.root,
                   std::make_shared<Variables>(env)};
-  Strings folders;
-  for (const auto& file : project.files) {
-    if (has_suffix(file, ".m4") && file.has_parent_path()) append_new(folders, file.parent_path());
-  }
   for (const auto& folder : folders) append(command.argv, {"-I", folder});
   run_build_tool(command, "automake", context);
 }
@@ -79,11 +90,24 @@ void gather_macros(const Project& project, const fs::path& output, Context& cont
 }  // namespace
 
 Strings known_autoconf_macros() {
-  return names_after(resource("generator/import/projects.m4"), "kfeat_take(");
+  Strings names;
+  const M4File file{std::string(resource("generator/import/projects.m4"))};
+  for (const auto& call : file.calls({"kfeat_take"}))
+    names.push_back(call.arguments.substr(1, call.arguments.find(']') - 1));
+  return names;
 }
 
-ProjectChecks read_autoconf_project(const Project& project, const ImportOptions& options,
+ProjectChecks read_autoconf_project(Project project, const ImportOptions& options,
                                     Context& context) {
+  Strings notes;
+  const Strings macro_folders = choose_macro_folders(project, notes);
+  Strings check_macros = known_autoconf_macros();
+  Strings unnamed = check_macros;
+  std::erase_if(unnamed, [](const std::string& name) { return !contains(name, "_TRY_COMPILE"); });
+  for (const auto& wrapper : options.wrappers) {
+    check_macros.push_back(wrapper.name);
+    unnamed.push_back(wrapper.name);
+  }
   const fs::path folder = context.scratch().make_folder();
   Command command{{"autom4te", "--language=autoconf-without-aclocal-m4", "--no-cache", "-W", "none",
                    "-o", folder / "configure"},
@@ -94,24 +118,31 @@ ProjectChecks read_autoconf_project(const Project& project, const ImportOptions&
   };
   const char* own = is_file(project.root / "configure.ac") ? "configure.ac" : "configure.in";
   const bool whole = is_file(project.root / own);
-  if (whole) gather_macros(project, folder / "aclocal.m4", context);
+  if (whole) gather_macros(project, macro_folders, folder / "aclocal.m4", context);
   // aclocal writes nothing for a project that needs nothing.
   if (is_file(folder / "aclocal.m4")) command.argv.push_back(folder / "aclocal.m4");
   // A project without Automake may keep its macros in a file of that name.
-  const std::string kept = try_read(project.root / "aclocal.m4").value_or("");
-  if (whole && !kept.empty() && !contains(first_line(kept), "generated"))
-    command.argv.emplace_back("aclocal.m4");
+  if (whole && has(project.files, "aclocal.m4")) command.argv.emplace_back("aclocal.m4");
   add_file("marks.m4", resource("generator/import/marks.m4"));
   add_file("projects.m4", resource("generator/import/projects.m4"));
   std::string described;
   for (const auto& wrapper : options.wrappers) described += wrapper_definition(wrapper, options);
+  const auto is_plainly_defined = [&](const M4Call& macro) {
+    return !macro.is_defun && has(check_macros, macro.name);
+  };
+  if (!options.wrappers.empty() || std::ranges::any_of(macros_of(project), is_plainly_defined))
+    described += "kfeat_watch_definitions()dnl\n";
   add_file("wrappers.m4", described);
-  whole ? command.argv.push_back(own) : add_file("configure.ac", calls_to_all_macros(project));
+  whole ? command.argv.push_back(own)
+        : add_file("configure.ac", calls_to_all_macros(project, check_macros));
   add_file("end.m4", "\nkfeat_usual_values\nkfeat_list_marks\n");
   run_build_tool(command, "autoconf", context);
 
   const MarkedScript marked(replace_all(read_file(folder / "configure"), "\r\n", "\n"));
-  ProjectChecks found = follow_configure(marked, MarkPlaces(project), options);
+  const MarkPlaces places(project, unnamed);
+  ProjectChecks found = follow_configure(marked, places, with_licence(options, project));
+  append(found.checks, places.never_expanded(marked, check_macros));
+  append(found.notes, notes);
   if (!whole)
     found.notes.emplace_back(
         "There is no configure.ac, so each macro that no other calls is taken to be called once.");

@@ -1,6 +1,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
+#include <utility>
 
+#include "import/cmake_variables.hpp"
 #include "import/projects.hpp"
 #include "import/test_program.hpp"
 #include "support/json.hpp"
@@ -9,59 +11,39 @@
 namespace kfeat {
 namespace {
 
-// One command that CMake ran.
-struct TracedCall {
-  std::string name;
-  Strings arguments;
-  fs::path file;
-  int line = 0;
-  int depth = 0;  ///< How many calls, includes and subdirectories it is inside.
+// The files that one check wrote, by their names.
+struct CheckFiles {
+  std::map<std::string, std::string> texts;
+  std::string obstacle;  ///< Why they may differ in a real build; empty if they cannot.
 };
 
-// One command of a CMake file, whether it ran or not.
-struct WrittenCall {
-  std::string name;
-  int condition = 0;  ///< The line of the innermost `if` or `while` around it, or 0.
-  bool in_function = false;
-};
+bool is_makefile(const std::string& name) {
+  return name.starts_with("Makefile") || name.starts_with("Kbuild");
+}
 
-// The trace leaves out what did not run, and does not show where an `if` ends. Both can be read
-// from the names that stand outside brackets.
-std::map<int, WrittenCall> written_calls(const std::string& text) {
-  std::map<int, WrittenCall> calls;
-  std::vector<int> conditions;
-  int functions = 0;
-  int depth = 0;
-  int line = 1;
-  for (size_t at = 0, end = 0; at < text.size(); at = end) {
-    const auto past = [&](std::string_view close, size_t from) {
-      return std::min(text.find(close, from), text.size()) + close.size();
-    };
-    const size_t bracket = at + (text[at] == '#' ? 1 : 0);
-    const size_t inner = std::min(text.find_first_not_of('=', bracket + 1), text.size());
-    end = at + 1;
-    if (text[bracket] == '[' && text[inner] == '[') {
-      end = past("]" + std::string(inner - bracket - 1, '=') + "]", inner);
-    } else if (text[at] == '#') {
-      end = past("\n", at);
-    } else if (text[at] == '"') {
-      while (end < text.size() && text[end] != '"') end += text[end] == '\\' ? 2 : 1;
-      ++end;
-    } else if (depth == 0 && is_identifier_char(text[at])) {
-      while (is_identifier_char(text[end])) ++end;
-      const std::string name = lower_case(text.substr(at, end - at));
-      if ((name == "endif" || name == "endwhile") && !conditions.empty()) conditions.pop_back();
-      calls[line] = {name, conditions.empty() ? 0 : conditions.back(), functions > 0};
-      if (name == "if" || name == "while") conditions.push_back(line);
-      functions += has(words("function macro"), name) ? 1 : 0;
-      functions -= has(words("endfunction endmacro"), name) ? 1 : 0;
-    } else {
-      end += text[at] == '\\' ? 1 : 0;
-      depth += text[at] == '(' ? 1 : text[at] == ')' ? -1 : 0;
-    }
-    line += static_cast<int>(std::ranges::count(std::string_view(text).substr(at, end - at), '\n'));
+bool writes_text(const std::string& command, const Strings& arguments) {
+  return command == "file" && arguments.size() > 1 &&
+         (arguments[0] == "WRITE" || arguments[0] == "APPEND");
+}
+
+std::string text_written(const Strings& arguments) {
+  return join({arguments.begin() + 2, arguments.end()}, "");
+}
+
+// The macros whose definitions a command writes into a file that is no C source.
+Strings macros_written(const std::string& command, const Strings& arguments) {
+  if (!writes_text(command, arguments) || arguments[1].ends_with(".c")) return {};
+  Strings names;
+  const Strings all = words(replace_all(text_written(arguments), "\\n", " "));
+  for (size_t i = 1; i < all.size(); ++i) {
+    if (all[i - 1] == "#define") names.push_back(all[i]);
   }
-  return calls;
+  return names;
+}
+
+std::string needs_variable(const std::string& name) {
+  return fmt::format("it needs ${{{}}}, which comes from the machine or is set under a condition",
+                     name);
 }
 
 class TraceReader {
@@ -80,14 +62,30 @@ class TraceReader {
 
   ProjectChecks read() {
     trace();
-    std::vector<const TracedCall*> stack;
-    for (size_t at = 0; at < calls_.size(); ++at) {
-      while (!stack.empty() && stack.back()->depth >= calls_[at].depth) stack.pop_back();
-      stack.push_back(&calls_[at]);
-      ran_.emplace(calls_[at].file, calls_[at].line);
-      if (const auto found = wrappers_.find(calls_[at].name); found != wrappers_.end())
-        add_check(at, found->second, stack);
+    for (const auto& [file, calls] : written_) {
+      for (const auto& [line, call] : calls) {
+        if (!ran_.contains({file, line}) && !call.conditions.empty())
+          unsure_.note_skipped(call, options_.variables);
+        if (call.name == "option" || (call.name == "set" && has(call.arguments, "BOOL")))
+          switches_.push_back(call.arguments.empty() ? "" : call.arguments[0]);
+      }
     }
+    CallStack stack;
+    std::optional<std::pair<CallStack, CheckFiles>> check;  // The one that is being written.
+    for (const TracedCall& call : calls_) {
+      if (check && call.depth <= check->first.back()->depth) {
+        add_check(check->first, check->second);
+        check.reset();
+      }
+      while (!stack.empty() && stack.back()->depth >= call.depth) stack.pop_back();
+      stack.push_back(&call);
+      if (!check && wrappers_.contains(call.name))
+        check.emplace(stack, CheckFiles{.obstacle = unsure_argument(stack)});
+      if (check) note_file(stack, check->second);
+      add_plain_definitions(stack, check ? check->first.back() : nullptr);
+      unsure_.note(stack);
+    }
+    if (check) add_check(check->first, check->second);
     add_calls_that_did_not_run();
     return std::move(found_);
   }
@@ -110,6 +108,12 @@ class TraceReader {
       calls_.push_back({lower_case(text_at(json, "cmd")), texts_at(json, "args"),
                         text_at(json, "file"), json.value("line", 0),
                         json.value("global_frame", json.value("frame", 0))});
+      TracedCall& call = calls_.back();
+      call.file = call.file.lexically_normal();
+      ran_.emplace(call.file, call.line);
+      const auto file = written_.find(call.file);
+      if (file != written_.end() && file->second.contains(call.line))
+        call.written = &file->second.at(call.line);
     }
   }
 
@@ -120,19 +124,88 @@ class TraceReader {
         line);
   }
 
-  // The files that the call at `at` wrote, each with its name and its text.
-  std::vector<std::pair<std::string, std::string>> files_written(size_t at) const {
-    std::vector<std::pair<std::string, std::string>> files;
-    for (size_t i = at + 1; i < calls_.size() && calls_[i].depth > calls_[at].depth; ++i) {
-      const Strings& arguments = calls_[i].arguments;
-      if (arguments.size() < 2) continue;
-      if (calls_[i].name == "_configure_file" && is_within(arguments[1], folder_ / "copies"))
-        files.emplace_back(fs::path(arguments[1]).filename(), read_input(arguments[1]));
-      if (calls_[i].name == "file" && arguments[0] == "WRITE")
-        files.emplace_back(fs::path(arguments[1]).filename(),
-                           join({arguments.begin() + 2, arguments.end()}, ""));
+  // The innermost command that stands in no function.
+  std::string place(const CallStack& stack) const {
+    std::string found;
+    for (const TracedCall* call : stack) {
+      if (call->written != nullptr && call->written->function.empty())
+        found = place(call->file, call->line);
     }
-    return files;
+    return found;
+  }
+
+  // Names the innermost condition around a command, or is empty. With `skip_switches`, one that
+  // tests only the project's own options does not count.
+  std::string condition_of(const fs::path& file, const WrittenCall& call,
+                           bool skip_switches) const {
+    std::string found;
+    for (const int line : call.conditions) {
+      const auto is_switch = [&](const std::string& word) { return has(switches_, word); };
+      if (!skip_switches || !std::ranges::all_of(written_.at(file).at(line).arguments, is_switch))
+        found = "it depends on the condition at " + place(file, line);
+    }
+    return found;
+  }
+
+  std::string condition_of(const CallStack& stack, bool skip_switches = false) const {
+    std::string found;
+    for (const TracedCall* call : stack) {
+      if (call->written == nullptr) continue;
+      const std::string own = condition_of(call->file, *call->written, skip_switches);
+      if (!own.empty()) found = own;
+    }
+    return found;
+  }
+
+  // Why the last command's arguments may differ in a real build; empty if they cannot.
+  std::string unsure_argument(const CallStack& stack) const {
+    Strings texts;
+    for (const TracedCall* call : stack) {
+      if (call->written == nullptr) continue;
+      const Strings& own = call->written->arguments;
+      const auto wrapper = wrappers_.find(call->name);
+      const bool has_roles =
+          wrapper != wrappers_.end() && own.size() == wrapper->second.roles.size();
+      for (size_t i = 0; i < own.size(); ++i) {
+        if (!has_roles || !has(words("_ doc"), wrapper->second.roles[i])) texts.push_back(own[i]);
+      }
+    }
+    const std::string name = unsure_.first_in(texts);
+    return name.empty() ? "" : needs_variable(name);
+  }
+
+  // Follows what the last command does to a check's C file or Makefile.
+  void note_file(const CallStack& stack, CheckFiles& files) const {
+    const TracedCall& call = *stack.back();
+    const Strings& arguments = call.arguments;
+    const bool copies = call.name == "_configure_file" && arguments.size() > 1 &&
+                        is_within(arguments[1], folder_ / "copies");
+    if (!copies && !writes_text(call.name, arguments)) return;
+    std::string name = fs::path(arguments[1]).filename();
+    if (copies) {
+      // The hook's copy has the template's name, and the project's own call has the file's.
+      const Strings& own = stack[stack.size() - 2]->arguments;
+      const std::string output = own.size() > 1 ? fs::path(own[1]).filename() : "";
+      if (name.ends_with(".in")) name.resize(name.size() - 3);
+      if (output.ends_with(".c") || is_makefile(output)) name = output;
+    }
+    if (!name.ends_with(".c") && !is_makefile(name)) return;
+
+    std::string obstacle = condition_of(stack);
+    std::string variable;
+    if (copies && !has(arguments, "COPYONLY")) {
+      const fs::path source = stack[stack.size() - 2]->file.parent_path() / arguments[0];
+      variable = unsure_.first_in(
+          {try_read(project_.root / arguments[0]).value_or(""), try_read(source).value_or("")});
+    } else if (call.written != nullptr && call.written->arguments.size() > 1) {
+      variable = unsure_.first_in({text_written(call.written->arguments)});
+    }
+    if (!variable.empty()) obstacle = needs_variable(variable);
+    if (arguments[0] == "APPEND" && !files.texts.contains(name))
+      obstacle = fmt::format("it appends to {}, whose beginning cannot be seen", name);
+    if (arguments[0] != "APPEND") files.texts[name].clear();
+    files.texts[name] += copies ? read_input(arguments[1]) : text_written(arguments);
+    if (files.obstacle.empty()) files.obstacle = obstacle;
   }
 
   // What a Kbuild file adds to the kernel's flags. make itself reads it.
@@ -150,17 +223,23 @@ class TraceReader {
     return entry->second = words(first_line(run.out.substr(run.out.rfind("kfeat:") + 6)));
   }
 
-  void add_check(size_t at, const Wrapper& wrapper, const std::vector<const TracedCall*>& stack) {
+  void add_check(const CallStack& stack, const CheckFiles& files) {
+    const Strings& arguments = stack.back()->arguments;
+    const Wrapper& wrapper = wrappers_.at(stack.back()->name);
     const auto argument = [&](std::string_view role) {
-      const size_t index = wrapper.find(role).value_or(calls_[at].arguments.size());
-      return index < calls_[at].arguments.size() ? calls_[at].arguments[index] : "";
+      const size_t index = wrapper.find(role).value_or(arguments.size());
+      return index < arguments.size() ? arguments[index] : "";
     };
     const bool known = wrapper.name == known_cmake_function().name;
+    Check check{.obstacle = files.obstacle};
     std::string program;
     std::optional<Strings> flags;
-    for (const auto& [name, text] : files_written(at)) {
-      if (name.ends_with(".c") || name.ends_with(".c.in")) program = text;
-      if (name.starts_with("Makefile") || name.starts_with("Kbuild")) flags = flags_in(text);
+    for (const auto& [name, text] : files.texts) {
+      if (is_makefile(name)) {
+        flags = flags_in(text);
+      } else if (!std::exchange(program, text).empty()) {
+        check.obstacle = "it writes several C files";
+      }
     }
     if (program.empty()) {
       program = wrapper.find("source") ? argument("source")
@@ -180,25 +259,15 @@ class TraceReader {
     Strings all = flags.value_or(Strings());
     append(all, known ? Strings() : options_.cflags);
     append(all, words(argument("cflags")));
-    Check check;
     static_cast<Question&>(check) = question_of_program(program);
     decide_with_flags(check, all);
     check.link = known || options_.link;
     check.gpl = check.gpl || !check.link;
     check.doc = argument("doc");
     check.name = argument("macro").empty() ? argument("else-macro") : argument("macro");
-    for (const TracedCall* call : stack) {
-      const auto file = written_.find(call->file);
-      if (file == written_.end() || !file->second.contains(call->line)) continue;
-      const WrittenCall& written = file->second.at(call->line);
-      if (!written.in_function) check.place = place(call->file, call->line);
-      if (written.condition != 0)
-        check.obstacle = "it depends on the condition at " + place(call->file, written.condition);
-    }
-    for (size_t i = 1; i < stack.size(); ++i) {
-      if (!has(words("include add_subdirectory"), stack[i - 1]->name))
-        callers_.insert(stack[i - 1]->name);
-    }
+    check.place = place(stack);
+    if (const std::string condition = condition_of(stack); !condition.empty())
+      check.obstacle = condition;
     const size_t index = found_.add(check);
     for (const bool yes : {true, false}) {
       if (const std::string macro = argument(yes ? "macro" : "else-macro"); !macro.empty())
@@ -210,18 +279,88 @@ class TraceReader {
     }
   }
 
+  // A macro that the project writes into its header itself, and not as the result of `check`.
+  void add_plain_definitions(const CallStack& stack, const TracedCall* check) {
+    for (const auto& macro : macros_written(stack.back()->name, stack.back()->arguments)) {
+      if (check != nullptr && has(check->arguments, macro)) continue;
+      const std::string obstacle = check != nullptr
+                                       ? "it is defined inside a check, and no role says when"
+                                       : condition_of(stack, true);
+      found_.actions.push_back({.macro = macro, .place = place(stack), .obstacle = obstacle});
+    }
+  }
+
+  // `names`, and the project's functions that lead to one of them.
+  std::set<std::string> with_callers(std::set<std::string> names) const {
+    for (size_t known = 0; known < names.size();) {
+      known = names.size();
+      for (const auto& [file, calls] : written_) {
+        for (const auto& [line, call] : calls) {
+          if (!call.function.empty() && names.contains(call.name)) names.insert(call.function);
+        }
+      }
+    }
+    return names;
+  }
+
   void add_calls_that_did_not_run() {
+    std::set<std::string> checkers;
+    std::set<std::string> definers;
+    std::set<std::string> called;
+    for (const auto& entry : wrappers_) checkers.insert(entry.first);
     for (const auto& [file, calls] : written_) {
       for (const auto& [line, call] : calls) {
-        if ((!wrappers_.contains(call.name) && !callers_.contains(call.name)) ||
-            ran_.contains({file, line}) || (call.in_function && call.condition == 0))
-          continue;
-        Check check{{{}, call.name, "", place(file, line)}};
-        check.obstacle = call.condition == 0
-                             ? "CMake did not get to it"
-                             : "it depends on the condition at " + place(file, call.condition);
-        found_.checks.push_back(std::move(check));
+        called.insert(call.name);
+        if (!macros_written(call.name, call.arguments).empty()) definers.insert(call.function);
       }
+    }
+    checkers = with_callers(checkers);
+    definers = with_callers(definers);
+    for (const auto& [file, calls] : written_) {
+      for (const auto& [line, call] : calls) {
+        // A function that is called somewhere is listed there, and one that only passes its
+        // arguments on is no check.
+        const bool passes_on = std::ranges::all_of(call.arguments, [](const std::string& text) {
+          return text.empty() || contains(text, "${");
+        });
+        if (ran_.contains({file, line}) || (!call.function.empty() && call.conditions.empty() &&
+                                            (called.contains(call.function) || passes_on)))
+          continue;
+        if (checkers.contains(call.name)) {
+          add_skipped_check(file, line, call);
+        } else {
+          add_skipped_definitions(file, line, call, definers.contains(call.name));
+        }
+      }
+    }
+  }
+
+  void add_skipped_check(const fs::path& file, int line, const WrittenCall& call) {
+    Check check{{{}, call.name, "", place(file, line)}, condition_of(file, call, false)};
+    if (check.obstacle.empty()) check.obstacle = "CMake did not get to it";
+    // Without this place, a macro that another check gives too would be converted in part.
+    for (const auto& macro : call.arguments) {
+      if (has_action_for(macro))
+        found_.actions.push_back(
+            {.macro = macro, .place = check.place, .obstacle = check.obstacle});
+    }
+    found_.checks.push_back(std::move(check));
+  }
+
+  bool has_action_for(const std::string& macro) const {
+    return std::ranges::find(found_.actions, macro, &Action::macro) != found_.actions.end();
+  }
+
+  void add_skipped_definitions(const fs::path& file, int line, const WrittenCall& call,
+                               bool calls_definer) {
+    Strings macros = macros_written(call.name, call.arguments);
+    if (calls_definer) macros = {call.arguments.empty() ? call.name + "()" : call.arguments[0]};
+    const std::string obstacle =
+        call.conditions.empty() ? "CMake did not get to it" : condition_of(file, call, true);
+    for (const auto& macro : macros) {
+      if (!wrappers_.contains(call.function) || !macro.starts_with("${"))
+        found_.actions.push_back(
+            {.macro = macro, .place = place(file, line), .obstacle = obstacle});
     }
   }
 
@@ -233,7 +372,8 @@ class TraceReader {
   std::map<fs::path, std::map<int, WrittenCall>> written_;
   std::vector<TracedCall> calls_;
   std::set<std::pair<fs::path, int>> ran_;
-  std::set<std::string> callers_;  ///< The project's functions that were seen to call a wrapper.
+  UnsureVariables unsure_;
+  Strings switches_ = words("NOT AND OR");  ///< And the project's options that are on or off.
   std::map<std::string, Strings> flags_;
   ProjectChecks found_;
 };

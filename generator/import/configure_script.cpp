@@ -1,12 +1,12 @@
 #include "import/configure_script.hpp"
 
+#include "import/kernel_variables.hpp"
 #include "import/shell_values.hpp"
 #include "import/test_program.hpp"
+#include "import/wrapper_body.hpp"
 
 namespace kfeat {
 namespace {
-
-constexpr std::string_view kProgramTag = "/*kfeat*/";
 
 // How the script gets to a command.
 struct Way {
@@ -21,28 +21,44 @@ std::string shortened(const std::string& text) {
   return text.size() <= kWidth ? text : text.substr(0, text.rfind(' ', kWidth)) + " ...";
 }
 
-const HereDocument* find_tagged_document(const ShellCommands& commands) {
-  for (const auto& command : commands) {
-    for (const auto& document : command.documents) {
-      if (contains(document->text, kProgramTag)) return document.get();
-    }
-    for (const auto& arm : command.arms) {
-      for (const auto* inner : {&arm.test, &arm.body}) {
-        if (const auto* found = find_tagged_document(*inner)) return found;
-      }
-    }
+// A check's source, and the way to where the script writes it.
+struct WrittenSource {
+  Check check;
+  Way way;
+};
+
+// The source that a result reads: the last one written, unless that may not have happened.
+Check source_in_force(const std::vector<WrittenSource>& sources, const Way& reader) {
+  // Nothing under such a reader is converted anyway.
+  if (!reader.doubt.empty() || !reader.ruled_out.empty()) return sources.back().check;
+  const auto excluded = [&](Outcome one) {
+    return has(reader.branch, Outcome{one.check, !one.yes});
+  };
+  const auto implied = [&](Outcome one) { return has(reader.branch, one); };
+  const WrittenSource* unsure = nullptr;
+  for (auto source = sources.rbegin(); source != sources.rend(); ++source) {
+    const Way& way = source->way;
+    if (!way.ruled_out.empty() || std::ranges::any_of(way.branch, excluded)) continue;
+    if (unsure != nullptr && static_cast<const Question&>(unsure->check) != source->check) break;
+    if (way.doubt.empty() && std::ranges::all_of(way.branch, implied)) return source->check;
+    unsure = &*source;
   }
-  return nullptr;
+  WrittenSource last = unsure != nullptr ? *unsure : sources.back();
+  const std::string& condition = unsure != nullptr ? last.way.doubt : last.way.ruled_out;
+  last.check.obstacle = "this source for it is written only " +
+                        (condition.empty() ? "for one result of another check" : "if " + condition);
+  return last.check;
 }
 
 class ConfigureFollower {
  public:
-  ConfigureFollower(const MarkedScript& marked, const MarkPlaces& places,
-                    const ImportOptions& options)
-      : marked_(marked), places_(places) {
-    for (const auto& [name, value] : options.variables) values_.fix(name, value, false);
+  ConfigureFollower(const MarkedScript& marked, MarkPlaces places, const ImportOptions& options)
+      : marked_(marked), places_(std::move(places)) {
+    for (const auto& [name, value] : options.variables) values_.fix(name, value);
     for (const auto& mark : marked.marks) {
-      if (mark.kind == "usual") values_.fix(mark.field(0), mark.field(1), true);
+      if (mark.kind == "usual")
+        values_.expect(mark.field(0), mark.field(1), !mark.field(2).empty());
+      if (mark.kind == "empty") values_.assigned[mark.field(0)] = "";
       if (mark.kind == "undefined") append(undefined_, words(mark.field(0)));
     }
   }
@@ -78,14 +94,21 @@ class ConfigureFollower {
           if (!walk_marked_if(command, way)) walk_arms(command, way);
           break;
         case Form::chain:
-          walk(command.arms[0].body, way);
-          for (size_t i = 1; i < command.arms.size(); ++i)
-            walk_maybe(command.arms[i].body, in_doubt(way, command.words[0]));
+          walk_chain(command, way);
           break;
         case Form::unclear:
           walk_maybe(command.arms[0].body, in_doubt(way, command.arms[0].text));
           break;
       }
+    }
+  }
+
+  void walk_chain(const ShellCommand& chain, Way way) {
+    walk(chain.arms[0].body, way);
+    for (size_t i = 1; i < chain.arms.size(); ++i) {
+      way = in_doubt(way, chain.words[0]);
+      way.about_kernel = way.about_kernel || kernel_.is_about_kernel("$?");
+      walk_maybe(chain.arms[i].body, way);
     }
   }
 
@@ -111,24 +134,21 @@ class ConfigureFollower {
 
   Way in_doubt(Way way, const std::string& condition) const {
     way.doubt = shortened(condition);
-    way.about_kernel = way.about_kernel || is_about_kernel(condition);
+    way.about_kernel = way.about_kernel || kernel_.is_about_kernel(condition);
     return way;
-  }
-
-  bool is_about_kernel(std::string_view text) const {
-    return std::ranges::any_of(shell_variables_in(text), [&](const std::string& name) {
-      return kernel_variables_.contains(name);
-    });
   }
 
   void walk_arms(const ShellCommand& command, Way rest) {
     static const ShellCommands kNothing;
     std::vector<std::pair<const ShellCommands*, Way>> branches;
     for (const auto& arm : command.arms) {
+      // Walking the test changes what $? stands for.
+      const bool looks = kernel_.is_about_kernel(arm.text);
       walk(arm.test, {.doubt = rest.doubt, .ruled_out = rest.ruled_out});
       const auto taken = !arm.patterns.empty() ? values_.matches(command.words[0], arm.patterns)
                          : arm.test.empty()    ? true
                                                : values_.holds(arm.test);
+      rest.about_kernel = rest.about_kernel || (looks && !taken);
       Way way = taken ? rest : in_doubt(rest, arm.text);
       if (taken == false && way.ruled_out.empty()) way.ruled_out = shortened(arm.text);
       branches.emplace_back(&arm.body, way);
@@ -144,11 +164,11 @@ class ConfigureFollower {
     const Mark* mark = command.arms.empty() ? nullptr : marked_.find(command.arms[0].text);
     if (mark == nullptr || (mark->kind != "result" && mark->kind != "written")) return false;
     if (mark->kind == "written") {
-      add_written_program(*mark, find_tagged_document(command.arms[0].body), way);
+      add_written_program(*mark, WrapperBody(command.arms[0].body), way);
       return true;
     }
     followed_.insert(mark);
-    const size_t check = check_for_result(*mark);
+    const size_t check = check_for_result(*mark, way);
     std::vector<std::pair<const ShellCommands*, Way>> branches;
     for (const bool yes : {true, false}) {
       branches.emplace_back(&command.arms[yes ? 0 : 1].body, way);
@@ -158,11 +178,11 @@ class ConfigureFollower {
     return true;
   }
 
-  size_t check_for_result(const Mark& mark) {
+  size_t check_for_result(const Mark& mark, const Way& way) {
     const std::string name(trim(mark.field(0)));
     Check check;
     if (const auto found = written_.find(name); found != written_.end()) {
-      check = found->second;
+      check = source_in_force(found->second, way);
     } else {
       check.name = name;
       check.place = places_.of(mark, name);
@@ -181,9 +201,9 @@ class ConfigureFollower {
       if (mark != nullptr) run_mark(*mark, way);
       if (mark == nullptr && !has(Strings{":", "true", "$as_nop"}, word)) others.push_back(word);
     }
-    const Strings assigned = values_.assign(command);
+    kernel_.note(others, values_.assign(command, way.ruled_out.empty()),
+                 way.ruled_out.empty() && (way.about_kernel || !way.branch.empty()));
     if (way.branch.empty() || others.empty() || !way.ruled_out.empty()) return;
-    kernel_variables_.insert(assigned.begin(), assigned.end());
     // One entry for a check is enough to send the reader there.
     if (!noted_.insert(way.branch.back().check).second) return;
     project_.actions.push_back(
@@ -200,7 +220,8 @@ class ConfigureFollower {
     } else if (mark.kind == "define" || (mark.kind == "stop" && !way.branch.empty())) {
       add_action(mark, way);
     } else if (mark.kind == "program") {
-      add_program(mark, mark.field(1), mark.field(2), words(mark.field(3)), mark.field(4), way);
+      keep(mark, program_check(mark.field(1), mark.field(2), words(mark.field(3)), mark.field(4)),
+           way);
     } else if (mark.kind == "question") {
       add_question(mark, way);
     } else if (mark.kind == "refuse") {
@@ -222,7 +243,7 @@ class ConfigureFollower {
     }
     bool about_kernel = way.about_kernel || !way.branch.empty();
     if (mark.field(3) == "shell") {
-      about_kernel = about_kernel || is_about_kernel(action.value);
+      about_kernel = about_kernel || kernel_.is_about_kernel(action.value);
       for (std::string* text : {&action.macro, &action.value}) {
         const auto filled = values_.expand_text(*text);
         if (!filled) action.obstacle = "its definition needs " + values_.unknown;
@@ -250,8 +271,8 @@ class ConfigureFollower {
     decide_with_flags(check, all);
   }
 
-  void add_program(const Mark& mark, const std::string& program, const std::string& flags,
-                   const Strings& options, const std::string& include_flags, const Way& way) {
+  Check program_check(const std::string& program, const std::string& flags, const Strings& options,
+                      const std::string& include_flags) {
     Check check;
     static_cast<Question&>(check) = question_of_program(
         has(options, "shell") ? expanded(program, "its C needs", check) : program, undefined_);
@@ -260,22 +281,49 @@ class ConfigureFollower {
       check.obstacle = "it puts folders of its own before the kernel's headers";
     check.link = has(options, "link");
     if (has(options, "confdefs")) check.actions_seen = project_.actions.size();
-    keep(mark, std::move(check), way);
+    return check;
   }
 
-  void add_written_program(const Mark& mark, const HereDocument* document, const Way& way) {
+  void add_written_program(const Mark& mark, const WrapperBody& body, const Way& way) {
     Strings options = words(mark.field(5));
-    std::string program =
-        mark.field(3).empty() ? usual_program(mark.field(1), mark.field(2)) : mark.field(3);
-    if (document != nullptr) {
-      program = replace_all(document->text, kProgramTag, "");
-      if (!document->literal) options.emplace_back("shell");
+    if (contains(body.text, "confdefs.h")) options.emplace_back("confdefs");
+    if (body.program) {
+      options.emplace_back("shell");
     } else {
       append_new(project_.notes,
                  "Where a macro writes its file in no here-document, that file is taken to be "
                  "linux/module.h, the prelude, and the code in main().");
     }
-    add_program(mark, program, mark.field(4), options, "", way);
+    const std::string given =
+        mark.field(3).empty() ? usual_program(mark.field(1), mark.field(2)) : mark.field(3);
+    const bool takes_flags = has(shell_variables_in(body.text), "EXTRA_KCFLAGS");
+    Check check =
+        program_check(body.program.value_or(given),
+                      mark.field(4) + (takes_flags ? " $EXTRA_KCFLAGS" : ""), options, "");
+    if (!body.obstacle.empty()) check.obstacle = body.obstacle;
+    keep(mark, std::move(check), way);
+    for (const ShellCommand* command : body.simple_commands) {
+      kernel_.note(command->words, ShellValues().assign(*command), true);
+      for (const auto& word : command->words) {
+        if (const Mark* inner = marked_.find(word)) list_inner_mark(*inner, mark, way);
+      }
+    }
+  }
+
+  // What a wrapper does by itself hangs on its own shell code, which is not followed.
+  void list_inner_mark(const Mark& inner, const Mark& wrapper, const Way& way) {
+    if (inner.kind == "stop") {
+      project_.add({{{}, "", "", places_.of(inner, "AC_MSG_ERROR")},
+                    "the wrapper's own body may stop configure"});
+    }
+    if (inner.kind != "define") return;
+    const bool has_role = has(words(wrapper.field(6)), trim(inner.field(0)));
+    if (has_role && trim(inner.field(1)) == "1") return;
+    add_action(inner, way);
+    Action& action = project_.actions.back();
+    action.obstacle = "it is defined in the wrapper's own body, and no role says when";
+    // Its name may be put together from the arguments, and so stand nowhere.
+    action.place = written_.at(std::string(trim(wrapper.field(0)))).back().check.place;
   }
 
   void add_question(const Mark& mark, const Way& way) {
@@ -300,30 +348,31 @@ class ConfigureFollower {
   void keep(const Mark& mark, Check check, const Way& way) {
     check.name = trim(mark.field(0));
     // The macros that ask for an option put CONFIG_ before its name.
-    check.place = places_.of(mark, check.name.substr(check.name.starts_with("CONFIG_") ? 7 : 0));
-    const auto earlier = written_.find(check.name);
-    if (earlier != written_.end() && !way.ruled_out.empty()) return;
-    written_[check.name] = std::move(check);
+    const std::string word = check.name.substr(check.name.starts_with("CONFIG_") ? 7 : 0);
+    check.place = word.empty() ? places_.of_next_unnamed(mark) : places_.of(mark, word);
+    auto& sources = written_[check.name];
+    // A check without a name is read at once, and never again.
+    if (word.empty()) sources.clear();
+    sources.push_back({std::move(check), way});
   }
 
   const MarkedScript& marked_;
-  const MarkPlaces& places_;
+  MarkPlaces places_;
   ProjectChecks project_;
   ShellValues values_;
-  std::map<std::string, Check> written_;
+  std::map<std::string, std::vector<WrittenSource>> written_;
   std::set<const Mark*> followed_;
   std::set<size_t> noted_;  ///< The checks whose branches were seen to run shell commands.
   std::string message_;     ///< What configure last said that it is checking.
   Strings undefined_;       ///< Macros that snippets test, and that make no difference under kfeat.
-  /// The variables that name the kernel's tree, or that a check's branch has set.
-  std::set<std::string> kernel_variables_ = {"LINUX", "LINUX_OBJ"};
+  KernelVariables kernel_;
 };
 
 }  // namespace
 
-ProjectChecks follow_configure(const MarkedScript& marked, const MarkPlaces& places,
+ProjectChecks follow_configure(const MarkedScript& marked, MarkPlaces places,
                                const ImportOptions& options) {
-  return ConfigureFollower(marked, places, options).follow();
+  return ConfigureFollower(marked, std::move(places), options).follow();
 }
 
 }  // namespace kfeat

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <map>
-
-#include "import/checks.hpp"
+#include "support/text.hpp"
 
 // The marks that marks.m4 leaves in a configure script, in place of the project's checks.
 namespace kfeat {
@@ -24,22 +22,6 @@ struct MarkedScript {
 
   std::string script;
   std::vector<Mark> marks;
-};
-
-/// Finds where in a project's files a mark was written. m4 knows only where each macro begins.
-class MarkPlaces {
- public:
-  explicit MarkPlaces(const Project& project);
-
-  /// "file:line" of the first line with `word` in the innermost of the project's macros that has
-  /// it, or else in any file. Otherwise that of the innermost macro's head.
-  std::string of(const Mark& mark, std::string_view word) const;
-
- private:
-  std::string place(const std::string& file, size_t line) const;
-
-  fs::path shown_root_;
-  std::map<std::string, Strings> lines_;
 };
 
 }  // namespace kfeat

@@ -36,9 +36,19 @@ m4_define([kfeat_take],
 m4_define([AC_DEFUN],
 [m4_defun(m4_ifdef([kfeat_taken($1)], [[kfeat_own_$1]], [[$1]]), [$2])])
 
-m4_define([AC_DEFINE], [kfeat_do([define], [$1], m4_if([$#], [1], [[1]], [[$2]]), [$3])])
-m4_define([AC_DEFINE_UNQUOTED],
-[kfeat_do([define], [$1], m4_if([$#], [1], [[1]], [[$2]]), [$3], [shell])])
+# kfeat_watch_definitions: from here on, the same holds for m4_define. That slows
+# m4 down, so it is called only for a project that needs it.
+m4_define([kfeat_watch_definitions],
+[m4_define([define], m4_defn([kfeat_define]))m4_define([m4_define], m4_defn([kfeat_define]))])
+m4_define([kfeat_define],
+[m4_if([$#], [0], [[$0]],
+  [m4_builtin([define], m4_ifdef([kfeat_taken($1)], [[kfeat_own_$1]], [[$1]]), [$2])])])
+
+# Autoconf expands a definition's name and value once more, and not its description.
+m4_define([kfeat_definition],
+[kfeat_do([define], m4_expand([$3]), m4_if([$2], [1], [[1]], [m4_expand([$4])]), [$5], [$1])])
+m4_define([AC_DEFINE], [kfeat_definition([], [$#], $@)])
+m4_define([AC_DEFINE_UNQUOTED], [kfeat_definition([shell], [$#], $@)])
 m4_define([AC_MSG_ERROR], [kfeat_do([stop], [$1])])
 m4_define([AC_MSG_CHECKING], [kfeat_do([message], [$1])])
 m4_foreach_w([kfeat_name], [AC_MSG_RESULT AC_MSG_NOTICE AC_MSG_WARN],
@@ -50,12 +60,13 @@ m4_foreach_w([kfeat_name], [AC_MSG_RESULT AC_MSG_NOTICE AC_MSG_WARN],
 # macros defined so far; link, if the module must link.
 m4_define([kfeat_program], [kfeat_do([program], $@)])
 
-# kfeat_written_program(NAME, CALL, PRELUDE, CODE, SOURCE, FLAGS, OPTIONS): the
-# same for the file that the macro call CALL writes, which is found by the
+# kfeat_written_program(NAME, CALL, PRELUDE, CODE, SOURCE, FLAGS, OPTIONS, MACROS):
+# the same for the file that the macro call CALL writes, which is found by the
 # comment kfeat_tag in it. If it writes none, the next three arguments are used.
+# MACROS are those that CALL is known to define for a result.
 m4_define([kfeat_tag], [[/*kfeat*/]])
 m4_define([kfeat_written_program], [
-if kfeat_mark([written], [$1], [$3], [$4], [$5], [$6], [$7]); then
+if kfeat_mark([written], [$1], [$3], [$4], [$5], [$6], [$7], [$8]); then
 $2
 fi[]])
 
@@ -75,17 +86,8 @@ fi[]])
 m4_define([kfeat_if_question],
 [kfeat_question([$2], [$1], [$2])kfeat_if([$2], [$3], [$4])])
 
-# kfeat_usual(VARIABLE, VALUE): what a shell variable holds in a default build.
+# kfeat_usual(VARIABLE, VALUE, [system]): what a shell variable holds in a default
+# build, where the script's own default hangs on a test. The script must assign
+# that value somewhere, unless it comes from the system.
 m4_define([kfeat_usual], [kfeat_do([usual], $@)])
-
-# kfeat_call_all(NAME...): for macros without a configure.ac, calls those that
-# none of the others mentions.
-m4_define([kfeat_call_all],
-[m4_define([kfeat_bodies], m4_map_args([kfeat_body], $@))m4_map_args([kfeat_call_outermost], $@)])
-m4_define([kfeat_body], [m4_ifdef([$1], [m4_defn([$1])[ ]])])
-m4_define([kfeat_call_outermost],
-[m4_ifdef([kfeat_taken($1)], [],
-  [m4_ifdef([$1], [m4_bmatch(m4_defn([kfeat_bodies]), [\<$1\>], [], [
-m4_indir([$1])
-])])])])
 m4_divert_pop([KILL])dnl

@@ -70,7 +70,8 @@ ProjectChecks read_project(const fs::path& folder, const ImportOptions& options,
       if (is_cmake_file(file) == key.second && root_of(file, top) == project.root)
         project.files.push_back(file.lexically_relative(project.root));
     }
-    found = (key.second ? read_cmake_project : read_autoconf_project)(project, options, context);
+    found = key.second ? read_cmake_project(project, options, context)
+                       : read_autoconf_project(project, options, context);
   }
   if (!found.checks.empty()) return found;
   throw bad_input(

@@ -13,7 +13,7 @@ ProjectChecks read_project(const fs::path& folder, const ImportOptions& options,
 Strings known_autoconf_macros();
 const Wrapper& known_cmake_function();
 
-ProjectChecks read_autoconf_project(const Project& project, const ImportOptions& options,
+ProjectChecks read_autoconf_project(Project project, const ImportOptions& options,
                                     Context& context);
 ProjectChecks read_cmake_project(const Project& project, const ImportOptions& options,
                                  Context& context);

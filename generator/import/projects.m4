@@ -36,8 +36,8 @@ kfeat_take([LB_CHECK_EXPORT], [kfeat_if_question([exported], [$1], [$3], [$4])])
 # Without _IM, an option that is m does not count.
 kfeat_take([LB_CHECK_CONFIG], [kfeat_if_question([constant], [CONFIG_$1], [$2], [$3])])
 kfeat_take([LB_CHECK_CONFIG_IM], [kfeat_if_question([kconfig], [CONFIG_$1], [$2], [$3])])
-kfeat_take([LB2_SRC_CHECK_CONFIG], [])
-kfeat_take([LB2_SRC_CHECK_CONFIG_IM], [])
+kfeat_take([LB2_SRC_CHECK_CONFIG], [kfeat_do([nothing])])
+kfeat_take([LB2_SRC_CHECK_CONFIG_IM], [kfeat_do([nothing])])
 kfeat_take([LB2_TEST_CHECK_CONFIG], [LB_CHECK_CONFIG($@)])
 kfeat_take([LB2_TEST_CHECK_CONFIG_IM], [LB_CHECK_CONFIG_IM($@)])
 
@@ -71,9 +71,14 @@ m4_define([kfeat_zfs_link],
 [m4_ifdef([ZFS_LINUX_COMPILE],
   [m4_bmatch(m4_defn([ZFS_LINUX_COMPILE]), [KBUILD_MODPOST_WARN="\$], [], [[link]])], [[link]])])
 
+# The macro has the value of the shell variable, which comes from the file META.
+m4_define([kfeat_zfs_licence],
+[m4_if(m4_normalize([$1]), [ZFS_META_LICENSE], [["$ZFS_META_LICENSE"]], [[$1]])])
+
 kfeat_take([ZFS_LINUX_TEST_SRC],
 [kfeat_zfs_program([$1], [$2], [$3], ["GPL"], [$4], kfeat_zfs_link)]dnl
-[m4_ifnblank([$5], [kfeat_zfs_program([$1_license], [$2], [$3], [$5], [$4], [link])])])
+[m4_ifnblank([$5],
+  [kfeat_zfs_program([$1_license], [$2], [$3], kfeat_zfs_licence([$5]), [$4], [link])])])
 kfeat_take([ZFS_LINUX_TEST_RESULT], [kfeat_if([$1], [$2], [$3])])
 kfeat_take([ZFS_CHECK_SYMBOL_EXPORT], [kfeat_if_question([exported], [$1], [$3], [$4])])
 kfeat_take([ZFS_LINUX_TEST_RESULT_SYMBOL],
@@ -81,7 +86,7 @@ kfeat_take([ZFS_LINUX_TEST_RESULT_SYMBOL],
 kfeat_take([ZFS_LINUX_TEST_ERROR], [AC_MSG_ERROR([the kernel has a known form of $1])])
 
 kfeat_take([ZFS_LINUX_TRY_COMPILE],
-[kfeat_zfs_program([], [$1], [$2], ["CDDL"], [], [link])kfeat_if([], [$3], [$4])])
+[kfeat_zfs_program([], [$1], [$2], ["$ZFS_META_LICENSE"], [], [link])kfeat_if([], [$3], [$4])])
 kfeat_take([ZFS_LINUX_TRY_COMPILE_SYMBOL],
 [ZFS_LINUX_TRY_COMPILE([$1], [$2], [ZFS_CHECK_SYMBOL_EXPORT([$3], [], [$5], [$6])], [$6])])
 kfeat_take([ZFS_LINUX_TRY_COMPILE_HEADER],
@@ -96,7 +101,8 @@ kfeat_take([MLNX_RDMA_TEST_CASE],
     [kfeat_own_MLNX_RDMA_TEST_CASE([$1], [$2], [$3], kfeat_tag[$4])])],
   [#include <linux/kernel.h>
 $3], [$4], [],
-  [${ERROR_FLAGS--Werror -Wno-unused-variable -Wno-unused-value -Wno-uninitialized -Wno-missing-braces}])]dnl
+  [${ERROR_FLAGS--Werror -Wno-unused-variable -Wno-unused-value -Wno-uninitialized -Wno-missing-braces}],
+  [], [$1])]dnl
 [m4_bmatch([$1]m4_ifndef([MLNX_RDMA_CHECK_RESULTS], [[ HAVE_]]), [\<HAVE_],
   [kfeat_if([$1], [AC_DEFINE([$1], [1], [$2])])])])
 kfeat_take([LB_CHECK_SYMBOL_EXPORT], [kfeat_if_question([exported], [$1], [$3], [$4])])
@@ -108,12 +114,16 @@ kfeat_usual([enable_modules], [yes])
 kfeat_usual([enable_server], [maybe])
 kfeat_usual([enable_gss], [auto])
 kfeat_usual([enable_dist], [no])
-kfeat_usual([target_os], [linux-gnu])
+kfeat_usual([target_os], [linux-gnu], [system])
+kfeat_usual([with_o2ib], [yes])
 kfeat_usual([ENABLEO2IB], [yes])
 kfeat_usual([AUTOCONF_HDIR], [generated])
 kfeat_usual([BUILD_LINUX_TRUE], [])
-kfeat_usual([ZFS_CONFIG], [kernel])
+kfeat_usual([with_config], [all])
+kfeat_usual([ZFS_CONFIG], [all])
 kfeat_usual([enable_linux_builtin], [no])
 kfeat_usual([FRAME_LARGER_THAN], [-Wframe-larger-than=4096])
+kfeat_do([empty], [EXTRA_KCFLAGS])
+kfeat_do([empty], [EXTRA_CHECK_INCLUDE])
 kfeat_do([undefined], [HAVE_OFED_COMPAT_RDMA NEED_LOCKDEP_IS_HELD_DISCARD_CONST])])
 m4_divert_pop([KILL])dnl

@@ -124,14 +124,20 @@ class ShellParser {
     skip_blanks();
     const size_t mark = at_ + (is_digit(next()) ? 1 : 0);
     if (mark >= text_.size() || (text_[mark] != '<' && text_[mark] != '>')) return false;
+    const bool to_output = text_[mark] == '>' && (mark == at_ || next() == '1');
     at_ = mark;
     const bool here = !take("<<<") && (take("<<-") || take("<<"));
     if (!here) at_ = std::min(text_.find_first_not_of("<>&|", at_), text_.size());
+    const std::string_view operation = text_.substr(mark, at_ - mark);
     std::string target = read_word();
-    if (!here) return true;
     const bool quoted = std::erase_if(target, [](char c) {
                           return contains("\\'\"", {&c, 1});
                         }) > 0;
+    if (to_output) {
+      command.output = target;
+      command.appends = operation == ">>";
+    }
+    if (!here) return true;
     command.documents.push_back(std::make_shared<HereDocument>(HereDocument{"", quoted}));
     awaited_.push_back({target, command.documents.back()});
     return true;

@@ -38,6 +38,8 @@ struct ShellCommand {
   Strings words;  ///< As written, with their quotes.
   std::vector<std::shared_ptr<HereDocument>> documents;
   std::vector<ShellArm> arms;
+  std::string output;    ///< The file that its standard output goes to, without quotes.
+  bool appends = false;  ///< Whether that is by `>>`.
 };
 
 /// Throws `bad_input` for text that no shell would take.

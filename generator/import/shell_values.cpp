@@ -14,6 +14,7 @@ std::string_view leading_name(std::string_view text) {
 
 // The string comparisons of test(1).
 std::optional<bool> compare_strings(std::span<const std::string> words) {
+  if (words.size() == 1) return !words[0].empty();
   if (words.size() == 3 && (words[1] == "=" || words[1] == "==" || words[1] == "!="))
     return (words[0] == words[2]) != (words[1] == "!=");
   if (words.size() == 2 && (words[0] == "-z" || words[0] == "-n"))
@@ -32,11 +33,15 @@ Strings shell_variables_in(std::string_view text) {
   return names;
 }
 
-void ShellValues::fix(const std::string& name, const std::string& value, bool if_assigned) {
-  fixed_.try_emplace(name, value, if_assigned);
+void ShellValues::fix(const std::string& name, const std::string& value) {
+  fixed_[name] = value;
 }
 
-Strings ShellValues::assign(const ShellCommand& command) {
+void ShellValues::expect(const std::string& name, const std::string& value, bool from_system) {
+  expected_[name] = {value, from_system};
+}
+
+Strings ShellValues::assign(const ShellCommand& command, bool reached) {
   const Strings& all = command.words;
   Strings names;
   const bool sets_names = !all.empty() && has(words("for read unset"), all[0]);
@@ -48,6 +53,9 @@ Strings ShellValues::assign(const ShellCommand& command) {
       // As an argument, or before a command, it may or may not set the variable.
       const bool alone = all.size() == 1 || (all.size() == 2 && all[0] == "export");
       auto value = alone && rest.starts_with('=') ? expand_word(rest.substr(1)) : std::nullopt;
+      const auto usual = expected_.find(name);
+      if (reached && usual != expected_.end() && value == usual->second.first)
+        usual->second.second = true;
       assigned[name] = std::move(value);
       names.push_back(name);
     }
@@ -72,13 +80,20 @@ std::optional<std::string> ShellValues::variable(std::string_view text, size_t& 
   unknown = name.empty() ? "a command or a parameter" : "$" + name;
   if (!is_identifier(name) || end == std::string_view::npos) return std::nullopt;
   const auto modifier = text.substr(start + name.size(), braced ? end - start - name.size() : 0);
-  if (!modifier.empty() && !modifier.starts_with('-')) return std::nullopt;
-  at = end;
   const auto found = assigned.find(name);
-  if (const auto fixed = fixed_.find(name); fixed != fixed_.end()) {
-    const auto& [value, if_assigned] = fixed->second;
-    if (if_assigned && found != assigned.end()) taken.insert(name + "=" + value);
-    if (!if_assigned || found != assigned.end()) return value;
+  const auto usual = expected_.find(name);
+  at = end;
+  // AC_ARG_ENABLE asks so whether its option was given, and in a default build it was not.
+  if (modifier.starts_with('+') && usual != expected_.end() && found == assigned.end() &&
+      !fixed_.contains(name))
+    return "";
+  if (!modifier.empty() && !modifier.starts_with('-')) return std::nullopt;
+  if (const auto fixed = fixed_.find(name); fixed != fixed_.end()) return fixed->second;
+  if (usual != expected_.end() && found != assigned.end() &&
+      (found->second || usual->second.second)) {
+    const std::string value = found->second.value_or(usual->second.first);
+    taken.insert(name + "=" + value);
+    return value;
   }
   if (fixed_only_) return std::nullopt;
   if (found != assigned.end()) return found->second;
@@ -138,7 +153,7 @@ std::optional<bool> ShellValues::test_words(const Strings& raw) {
 }
 
 // A variable that the script only assigns may also be set by `eval`, as configure's options are, or
-// in a file that it reads. So only the fixed ones may decide.
+// in a file that it reads. So only the fixed and the expected ones may decide.
 std::optional<bool> ShellValues::holds(const ShellCommands& test) {
   if (test.size() != 1) return std::nullopt;
   if (test[0].form == ShellCommand::Form::chain) {

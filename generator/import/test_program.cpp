@@ -40,10 +40,12 @@ std::string without_frame(std::string_view program, const Strings& undefined, bo
         continue;
       }
     }
+    // Which licence a macro stands for cannot be told here, so such a line stays.
     const bool describes =
         line.size() > 4 && closing_bracket(line, 1) == line.size() - 2 && line.back() == ";" &&
         has(Tokens{"MODULE_LICENSE", "MODULE_AUTHOR", "MODULE_DESCRIPTION", "MODULE_VERSION"},
-            line[0]);
+            line[0]) &&
+        (line[0] != "MODULE_LICENSE" || line[2].starts_with('"'));
     if (describes && line[0] == "MODULE_LICENSE")
       gpl = is_gpl_compatible(replace_all(line[2], "\"", ""));
     if (!describes) kept.append(all[at]).append("\n");

@@ -55,3 +55,28 @@ setup() {
   kfeat 0 diff kfeat_config.h unasked.json --json
   jq -e '.not_compared == ["YES", "SAY"] and .compared == 3' <<<"$output"
 }
+
+@test "two definitions that differ are shown by their text" {
+  printf '%s\n' '#define YES maybe' '#define SIZE 16' '#define SAY(x) 0' >config.h
+  kfeat 1 diff config.h kfeat.json
+  assert_has "$output" 'YES: "maybe" -> yes' 'SAY: "(x) 0" -> "(x) puts(x)"'
+  assert_lacks "$output" 'yes -> yes'
+  kfeat 1 diff config.h kfeat.json --json
+  jq -e '.compared == 5' <<<"$output"
+}
+
+@test "a macro under a condition that only the module's build decides is exit 2, until CC says" {
+  for condition in 'ifdef __KERNEL__' 'if LINUX_VERSION_CODE >= 0x50000' \
+    'if LINUX_VERSION_CODE >= KERNEL_VERSION(5, 0, 0)'; do
+    printf '%s\n' '#define YES 1' '#define SIZE 16' '#define SAY(x) puts(x)' \
+      "#$condition" '#define NO 1' '#endif' >config.h
+    kfeat 2 diff config.h kfeat.json
+    assert_has "$stderr" 'config.h:4: NO depends on' 'CC='
+  done
+  sed -i '4c #ifdef __KERNEL__' config.h
+  CC='cc -U__KERNEL__' kfeat 0 diff config.h kfeat.json
+  CC='cc -D__KERNEL__' kfeat 1 diff config.h kfeat.json
+  assert_has "$output" 'NO: yes -> no'
+  sed -i 's/define NO/define OTHER/' config.h
+  kfeat 0 diff config.h kfeat.json
+}

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+// A CMake project's commands: as its files have them, and as its trace shows them.
+namespace kfeat {
+
+/// One command of a CMake file, whether it ran or not.
+struct WrittenCall {
+  std::string name;
+  Strings arguments;  ///< Without their quotes, and with their variables not filled in.
+  /// The lines of each `if`, `elseif` and `while` that it hangs on, from the outermost in.
+  std::vector<int> conditions;
+  std::string function;  ///< The function or macro that it stands in, if any.
+};
+
+/// By their lines. The trace leaves out what did not run, and does not show where an `if` ends or
+/// which variables a command used.
+std::map<int, WrittenCall> written_calls(const std::string& text);
+
+/// One command that CMake ran.
+struct TracedCall {
+  std::string name;
+  Strings arguments;
+  fs::path file;
+  int line = 0;
+  int depth = 0;                         ///< How many calls, includes and subdirectories it is in.
+  const WrittenCall* written = nullptr;  ///< Null outside the project's files.
+};
+
+/// A command, after the calls that lead to it.
+using CallStack = std::vector<const TracedCall*>;
+
+}  // namespace kfeat

@@ -1,0 +1,45 @@
+#include "import/kernel_variables.hpp"
+
+#include "import/shell_values.hpp"
+
+namespace kfeat {
+namespace {
+
+bool is_named_after_kernel(const std::string& variable) {
+  // Lustre keeps the results of its checks in lb_cv_*.
+  return variable.starts_with("lb_cv_") ||
+         (!variable.starts_with("enable_") &&
+          contains_any("_" + lower_case(variable),
+                       {"_linux", "_kern", "_ksrc", "_kdir", "_kobj", "_kbuild", "_kver"}));
+}
+
+// Autoconf uses these again and again, each time for something else.
+bool is_autoconf_temporary(const std::string& variable) {
+  return (variable.starts_with("ac_") || variable.starts_with("as_")) &&
+         !contains(variable, "_cv_");
+}
+
+}  // namespace
+
+bool KernelVariables::is_about_kernel(std::string_view text) const {
+  if (contains_any(text, {"/include/linux/", "/lib/modules/", "Module.symvers"}) ||
+      (contains_any(text, {"grep", "GREP"}) && contains(text, "/include")) ||
+      (contains(text, "$?") && learnt_.contains("?")))
+    return true;
+  return std::ranges::any_of(shell_variables_in(text), [&](const std::string& name) {
+    return learnt_.contains(name) || is_named_after_kernel(name);
+  });
+}
+
+void KernelVariables::note(const Strings& command, const Strings& assigned,
+                           bool under_kernel_condition) {
+  const bool looks = is_about_kernel(join(command, " "));
+  for (const auto& name : assigned) {
+    if (is_autoconf_temporary(name)) learnt_.erase(name);
+    if (looks || (under_kernel_condition && !is_autoconf_temporary(name))) learnt_.insert(name);
+  }
+  learnt_.erase("?");
+  if (looks) learnt_.insert("?");
+}
+
+}  // namespace kfeat
