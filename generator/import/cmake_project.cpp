@@ -357,8 +357,11 @@ class TraceReader {
     if (calls_definer) macros = {call.arguments.empty() ? call.name + "()" : call.arguments[0]};
     const std::string obstacle =
         call.conditions.empty() ? "CMake did not get to it" : condition_of(file, call, true);
+    // Such a function defines whatever macro its caller names.
+    const bool passes_on =
+        wrappers_.contains(call.function) || (!call.function.empty() && call.conditions.empty());
     for (const auto& macro : macros) {
-      if (!wrappers_.contains(call.function) || !macro.starts_with("${"))
+      if (!passes_on || !macro.starts_with("${"))
         found_.actions.push_back(
             {.macro = macro, .place = place(file, line), .obstacle = obstacle});
     }

@@ -21,6 +21,16 @@ std::string shortened(const std::string& text) {
   return text.size() <= kWidth ? text : text.substr(0, text.rfind(' ', kWidth)) + " ...";
 }
 
+// What ties a check's source to its result.
+std::string key_of(const Mark& mark) {
+  return std::string(trim(mark.field(0)));
+}
+
+std::string name_of(const Mark& mark) {
+  const std::string key = key_of(mark);
+  return std::string(trim(std::string_view(key).substr(key.starts_with('?') ? 1 : 0)));
+}
+
 // A check's source, and the way to where the script writes it.
 struct WrittenSource {
   Check check;
@@ -67,7 +77,7 @@ class ConfigureFollower {
     walk(parse_shell_script(marked_.script), {});
     for (const auto& mark : marked_.marks) {
       if (mark.kind != "result" || followed_.contains(&mark)) continue;
-      project_.checks.push_back({{{}, mark.field(0), "", places_.of(mark, mark.field(0))},
+      project_.checks.push_back({{{}, name_of(mark), "", places_.of(mark, name_of(mark))},
                                  "its result is read inside a quotation, or inside another check"});
     }
     if (!values_.taken.empty()) {
@@ -114,22 +124,29 @@ class ConfigureFollower {
 
   void walk_maybe(const ShellCommands& commands, const Way& way) {
     const auto before = values_.assigned;
+    const KernelVariables kernel_before = kernel_;
     walk(commands, way);
     values_.merge(before);
+    kernel_.merge(kernel_before);
   }
 
   // Walks branches of which one is taken, and keeps the values that all of them leave.
   void walk_either(const std::vector<std::pair<const ShellCommands*, Way>>& branches) {
     const auto before = values_.assigned;
     std::optional<ShellValues::Assigned> after;
+    const KernelVariables kernel_before = kernel_;
+    KernelVariables kernel_after;
     for (const auto& [commands, way] : branches) {
       values_.assigned = before;
+      kernel_ = kernel_before;
       walk(*commands, way);
+      kernel_after.merge(kernel_);
       if (!way.ruled_out.empty()) continue;
       if (after) values_.merge(*after);
       after = std::move(values_.assigned);
     }
     values_.assigned = after.value_or(before);
+    kernel_ = std::move(kernel_after);
   }
 
   Way in_doubt(Way way, const std::string& condition) const {
@@ -179,9 +196,9 @@ class ConfigureFollower {
   }
 
   size_t check_for_result(const Mark& mark, const Way& way) {
-    const std::string name(trim(mark.field(0)));
+    const std::string name = name_of(mark);
     Check check;
-    if (const auto found = written_.find(name); found != written_.end()) {
+    if (const auto found = written_.find(key_of(mark)); found != written_.end()) {
       check = source_in_force(found->second, way);
     } else {
       check.name = name;
@@ -323,7 +340,7 @@ class ConfigureFollower {
     Action& action = project_.actions.back();
     action.obstacle = "it is defined in the wrapper's own body, and no role says when";
     // Its name may be put together from the arguments, and so stand nowhere.
-    action.place = written_.at(std::string(trim(wrapper.field(0)))).back().check.place;
+    action.place = written_.at(key_of(wrapper)).back().check.place;
   }
 
   void add_question(const Mark& mark, const Way& way) {
@@ -346,11 +363,11 @@ class ConfigureFollower {
 
   // Keeps the check until a result asks for it by name.
   void keep(const Mark& mark, Check check, const Way& way) {
-    check.name = trim(mark.field(0));
+    check.name = name_of(mark);
     // The macros that ask for an option put CONFIG_ before its name.
     const std::string word = check.name.substr(check.name.starts_with("CONFIG_") ? 7 : 0);
     check.place = word.empty() ? places_.of_next_unnamed(mark) : places_.of(mark, word);
-    auto& sources = written_[check.name];
+    auto& sources = written_[key_of(mark)];
     // A check without a name is read at once, and never again.
     if (word.empty()) sources.clear();
     sources.push_back({std::move(check), way});

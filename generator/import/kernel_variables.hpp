@@ -14,6 +14,8 @@ class KernelVariables {
   bool is_about_kernel(std::string_view text) const;
   /// Takes note of a command, which sets the variables `assigned` and `$?`.
   void note(const Strings& command, const Strings& assigned, bool under_kernel_condition);
+  /// Adds what was learnt on another way to this point.
+  void merge(const KernelVariables& other);
 
  private:
   std::set<std::string> learnt_;

@@ -40,12 +40,13 @@ M4File::M4File(std::string text) : code(without_m4_comments(text)), text_(std::m
     if (text_[at] == '\n') line_starts_.push_back(at + 1);
   }
   for (M4Call& call : calls(words("AC_DEFUN AC_DEFUN_ONCE m4_defun m4_define define"))) {
-    if (!macros.empty() && macros.back().spans(call.line)) continue;
+    const bool is_inner = !macros.empty() && macros.back().spans(call.line);
     const size_t comma = std::min(call.arguments.find(','), call.arguments.size());
     call.is_defun = !call.name.ends_with("define");
     call.name = trim(replace_all(replace_all(call.arguments.substr(0, comma), "[", ""), "]", ""));
     call.arguments.erase(0, comma);
-    if (is_identifier(call.name)) macros.push_back(std::move(call));
+    if (is_identifier(call.name) && (call.is_defun || !is_inner))
+      (is_inner ? inner_macros_ : macros).push_back(std::move(call));
   }
 }
 
@@ -89,6 +90,12 @@ const M4Call* M4File::macro_at(size_t line) const {
   const auto found =
       std::ranges::find_if(macros, [&](const M4Call& macro) { return macro.spans(line); });
   return found == macros.end() ? nullptr : &*found;
+}
+
+const M4Call* M4File::inner_macro_at(size_t line) const {
+  const auto found = std::find_if(inner_macros_.rbegin(), inner_macros_.rend(),
+                                  [&](const M4Call& macro) { return macro.spans(line); });
+  return found == inner_macros_.rend() ? nullptr : &*found;
 }
 
 }  // namespace kfeat

@@ -24,8 +24,10 @@ class M4File {
   std::vector<M4Call> calls(const Strings& names) const;
   /// The last line of the call that opens on this line, or the line itself.
   size_t last_line_of_call(size_t line) const;
-  /// The definition around this line, or null.
+  /// The outermost definition around this line, or null.
   const M4Call* macro_at(size_t line) const;
+  /// The innermost `AC_DEFUN` around this line that stands inside another definition, or null.
+  const M4Call* inner_macro_at(size_t line) const;
 
   std::string code;            ///< The text, with spaces for its comments.
   std::vector<M4Call> macros;  ///< The definitions that stand inside no other.
@@ -36,6 +38,7 @@ class M4File {
 
   std::string text_;
   std::vector<size_t> line_starts_;
+  std::vector<M4Call> inner_macros_;
 };
 
 /// Whether the text has this word, and not just as a part of a longer name.

@@ -91,7 +91,9 @@ void MarkPlaces::add_helpers(Strings& check_macros) const {
 std::vector<Check> MarkPlaces::never_expanded(const MarkedScript& marked,
                                               Strings check_macros) const {
   std::set<Location> expanded;  // Line 0 stands for a file's text outside its macros.
+  std::set<std::string> expanded_names;
   for (const auto& mark : marked.marks) {
+    expanded_names.insert(mark.caller_names.begin(), mark.caller_names.end());
     for (const auto& [file, line] : callers_in_project(mark))
       expanded.insert({{file, line}, {file, 0}});
   }
@@ -99,7 +101,10 @@ std::vector<Check> MarkPlaces::never_expanded(const MarkedScript& marked,
   std::vector<Check> found;
   for (const auto& [name, file] : files_) {
     for (const auto& call : file.calls(check_macros)) {
-      const M4Call* owner = file.macro_at(call.line);
+      // m4 places a macro that another defines where that other is called, so only its name tells.
+      const M4Call* inner = file.inner_macro_at(call.line);
+      if (inner != nullptr && expanded_names.contains(inner->name)) continue;
+      const M4Call* owner = inner != nullptr ? inner : file.macro_at(call.line);
       if (!expanded.emplace(name, owner == nullptr ? 0 : owner->line).second) continue;
       if (owner != nullptr &&
           (has(check_macros, owner->name) || (!owner->is_defun && is_mentioned(*owner))))

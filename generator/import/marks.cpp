@@ -26,7 +26,13 @@ MarkedScript::MarkedScript(std::string_view output) {
   for (size_t i = 1; i < records.size(); ++i) {
     const Strings parts = split_at(records[i], "@kfeat-field@");
     Mark& mark = marks.emplace_back();
-    for (const auto line : lines(parts[0])) mark.callers.emplace_back(line);
+    // The last line is the place that m4 was reading, and has no name.
+    const auto stack = lines(parts[0]);
+    for (const auto& line : stack) {
+      const size_t space = &line == &stack.back() ? std::string_view::npos : line.find(' ');
+      if (space != std::string_view::npos) mark.caller_names.emplace_back(line.substr(0, space));
+      mark.callers.emplace_back(line.substr(space + 1));
+    }
     if (parts.size() < 3) continue;
     mark.kind = parts[1];
     mark.fields.assign(parts.begin() + 2, parts.end() - 1);

@@ -8,6 +8,7 @@ namespace kfeat {
 struct Mark {
   /// "file:line" of each macro that was being expanded, from the innermost out.
   Strings callers;
+  Strings caller_names;  ///< The names of those macros.
   std::string kind;
   Strings fields;
 

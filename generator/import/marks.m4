@@ -6,8 +6,8 @@ m4_divert_push([KILL])
 m4_pattern_allow([.])
 m4_define([kfeat_count], [0])
 
-# kfeat_mark(KIND, FIELD...): the word, with a record of the fields and of where
-# the macros that are being expanded were defined, from the innermost out.
+# kfeat_mark(KIND, FIELD...): the word, with a record of the fields and of the
+# macros that are being expanded, from the innermost out, with their places.
 m4_define([kfeat_mark],
 [m4_define([kfeat_count], m4_incr(kfeat_count))]dnl
 [m4_define([kfeat_record_]kfeat_count,
@@ -16,7 +16,7 @@ m4_define([kfeat_mark],
 [[kfeat_mark_]kfeat_count[]])
 m4_define([kfeat_field], [[@kfeat-field@$1]])
 m4_define([kfeat_defined_at],
-[m4_ifdef([m4_location($1)], [m4_defn([m4_location($1)])[
+[m4_ifdef([m4_location($1)], [[$1 ]m4_defn([m4_location($1)])[
 ]])])
 
 m4_define([kfeat_list_marks],
@@ -82,9 +82,10 @@ else
 $3
 fi[]])
 
-# kfeat_if_question(KIND, SUBJECT, YES, NO): asks and branches at once.
+# kfeat_if_question(KIND, SUBJECT, YES, NO): asks and branches at once. The ? keeps
+# it apart from a check that the project has named after the same subject.
 m4_define([kfeat_if_question],
-[kfeat_question([$2], [$1], [$2])kfeat_if([$2], [$3], [$4])])
+[kfeat_question([?$2], [$1], [$2])kfeat_if([?$2], [$3], [$4])])
 
 # kfeat_usual(VARIABLE, VALUE, [system]): what a shell variable holds in a default
 # build, where the script's own default hangs on a test. The script must assign

@@ -142,7 +142,8 @@ AS_IF([test "x$lb_cv_compile_so" = xyes], [AC_DEFINE([HAVE_CACHED])])
 AS_IF([grep -q kfree $LINUX/include/linux/slab.h], [AC_DEFINE([HAVE_FOUND])])
 count=$(grep -c kfree $LINUX/include/linux/slab.h)
 AC_DEFINE_UNQUOTED([COUNT], [$count])
-AS_IF([test "x$enable_debug" = xyes], [AC_DEFINE([TOY_DEBUG])])
+count=$(nproc)
+AS_IF([test "x$enable_debug" = xyes && test $count = 1], [AC_DEFINE([TOY_DEBUG])])
 END
   import_project 1 --json
   jq -e '[.not_converted[] | "\(.place) \(.macro)"] ==
@@ -185,4 +186,21 @@ END
   assert_lacks "$(probe HAVE_LAX)" cflags
   assert_has "$(cat pack.toml)" $'# configure.ac:5\n[HAVE_STRICT]' $'# configure.ac:7\n[HAVE_LAX]'
   assert_has "$output" 'the check at configure.ac:8 cannot be asked'
+}
+
+@test "a macro may define another, and a check may share its name with an export" {
+  project_file checks.m4 <<'END'
+AC_DEFUN([TOY_DEFINE], [
+  AC_DEFUN([TOY_CALLED], [
+    ZFS_LINUX_TEST_SRC([kfree], [], [kfree(0);])
+    ZFS_CHECK_SYMBOL_EXPORT([kfree], [], [AC_DEFINE([HAVE_EXPORT])])
+    ZFS_LINUX_TEST_RESULT([kfree], [AC_DEFINE([HAVE_CALL])])])
+  AC_DEFUN([TOY_IDLE], [ZFS_CHECK_SYMBOL_EXPORT([vfree], [], [AC_DEFINE([HAVE_IDLE])])])
+])
+END
+  project_file configure.ac <<<$'AC_INIT([toy], [1])\nTOY_DEFINE\nTOY_CALLED'
+  import_project 1 --json
+  jq -e '[.not_converted[].place] == ["checks.m4:6"]' <<<"$output"
+  assert_has "$(probe HAVE_EXPORT)" 'exported = "kfree"'
+  assert_has "$(probe HAVE_CALL)" 'code = "kfree(0);"'
 }
