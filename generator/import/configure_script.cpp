@@ -172,7 +172,8 @@ class ConfigureFollower {
       if (!taken) rest = in_doubt(rest, "not " + arm.text);
       if (taken == true && rest.ruled_out.empty()) rest.ruled_out = shortened("not " + arm.text);
     }
-    branches.emplace_back(&kNothing, rest);
+    // An `if` always has an arm for `else`, but a `case` may match nothing.
+    if (command.form == ShellCommand::Form::cases) branches.emplace_back(&kNothing, rest);
     walk_either(branches);
   }
 

@@ -68,6 +68,8 @@ class Converter {
       check.obstacle.empty() ? append_new(idle, label(check))
                              : leave({check.place, label(check), check.obstacle});
     }
+    // A script may have a check twice, and get to only one of them.
+    for (const size_t check : used) std::erase(idle, label(project_.checks[check]));
     if (!idle.empty())
       result_.notes.push_back(
           fmt::format("These decide nothing but a message: {}.", join(idle, ", ")));
