@@ -84,7 +84,13 @@ WrapperBody::WrapperBody(const ShellCommands& commands) {
     text += join(step.command->words, " ") + "\n" + step.document();
   }
   const auto tagged = std::ranges::find_if(steps, &ShellStep::is_tagged);
-  if (tagged == steps.end()) return;
+  if (tagged == steps.end()) {
+    const auto prints_it = [](const ShellStep& step) {
+      return step.output.ends_with(".c") && contains(join(step.command->words, " "), kProgramTag);
+    };
+    if (std::ranges::any_of(steps, prints_it)) obstacle = "its C is written by no here-document";
+    return;
+  }
   const auto file = whole_file(steps, *tagged);
   if (!file) obstacle = "a part of its C file is written under a condition, or by no here-document";
   program = replace_all(replace_all(file.value_or(tagged->document()), kProgramTag, ""),

@@ -21,11 +21,15 @@ AC_DEFUN([PLAIN], [TWO_STEPS([$1])])
 AC_DEFUN([SOMETIMES], [TWO_STEPS([$1], [], [test -n "$extra" && cat extra.h >>test.c])])
 PLAIN([kfree(0)], [HAVE_WHOLE])
 SOMETIMES([kfree(0)], [HAVE_PART])
+AC_DEFUN([ECHOED], [cp frame.c test.c; echo "int main(void) { $1; }" >>test.c])
+ECHOED([kfree(0)], [HAVE_ECHOED])
 END
-  import_project 1 --wrapper 'PLAIN(code, macro)' --wrapper 'SOMETIMES(code, macro)'
+  import_project 1 --wrapper 'PLAIN(code, macro)' --wrapper 'SOMETIMES(code, macro)' \
+    --wrapper 'ECHOED(code, macro)'
   assert_probes HAVE_WHOLE
   assert_has "$(probe HAVE_WHOLE)" linux/slab.h 'kfree(0)'
-  assert_has "$output" 'configure.ac:14: HAVE_PART' 'written under a condition'
+  assert_has "$output" 'configure.ac:14: HAVE_PART' 'written under a condition' \
+    'configure.ac:16: HAVE_ECHOED' 'its C is written by no here-document'
 }
 
 @test "a wrapper sees earlier answers only if its file has confdefs.h" {
