@@ -206,7 +206,7 @@ class ConfigureFollower {
       check.place = places_.of(mark, name);
       check.obstacle = "no source was written for it before its result is read";
     }
-    check.link = check.link || (mark.field(2) == "link" && check.kind == Kind::code);
+    if (!mark.field(2).empty()) check.obstacle = mark.field(2);
     check.gpl = check.gpl || !check.link;
     check.doc = trim(mark.field(1)).empty() ? message_ : mark.field(1);
     return project_.add(std::move(check));
@@ -249,15 +249,18 @@ class ConfigureFollower {
 
   void add_action(const Mark& mark, const Way& way) {
     Action action{.branch = way.branch, .reached = way.ruled_out.empty()};
+    const std::string check_place =
+        way.branch.empty() ? "" : project_.checks[way.branch.back().check].place;
     if (mark.kind == "stop") {
       action.type = Action::Type::stop;
       action.doc = mark.field(0);
-      action.place = project_.checks[way.branch.back().check].place;
+      action.place = check_place;
     } else {
       action.macro = trim(mark.field(0));
       action.value = trim(mark.field(1));
       action.doc = mark.field(2);
-      action.place = places_.of(mark, action.name());
+      // A name that m4 puts together stands nowhere, so the check's place must do.
+      action.place = places_.of(mark, action.name(), check_place);
     }
     bool about_kernel = way.about_kernel || !way.branch.empty();
     if (mark.field(3) == "shell") {

@@ -35,7 +35,8 @@ std::vector<MarkPlaces::Location> MarkPlaces::callers_in_project(const Mark& mar
   return found;
 }
 
-std::string MarkPlaces::of(const Mark& mark, std::string_view word) const {
+std::string MarkPlaces::of(const Mark& mark, std::string_view word,
+                           const std::string& fallback) const {
   const auto callers = callers_in_project(mark);
   for (const auto& [file, first] : callers) {
     const Strings& all = lines_.at(file);
@@ -49,7 +50,8 @@ std::string MarkPlaces::of(const Mark& mark, std::string_view word) const {
       if (has_whole_word(all[line - 1], word)) return place(file, line);
     }
   }
-  return callers.empty() ? "" : place(callers[0].first, callers[0].second);
+  return callers.empty() || !fallback.empty() ? fallback
+                                              : place(callers[0].first, callers[0].second);
 }
 
 std::string MarkPlaces::of_next_unnamed(const Mark& mark) {

@@ -13,8 +13,8 @@ class MarkPlaces {
   explicit MarkPlaces(const Project& project, const Strings& unnamed = {});
 
   /// "file:line" of the first line with `word` in the innermost of the project's macros that has
-  /// it, or else in any file. Otherwise that of the innermost macro's head.
-  std::string of(const Mark& mark, std::string_view word) const;
+  /// it, or else in any file. Otherwise `fallback`, or without one the innermost macro's head.
+  std::string of(const Mark& mark, std::string_view word, const std::string& fallback = "") const;
   /// The same for a check without a name. Ask once for each, in the order of the script: a macro's
   /// second such check is its second call of one.
   std::string of_next_unnamed(const Mark& mark);

@@ -73,8 +73,8 @@ fi[]])
 # kfeat_question(NAME, KIND, SUBJECT, FLAGS): a check that is another kind of probe.
 m4_define([kfeat_question], [kfeat_do([question], $@)])
 
-# kfeat_if(NAME, YES, NO, DOC, OPTIONS): the branches for a check's result. The
-# only option is link.
+# kfeat_if(NAME, YES, NO, DOC, OBSTACLE): the branches for a check's result. An
+# OBSTACLE says why no probe can give that result.
 m4_define([kfeat_if], [
 if kfeat_mark([result], [$1], [$4], [$5]); then
 $2

@@ -20,10 +20,16 @@ m4_define([kfeat_lustre_frame],
   [kfeat_frame([#include <linux/kernel.h>
 $1], [$2], ["GPL"])])])
 
+# A result with the word module needs the .ko as well. All checks share one make -k,
+# which links none of them once another has failed.
+m4_define([kfeat_lustre_obstacle],
+[m4_if([$1], [module],
+  [[it needs its .ko, which make links only if every check of its batch compiles]])])
+
 kfeat_take([LB2_LINUX_TEST_SRC],
 [kfeat_program([$1], kfeat_lustre_frame([$2], [$3]), [$4], [shell confdefs], [$5])])
 kfeat_take([LB2_MSG_LINUX_TEST_RESULT],
-[kfeat_if([$2], [$3], [$4], [$1], m4_if([$5], [module], [[link]]))])
+[kfeat_if([$2], [$3], [$4], [$1], kfeat_lustre_obstacle([$5]))])
 kfeat_take([LB2_LINUX_TEST_RESULT], [LB2_MSG_LINUX_TEST_RESULT([], $@)])
 
 kfeat_take([LB_CHECK_COMPILE],
@@ -55,7 +61,7 @@ kfeat_take([LB2_OFED_TEST_RESULTS],
     [kfeat_question([external_ofed], [header], [linux/compat-2.6.h])
      kfeat_if([external_ofed], [AC_DEFINE([$3], [1], [$1])], [AC_DEFINE([IN_KERNEL_$3], [1], [$1])],
        [the RDMA stack is an OFED, and not the kernel's own])],
-    [], [$1], m4_if([$4], [module], [[link]]))])])
+    [], [$1], kfeat_lustre_obstacle([$4]))])])
 
 ## OpenZFS. A check passes if its module is built.
 

@@ -109,7 +109,9 @@ std::optional<std::string> ShellValues::expand(std::string_view text, bool is_wo
     if (is_word && (c == '"' || c == '\'') && (quote == '\0' || quote == c)) {
       quote = quote == c ? '\0' : c;
     } else if (quote == '\'') {
-      result += c;
+      const size_t end = std::min(text.find('\'', at), text.size());
+      result += text.substr(at, end - at);
+      at = end - 1;
     } else if (c == '\\' && !after.empty() &&
                (quote == '\0' || contains(is_word ? "$`\\\n\"" : "$`\\\n", after))) {
       if (text[++at] != '\n') result += text[at];

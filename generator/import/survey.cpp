@@ -45,6 +45,7 @@ Survey::Survey(ProjectChecks& project) : project_(project) {
   }
   // A check sees only macros that come before it, so one pass in order settles them all.
   std::vector<Check*> order;
+  order.reserve(project.checks.size());
   for (auto& check : project.checks) order.push_back(&check);
   std::ranges::stable_sort(order, {}, &Check::actions_seen);
   for (Check* check : order) {

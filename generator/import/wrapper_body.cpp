@@ -19,8 +19,8 @@ struct ShellStep {
     if (command->documents.empty()) return "";
     std::string text = command->documents.back()->text;
     if (!command->documents.back()->literal) return text;
-    for (const std::string special : {"\\", "$", "`"})
-      text = replace_all(text, special, "\\" + special);
+    for (const char* special : {"\\", "$", "`"})
+      text = replace_all(text, special, fmt::format("\\{}", special));
     return text;
   }
   bool is_tagged() const { return contains(document(), kProgramTag); }

@@ -208,3 +208,18 @@ END
   assert_has "$(probe HAVE_EXPORT)" 'exported = "kfree"'
   assert_has "$(probe HAVE_CALL)" 'code = "kfree(0);"'
 }
+
+@test "a Lustre result that needs the .ko is listed, since the rest of its batch decides that" {
+  project_file configure.ac <<'END'
+AC_INIT([toy], [1])
+LB2_LINUX_TEST_SRC([free], [], [kfree(0);])
+LB2_LINUX_TEST_RESULT([free], [AC_DEFINE([HAVE_OBJECT])])
+LB2_LINUX_TEST_RESULT([free], [AC_DEFINE([HAVE_MODULE])], [], [module])
+LB2_OFED_TEST_SRC([map], [], [map();])
+LB2_OFED_TEST_RESULTS([map], [map], [HAVE_OFED_MAP], [module])
+END
+  import_project 1
+  assert_probes HAVE_OBJECT
+  assert_has "$output" 'configure.ac:4: HAVE_MODULE' 'only if every check of its batch compiles' \
+    'configure.ac:5: IN_KERNEL_HAVE_OFED_MAP'
+}
