@@ -247,20 +247,22 @@ class ConfigureFollower {
     }
   }
 
+  // Stands in for the place of a name that m4 puts together, and that no line has.
+  std::string last_check_place(const Way& way) const {
+    return way.branch.empty() ? "" : project_.checks[way.branch.back().check].place;
+  }
+
   void add_action(const Mark& mark, const Way& way) {
     Action action{.branch = way.branch, .reached = way.ruled_out.empty()};
-    const std::string check_place =
-        way.branch.empty() ? "" : project_.checks[way.branch.back().check].place;
     if (mark.kind == "stop") {
       action.type = Action::Type::stop;
       action.doc = mark.field(0);
-      action.place = check_place;
+      action.place = last_check_place(way);
     } else {
       action.macro = trim(mark.field(0));
       action.value = trim(mark.field(1));
       action.doc = mark.field(2);
-      // A name that m4 puts together stands nowhere, so the check's place must do.
-      action.place = places_.of(mark, action.name(), check_place);
+      action.place = places_.of(mark, action.name(), last_check_place(way));
     }
     bool about_kernel = way.about_kernel || !way.branch.empty();
     if (mark.field(3) == "shell") {
@@ -370,7 +372,8 @@ class ConfigureFollower {
     check.name = name_of(mark);
     // The macros that ask for an option put CONFIG_ before its name.
     const std::string word = check.name.substr(check.name.starts_with("CONFIG_") ? 7 : 0);
-    check.place = word.empty() ? places_.of_next_unnamed(mark) : places_.of(mark, word);
+    check.place = word.empty() ? places_.of_next_unnamed(mark)
+                               : places_.of(mark, word, last_check_place(way));
     auto& sources = written_[key_of(mark)];
     // A check without a name is read at once, and never again.
     if (word.empty()) sources.clear();
