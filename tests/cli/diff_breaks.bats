@@ -79,20 +79,20 @@ places() { jq -r "[$1[] | \"\(.file):\(.line)\"] | unique | join(\" \")" <<<"$ou
   ofed_export old demo_inner
   ofed_export new demo_inner EXPORT_SYMBOL DEMO
   write a.c '#include <rdma/demo.h>' 'int elsewhere(void);' 'int f(void) { return demo_outer() + elsewhere(); }'
-  SIDES=("$K61" "$K61" --old-o2ib ./old --new-o2ib ./new "${SIDES[@]:2}" --fail-on breaks)
-  kfeat 1 diff "${SIDES[@]}"
+  local sides=("$K61" "$K61" --old-o2ib ./old --new-o2ib ./new "${SIDES[@]:2}" --fail-on breaks)
+  kfeat 1 diff "${sides[@]}"
   assert_has "$output" "src/a.c: does not link: demo_inner needs MODULE_IMPORT_NS(DEMO)"
   assert_has "$stderr" "taken to come from outside src: elsewhere"
-  kfeat 0 diff "${SIDES[@]}" --no-symvers
+  kfeat 0 diff "${sides[@]}" --no-symvers
   assert_has "$output" "its link was not checked"
 
   # The whole module is known from its Kbuild file, so nothing may come from nowhere.
   echo 'MODULE_IMPORT_NS(DEMO);' >>src/a.c
   echo 'obj-m := a.o' >src/Kbuild
-  kfeat 3 diff "${SIDES[@]}" --kbuild
+  kfeat 3 diff "${sides[@]}" --kbuild
   assert_has "$stderr" "elsewhere is not exported" KBUILD_EXTRA_SYMBOLS
   printf '0x1\telsewhere\tother\tEXPORT_SYMBOL\t\n' >other.symvers
-  kfeat 0 diff "${SIDES[@]}" --kbuild "KBUILD_EXTRA_SYMBOLS=$PWD/other.symvers"
+  kfeat 0 diff "${sides[@]}" --kbuild "KBUILD_EXTRA_SYMBOLS=$PWD/other.symvers"
 }
 
 @test "--kbuild takes each side's files and flags from the Kbuild file, and writes nothing there" {

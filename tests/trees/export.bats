@@ -10,6 +10,7 @@ load lib
 offer_compiler() {
   local word
   mkdir compilers
+  # shellcheck disable=SC2034  # read by cli/lib/export.bash
   MORE_PATH=$PWD/compilers
   for word; do
     if [[ $word == CC=* && $word != */* ]]; then ln -s "$(type -P "${word#CC=}")" compilers; fi

@@ -26,7 +26,8 @@ class Round:
         self.rng = rng
         self.checks = ["c%d_%d" % (number, i) for i in range(8)]
         self.macros = ["M%d_%d" % (number, i) for i in range(14)]
-        tests = ["1", "0"] * 4 + ["defined(%s)" % name for name in rng.sample(earlier, len(earlier[:8]))]
+        seen = rng.sample(earlier, len(earlier[:8]))
+        tests = ["1", "0"] * 4 + ["defined(%s)" % name for name in seen]
         self.text = "".join(
             "ZFS_LINUX_TEST_SRC([%s], [#if !%s\n#error %s\n#endif], [])\n"
             % (name, rng.choice(tests), name) for name in self.checks)
