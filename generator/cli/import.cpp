@@ -1,8 +1,8 @@
 #include <nlohmann/json.hpp>
 
+#include "checks/pack_text.hpp"
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
-#include "import/pack_text.hpp"
 #include "import/projects.hpp"
 #include "support/json.hpp"
 

@@ -2,9 +2,9 @@
 #include <set>
 #include <utility>
 
+#include "checks/test_program.hpp"
 #include "import/cmake_variables.hpp"
 #include "import/projects.hpp"
-#include "import/test_program.hpp"
 #include "support/json.hpp"
 #include "support/resources.hpp"
 

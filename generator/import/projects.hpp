@@ -1,6 +1,6 @@
 #pragma once
 
-#include "import/checks.hpp"
+#include "checks/checks.hpp"
 #include "process/context.hpp"
 
 // Finds a project's checks, by having its own build tool expand them.

@@ -1,6 +1,6 @@
+#include "autoconf/configure_script.hpp"
+#include "checks/pack_text.hpp"
 #include "fuzz.hpp"
-#include "import/configure_script.hpp"
-#include "import/pack_text.hpp"
 #include "probe/catalogue.hpp"
 #include "probe/pack_file.hpp"
 

@@ -1,4 +1,4 @@
-#include "import/marks.hpp"
+#include "autoconf/marks.hpp"
 
 namespace kfeat {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "import/checks.hpp"
+#include "checks/checks.hpp"
 
 namespace kfeat {
 

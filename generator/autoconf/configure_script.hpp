@@ -1,6 +1,6 @@
 #pragma once
 
-#include "import/mark_places.hpp"
+#include "autoconf/mark_places.hpp"
 
 namespace kfeat {
 

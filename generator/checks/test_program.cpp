@@ -1,4 +1,4 @@
-#include "import/test_program.hpp"
+#include "checks/test_program.hpp"
 
 #include "ctext/includes.hpp"
 #include "ctext/tokens.hpp"

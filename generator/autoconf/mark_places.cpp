@@ -1,4 +1,4 @@
-#include "import/mark_places.hpp"
+#include "autoconf/mark_places.hpp"
 
 #include <set>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "import/conversion.hpp"
+#include "checks/conversion.hpp"
 
 namespace kfeat {
 

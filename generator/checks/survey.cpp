@@ -1,7 +1,7 @@
-#include "import/survey.hpp"
+#include "checks/survey.hpp"
 
+#include "checks/pack_text.hpp"
 #include "ctext/tokens.hpp"
-#include "import/pack_text.hpp"
 #include "probe/pack_file.hpp"
 #include "support/json.hpp"
 

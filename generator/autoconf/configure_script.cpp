@@ -1,9 +1,9 @@
-#include "import/configure_script.hpp"
+#include "autoconf/configure_script.hpp"
 
-#include "import/kernel_variables.hpp"
-#include "import/shell_values.hpp"
-#include "import/test_program.hpp"
-#include "import/wrapper_body.hpp"
+#include "autoconf/kernel_variables.hpp"
+#include "autoconf/shell_values.hpp"
+#include "autoconf/wrapper_body.hpp"
+#include "checks/test_program.hpp"
 
 namespace kfeat {
 namespace {

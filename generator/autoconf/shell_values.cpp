@@ -1,4 +1,4 @@
-#include "import/shell_values.hpp"
+#include "autoconf/shell_values.hpp"
 
 #include <fnmatch.h>
 

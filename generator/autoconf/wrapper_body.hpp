@@ -1,6 +1,6 @@
 #pragma once
 
-#include "import/shell_script.hpp"
+#include "autoconf/shell_script.hpp"
 
 namespace kfeat {
 

@@ -1,4 +1,4 @@
-#include "import/pack_text.hpp"
+#include "checks/pack_text.hpp"
 
 #include <nlohmann/json.hpp>
 

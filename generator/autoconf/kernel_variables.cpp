@@ -1,6 +1,6 @@
-#include "import/kernel_variables.hpp"
+#include "autoconf/kernel_variables.hpp"
 
-#include "import/shell_values.hpp"
+#include "autoconf/shell_values.hpp"
 
 namespace kfeat {
 namespace {

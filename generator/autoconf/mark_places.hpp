@@ -1,8 +1,8 @@
 #pragma once
 
-#include "import/checks.hpp"
-#include "import/m4_file.hpp"
-#include "import/marks.hpp"
+#include "autoconf/m4_file.hpp"
+#include "autoconf/marks.hpp"
+#include "checks/checks.hpp"
 
 namespace kfeat {
 

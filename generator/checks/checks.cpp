@@ -1,4 +1,4 @@
-#include "import/checks.hpp"
+#include "checks/checks.hpp"
 
 namespace kfeat {
 

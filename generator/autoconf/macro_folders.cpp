@@ -1,6 +1,6 @@
-#include "import/macro_folders.hpp"
+#include "autoconf/macro_folders.hpp"
 
-#include "import/m4_file.hpp"
+#include "autoconf/m4_file.hpp"
 
 namespace kfeat {
 namespace {

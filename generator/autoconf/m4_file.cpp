@@ -1,4 +1,4 @@
-#include "import/m4_file.hpp"
+#include "autoconf/m4_file.hpp"
 
 namespace kfeat {
 namespace {

@@ -1,4 +1,4 @@
-#include "import/wrapper_body.hpp"
+#include "autoconf/wrapper_body.hpp"
 
 namespace kfeat {
 namespace {

@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "import/shell_script.hpp"
+#include "autoconf/shell_script.hpp"
 
 namespace kfeat {
 

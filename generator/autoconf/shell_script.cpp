@@ -1,4 +1,4 @@
-#include "import/shell_script.hpp"
+#include "autoconf/shell_script.hpp"
 
 #include <utility>
 

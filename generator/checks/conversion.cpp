@@ -1,9 +1,9 @@
-#include "import/conversion.hpp"
+#include "checks/conversion.hpp"
 
 #include <set>
 
+#include "checks/survey.hpp"
 #include "ctext/includes.hpp"
-#include "import/survey.hpp"
 
 namespace kfeat {
 namespace {
