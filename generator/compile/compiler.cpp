@@ -96,7 +96,7 @@ Command Compiler::direct_command(const CompileJob& job, const fs::path& folder,
   if (job.stage == Stage::check) command.argv.emplace_back("-fsyntax-only");
   append(command.argv,
          {"-MD", "-MF", folder / "dependencies", job.stage == Stage::preprocess ? "-E" : "-c", "-o",
-          job.to_standard_output ? "-" : output, source});
+          job.to_standard_output ? "-" : output, job.main_file.empty() ? source : job.main_file});
   command.env = tool_environment(folder);
   return command;
 }

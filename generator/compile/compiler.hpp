@@ -22,6 +22,8 @@ struct CompileJob {
   /// Names that are poisoned from the very start, so that any use of one is an error. A precompiled
   /// header must have been built with them.
   Strings unused_names;
+  /// A C file to compile where it lies, in place of `source`. Some warnings spare included files.
+  fs::path main_file;
 };
 
 struct Compiled {

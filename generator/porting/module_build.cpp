@@ -2,19 +2,13 @@
 
 #include <nlohmann/json.hpp>
 
-#include "process/shell.hpp"
+#include "porting/kbuild_records.hpp"
+#include "porting/module_copy.hpp"
 #include "report/render.hpp"
 #include "report/report_json.hpp"
-#include "trees/project_copy.hpp"
 
 namespace kfeat {
 namespace {
-
-constexpr std::string_view kUnitMark = "kfeat-unit";
-// The exit status by which the stand-in for the compile keeps make from going on to link.
-constexpr int kRecorded = 77;
-// How many "../" in a Kbuild file still lead from the copy to the module's neighbours.
-constexpr int kMirroredLevels = 4;
 
 struct Outputs {
   std::string header;
@@ -36,20 +30,6 @@ Toolchain strict_toolchain(Target& target) {
   return toolchain;
 }
 
-// Makes a place for the copy of `folder` below `root`, with links to its neighbours around it.
-fs::path mirror_neighbours(const fs::path& folder, const fs::path& root, int levels) {
-  if (levels == 0 || folder == folder.parent_path()) return root;
-  const fs::path parent = mirror_neighbours(folder.parent_path(), root, levels - 1);
-  fs::create_directories(parent);
-  const fs::path name = is_make_safe(folder.filename()) ? folder.filename() : "kfeat-module";
-  std::error_code unreadable;  // The compiler could not list that folder either.
-  for (const auto& entry : fs::directory_iterator(folder.parent_path(), unreadable)) {
-    if (entry.path() != folder && entry.path().filename() != name)
-      fs::create_symlink(entry.path(), parent / entry.path().filename());
-  }
-  return parent / name;
-}
-
 // This side's outputs go to the top of the copy, and over any that an earlier build left in it.
 void place_outputs(const Outputs& outputs, const fs::path& copy) {
   std::set<fs::path> folders = {copy};
@@ -63,63 +43,30 @@ void place_outputs(const Outputs& outputs, const fs::path& copy) {
   }
 }
 
-// Make's first complaint that is not about the stand-in; empty if there is none.
-std::string own_failure(std::string_view messages) {
-  for (const auto line : lines(messages)) {
-    const bool expected =
-        line.ends_with(fmt::format("Error {}", kRecorded)) || line.ends_with("Error 2");
-    if (contains(line, "*** ") && !expected) return std::string(line);
-  }
-  return "";
-}
-
-// `record` is what the stand-in printed for one object: its folder, the object, the source, the
-// extra symbols, and then the flags.
-void add_unit(ModuleBuild& build, const Strings& record, const Outputs& outputs, Target& target) {
+UnitCommand unit_for(const RecordedCompile& compile, const Outputs& outputs, Target& target) {
   UnitCommand unit{.toolchain = strict_toolchain(target)};
-  Toolchain& toolchain = unit.toolchain;
-  toolchain.cwd = record.at(0);
-  unit.source = toolchain.resolve(record.at(2));
-  for (const auto& file : words(record.at(3)))
-    append_new(build.extra_symvers, toolchain.resolve(file));
-  toolchain.flags.assign(record.begin() + 4, record.end());
-  for (const std::string_view flag : toolchain.flags) {
-    constexpr std::string_view kName = "-DKBUILD_MODNAME=";
-    if (flag.starts_with(kName)) unit.module = replace_all(flag.substr(kName.size()), "\"", "");
-  }
+  Strings& flags = unit.toolchain.flags;
+  unit.toolchain.cwd = compile.cwd;
+  unit.source = unit.toolchain.resolve(compile.source);
+  flags = compile.flags;
   // A module that does not include kfeat.mk is built against the side's stack all the same.
   const std::optional<Ofed>& ofed = target.stack().ofed;
-  if (ofed && !has(toolchain.flags, ofed->include_flags().at(0))) {
-    Strings flags = ofed->include_flags();
-    append(flags, toolchain.flags);
+  if (ofed && !has(flags, ofed->include_flags().at(0))) {
+    flags = ofed->include_flags();
+    append(flags, compile.flags);
     append(flags, ofed->compat_flags());
-    toolchain.flags = flags;
   }
-  append(toolchain.flags, {"-idirafter", outputs.folder});
-  build.units.emplace(toolchain.resolve(record.at(1)).lexically_relative(build.copy), unit);
-}
-
-void find_other_objects(ModuleBuild& build) {
-  for (const auto& entry : fs::recursive_directory_iterator(build.copy)) {
-    const fs::path& path = entry.path();
-    // What an earlier build made from C files shows nothing about this side.
-    const auto made_it = [&](const auto& unit) {
-      return build.copy / unit.first == path ||
-             unit.second.module == replace_all(path.stem().native(), "-", "_");
-    };
-    if (path.extension() == ".o" && path.stem().extension() != ".mod" &&
-        !is_file(fs::path(path).replace_extension(".c")) && is_file(path) &&
-        std::ranges::none_of(build.units, made_it))
-      build.other_objects.push_back(path);
-  }
+  append(flags, {"-idirafter", outputs.folder});
+  return unit;
 }
 
 }  // namespace
 
 fs::path ModuleBuild::original(const fs::path& printed) const {
   const fs::path real = real_path(printed);
-  if (!is_within(real, copy)) return is_within(printed, root) ? real : printed;
-  return (folder / real.lexically_relative(copy)).lexically_normal();
+  if (!is_within(real, root)) return is_within(printed, root) ? real : printed;
+  const fs::path start = is_within(real, copy) ? folder : real_path(folder);
+  return (start / real.lexically_relative(copy)).lexically_normal();
 }
 
 ModuleBuild build_from_folder(const SourceOptions& options, const Uses& uses, const LiveSide& side,
@@ -140,8 +87,10 @@ ModuleBuild build_from_folder(const SourceOptions& options, const Uses& uses, co
       return fs::path(entry.first).filename() == file.path.filename();
     });
     if (file.path.extension() == ".c" && !included &&
-        is_within(real_path(file.path.parent_path() / "."), build.copy))
-      build.units.emplace(file.path, UnitCommand{real_path(file.path), "", toolchain});
+        is_within(real_path(file.path.parent_path() / "."), build.copy)) {
+      build.units.emplace(file.path, UnitCommand{real_path(file.path), toolchain});
+      build.modules[""].push_back(file.path);
+    }
   }
   if (build.units.empty())
     throw bad_input("--source: {} holds no C files", options.folder.string());
@@ -153,40 +102,18 @@ ModuleBuild build_from_kbuild(const fs::path& folder, const LiveSide& side, Cont
     throw bad_input("--kbuild: {} has neither a Kbuild file nor a Makefile", folder.string());
   Target& target = side.inspector.target();
   ModuleBuild build{.folder = folder, .root = real_path(context.scratch().make_folder())};
-  build.copy = mirror_neighbours(real_path(folder), build.root, kMirroredLevels);
-  copy_project(folder, build.copy, {real_path(context.scratch().path())});
+  build.copy = copy_module(folder, build.root, real_path(context.scratch().path()));
   const Outputs outputs = render_outputs(side.report, context);
   place_outputs(outputs, build.copy);
 
-  // The shell splits the flags for printf just as it would for the compiler.
-  const fs::path records = outputs.folder / "records";
-  Command command = target.kbuild().command(build.copy, "modules");
-  append(command.argv, {"-s", "-k",
-                        fmt::format("rule_cc_o_c=printf '%s\\0' {} \"$$PWD\" $@ $< "
-                                    "'$(KBUILD_EXTRA_SYMBOLS)' $(c_flags) >>{}; exit {}",
-                                    kUnitMark, records.string(), kRecorded)});
-  // Makefiles use $(PWD) for their own folder, since that is where people start make.
-  Variables environment = *tool_environment(outputs.folder);
-  environment["PWD"] = build.copy;
-  command.env = std::make_shared<Variables>(environment);
-  const Finished made = context.runner.run(command);
-  if (!made.exited()) throw broken("make {}\ncommand: {}", made.trouble, shell_join(command.argv));
-
-  std::vector<Strings> units;
-  const std::string recorded = try_read(records).value_or("");
-  for (const auto word : split(recorded, '\0')) {
-    if (word == kUnitMark) {
-      units.emplace_back();
-    } else if (!units.empty() && word.data() != recorded.data() + recorded.size()) {
-      units.back().emplace_back(word);
-    }
-  }
-  for (const auto& record : units) add_unit(build, record, outputs, target);
-  find_other_objects(build);
-  build.failure = own_failure(made.err);
-  if (build.failure.empty() && units.empty() && !made.ok()) build.failure = first_error(made.err);
-  build.failure = replace_all(build.failure, build.copy.native(), folder.native());
-  if (build.failure.empty() && units.empty()) {
+  const KbuildRecords records = record_build(build.copy, target.kbuild(), context);
+  for (const auto& [object, compile] : records.compiles)
+    build.units.emplace(object, unit_for(compile, outputs, target));
+  build.modules = records.modules;
+  build.extra_symvers = records.extra_symvers;
+  build.names_every_provider = !records.modpost_only_warns;
+  build.failure = replace_all(records.failure, build.copy.native(), folder.native());
+  if (build.failure.empty() && build.units.empty()) {
     throw bad_input(
         "--kbuild: on {}, the Kbuild file of {} puts no C file into a module\nfix: pass the "
         "variables that its build sets, such as CONFIG_NAME=m",

@@ -21,7 +21,6 @@ struct LiveSide {
 /// How one C file of the module is compiled.
 struct UnitCommand {
   fs::path source;
-  std::string module;   ///< The name of the module that it goes into; empty if that is not known.
   Toolchain toolchain;  ///< With the file's own flags, and the kernel's -Werror if it has one.
 };
 
@@ -31,8 +30,11 @@ struct ModuleBuild {
   std::map<std::string, UnitCommand> units;
   /// Module.symvers files of other out-of-tree modules, from KBUILD_EXTRA_SYMBOLS.
   Strings extra_symvers;
-  /// Objects that come from no C file: assembled or shipped ones.
-  std::vector<fs::path> other_objects;
+  /// The objects of each module. One that names no unit is a file in `copy`: an assembled or a
+  /// shipped one. Without a Kbuild file, all units count as one module.
+  std::map<std::string, Strings> modules;
+  /// Whether the build fails on an import that comes from no known place.
+  bool names_every_provider = false;
   /// What make said, if the module's Kbuild file itself failed.
   std::string failure;
 
@@ -47,7 +49,7 @@ struct ModuleBuild {
 /// Every C file in the folder that no other includes, with the -I and -D of `options`.
 ModuleBuild build_from_folder(const SourceOptions& options, const Uses& uses, const LiveSide& side,
                               Context& context);
-/// Has Kbuild read the module's own Kbuild file, in a copy of the folder, and compiles nothing.
+/// Has Kbuild read the module's own Kbuild file, in a copy of the folder.
 ModuleBuild build_from_kbuild(const fs::path& folder, const LiveSide& side, Context& context);
 
 }  // namespace kfeat

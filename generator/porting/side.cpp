@@ -139,6 +139,7 @@ void Side::preprocess(Unit& unit, Check check) {
 void Side::compile(Unit& unit) {
   CompileJob job = job_for(unit, Stage::compile);
   job.has_assembly = true;
+  job.main_file = unit.command.source;
   // Errors must stand at the same lines as in a real build, where macros are tracked.
   const Toolchain& toolchain = unit.command.toolchain;
   if (has(unit.compiler.flags(), kNoMacroTracking))

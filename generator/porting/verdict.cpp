@@ -15,18 +15,33 @@ bool has_all_objects(const Side& side) {
   return std::ranges::none_of(side.units, [](const auto& u) { return u.second.object.empty(); });
 }
 
+// Where nothing fails and an object is missing all the same, a part of the module went unchecked.
+void require_every_object(const Side& side) {
+  if (!side.build.failure.empty() || !has_all_objects(side)) return;
+  for (const auto& [module, objects] : side.build.modules) {
+    for (const auto& object : objects) {
+      if (side.units.contains(object) || is_file(side.build.copy / object)) continue;
+      throw broken(
+          "--kbuild: on {}, make does not get to {}, which {} needs\nfix: pass the VAR=value that "
+          "its build sets, or leave out --kbuild",
+          side.target.kernel().release, object, module);
+    }
+  }
+}
+
 // Ties the new side's errors to the changes. The old side is compiled in earnest only where that
 // leaves a question, since a build costs as much as all the rest.
 class Judge {
  public:
-  Judge(Side& before, Side& after, bool whole_module, Context& context)
-      : old_(before), new_(after), whole_module_(whole_module), context_(context) {}
+  Judge(Side& before, Side& after, Context& context)
+      : old_(before), new_(after), context_(context) {}
 
   SourceDrift run(std::vector<Drift> changes) {
     found_.changes = std::move(changes);
     found_.link_checked = new_.target.uses_symvers();
     if (!new_.build.failure.empty())
       found_.other_errors.push_back({new_.build.folder, 0, new_.build.failure});
+    require_every_object(new_);
     std::set<std::string> unexplained = blame_compile_errors();
     const std::vector<UnmetImport> imports = blame_imports();
     for (auto& [name, unit] : old_.units) {
@@ -69,10 +84,23 @@ class Judge {
     });
     if (has_all_objects(new_)) return imports;
     // A file that did not compile shows neither what it imports nor what it defines.
-    for (auto& change : found_.changes)
-      change.breaks = change.breaks || change.kind == DriftKind::lost_export;
+    for (auto& change : found_.changes) {
+      if (change.kind == DriftKind::lost_export && !is_used_only_in_objects(change))
+        change.breaks = true;
+    }
     std::erase_if(imports, [&](const UnmetImport& import) { return is_foreign(import); });
     return imports;
+  }
+
+  // Whether each use lies in a C file that has compiled, so that its imports have told the truth.
+  bool is_used_only_in_objects(const Drift& change) const {
+    return std::ranges::all_of(change.uses, [&](const std::string& place) {
+      const fs::path file = real_path(place.substr(0, place.rfind(':')));
+      return std::ranges::any_of(new_.units, [&](const auto& entry) {
+        const Unit& unit = entry.second;
+        return !unit.object.empty() && real_path(new_.build.original(unit.command.source)) == file;
+      });
+    });
   }
 
   // Whether neither side exports it, so that it is the module's own or another module's.
@@ -87,7 +115,7 @@ class Judge {
       const auto old = std::ranges::find(old_imports, import.symbol, &UnmetImport::symbol);
       if (old == old_imports.end()) {
         add_once(found_.other_errors, import.error);
-      } else if (whole_module_ || !is_foreign(import)) {
+      } else if (old_.build.names_every_provider || !is_foreign(import)) {
         add_once(found_.old_errors, old->error);
       } else {
         append_new(assumed, import.symbol);
@@ -101,7 +129,6 @@ class Judge {
 
   Side& old_;
   Side& new_;
-  bool whole_module_;
   Context& context_;
   SourceDrift found_;
 };
@@ -133,8 +160,8 @@ SourceDrift check_source(const SourceOptions& options, const LiveSide& before,
   old_side.read_all(Side::Check::quick);
   new_side.read_all(Side::Check::build);
   context.runner.wait();
-  SourceDrift found = Judge(old_side, new_side, options.use_kbuild, context)
-                          .run(find_changes(uses, old_side, new_side, context));
+  SourceDrift found =
+      Judge(old_side, new_side, context).run(find_changes(uses, old_side, new_side, context));
   if (!old_side.header_error.empty() && !found.old_errors.empty()) {
     throw broken(
         "the headers that the source includes do not compile on {}: {}\nfix: pass the -I and -D "

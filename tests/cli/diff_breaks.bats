@@ -12,15 +12,6 @@ setup() {
   SIDES=("$K61" "$K612" --probes "$CASES/drift/driver/pack.toml" --source src)
 }
 
-# write FILE LINE...: a C file of the module, whose first line includes linux/module.h.
-write() {
-  mkdir -p "$(dirname "src/$1")"
-  printf '%s\n' '#include <linux/module.h>' "${@:2}" >"src/$1"
-}
-
-changes() { jq -r '[.source[] | "\(.name)=\(.breaks)"] | join(" ")' <<<"$output"; }
-places() { jq -r "[$1[] | \"\(.file):\(.line)\"] | unique | join(\" \")" <<<"$output"; }
-
 @test "a probe that differs, or a change that still compiles, passes the gate and fails the default" {
   write a.c '#include <linux/sysctl.h>' 'struct ctl_table t = { .proc_handler = proc_dointvec };'
   kfeat 0 diff "${SIDES[@]}" --fail-on breaks --json

@@ -6,3 +6,12 @@ assert_drift() {
   diff <(grep -rno --include='*.[ch]' 'drift: [^*]*' "$1" | sed 's|^[^:]*/||; s/:drift://; s/ $//' | sort) \
     <(jq -r '.source[] | "\(.uses[] | sub(".*/"; "")) \(.change) \(.name)"' <<<"$output" | sort)
 }
+
+# write FILE LINE...: a C file of the module, whose first line includes linux/module.h.
+write() {
+  mkdir -p "$(dirname "src/$1")"
+  printf '%s\n' '#include <linux/module.h>' "${@:2}" >"src/$1"
+}
+
+changes() { jq -r '[.source[] | "\(.name)=\(.breaks)"] | join(" ")' <<<"$output"; }
+places() { jq -r "[$1[] | \"\(.file):\(.line)\"] | unique | join(\" \")" <<<"$output"; }
