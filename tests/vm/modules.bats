@@ -189,7 +189,7 @@ only_6_12_refuses() {
 
 @test "verify and insmod both refuse a second .modinfo, struct module or symbol table, on 6.12 only" {
   only_6_12_refuses two-modinfos "Only one .modinfo" "more than one section .modinfo"
-  only_6_12_refuses two-structs "Only one .gnu.linkonce.this_module" "more than one section .gnu"
+  only_6_12_refuses two-structs "one .gnu.linkonce.this_module section must exist" "more than one section .gnu"
   only_6_12_refuses two-symbol-tables "no symbols" "more than one symbol table"
 }
 
