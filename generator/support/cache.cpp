@@ -138,7 +138,7 @@ bool Cache::changed_during_run(const std::string& input) const {
 }
 
 void Cache::store(const Strings& key, const CacheEntry& entry, bool in_batch) {
-  if (!enabled()) return;
+  if (!enabled() || !entry.inputs.complete) return;
   if (!in_batch) unchanged_.clear();
   std::string body = fingerprint(entry.inputs) + kSeparator;
   for (const auto& input : entry.inputs.names) {

@@ -31,6 +31,7 @@ class Inputs {
   void variable(const std::string& name) { names.insert("e" + name); }
 
   std::set<std::string> names;
+  bool complete = true;  ///< If false, there may be others, and so the value is not stored.
 };
 
 struct CacheEntry {

@@ -8,11 +8,14 @@ namespace kfeat {
 namespace {
 
 // The empty object exports nothing, and nm, which looks for exports, is slow to load its plugins.
+// Make runs the recipe of kfeat-end only once it has read every Makefile that the object needs.
 constexpr const char* kReportRules =
     "override NM := true\n"
     "$(info kfeat-cwd=$(CURDIR))\n"
     "$(info kfeat-source=$(realpath $(srctree)))\n"
-    "$(info kfeat-cc=$(CC))\n";
+    "$(info kfeat-cc=$(CC))\n"
+    "$(obj)/kfeat_probe.o: | kfeat-end\n"
+    "kfeat-end: ; $(info kfeat-end=yes)\n";
 
 std::string reported(std::string_view output, std::string_view name) {
   const std::string prefix = fmt::format("kfeat-{}=", name);
@@ -41,16 +44,19 @@ void take_command(Toolchain& toolchain, const Strings& command, const fs::path& 
   }
 }
 
-// `make --debug=v` names each Makefile that it reads, in every sub-make, found or not.
-Inputs makefile_inputs(std::string_view debug_output, const Toolchain& toolchain,
-                       const Kernel& kernel, const fs::path& folder) {
+// `make --debug=v` names each Makefile that it reads, in every sub-make, found or not. Gives nothing
+// if the module's own Kbuild file is not among them, since this make then words that otherwise.
+std::optional<Inputs> makefile_inputs(std::string_view debug_output, const Toolchain& toolchain,
+                                      const Kernel& kernel, const fs::path& folder) {
   Inputs inputs;
   inputs.optional_content(kernel.objects / ".config");
+  bool names_own_file = false;
   for (const auto line : lines(debug_output)) {
     constexpr std::string_view kLead = "Reading makefile ";
     if (!line.starts_with(kLead) || line.size() < kLead.size() + 2) continue;
     const std::string_view quoted = line.substr(kLead.size() + 1);
     const std::string_view name = quoted.substr(0, quoted.find('\''));
+    names_own_file = names_own_file || fs::path(name).filename() == "Kbuild";
     for (const auto& base : {kernel.objects, toolchain.source_tree}) {
       const fs::path path = base / name;
       if (is_within(path, folder)) continue;
@@ -59,6 +65,7 @@ Inputs makefile_inputs(std::string_view debug_output, const Toolchain& toolchain
         inputs.variable(variable);
     }
   }
+  if (!names_own_file) return std::nullopt;
   // What make is not given cannot count, so a run from inside make shares the entry.
   Variables all;
   for (const auto& name : inputs.names) {
@@ -84,10 +91,7 @@ Toolchain query(const Kbuild& kbuild, const Kernel& kernel, Inputs& inputs, Cont
   if (!made.ok())
     throw diagnose_kbuild_failure(made, shown, cc, kbuild.variables(), kernel, context);
   // The output names the Makefiles that the cached command depends on, so none of it may be lost.
-  if (const auto said = lines(made.out);
-      !made.out.ends_with('\n') || reported(made.out, "cwd").empty() ||
-      !(said.back().starts_with("make: Leaving directory") ||
-        said.back().starts_with("Successfully remade target file '__"))) {
+  if (reported(made.out, "cwd").empty() || reported(made.out, "end").empty()) {
     throw broken(
         "the output of make for {} is cut short, or its Makefile is\nfix: reinstall the "
         "headers\ncommand: {}",
@@ -110,7 +114,8 @@ Toolchain query(const Kbuild& kbuild, const Kernel& kernel, Inputs& inputs, Cont
   // Since 6.13 Kbuild runs in the module's folder and names the kernel's by absolute paths. Any
   // folder without headers does as well, and this one outlives the run.
   if (is_within(toolchain.cwd, folder)) toolchain.cwd = "/";
-  inputs = makefile_inputs(made.out, toolchain, kernel, folder);
+  const auto makefiles = makefile_inputs(made.out, toolchain, kernel, folder);
+  inputs = makefiles.value_or(Inputs{.complete = false});
   inspect_compiler(toolchain, inputs, context);
   return toolchain;
 }
