@@ -1,6 +1,6 @@
 # kfeat.m4: ask a kernel or an OFED what it offers, with kfeat.    -*- Autoconf -*-
 # SPDX-License-Identifier: Apache-2.0
-# serial 1
+# serial 2
 
 # KFEAT_CONFIGURE([PACKS], [ARGUMENTS])
 # -------------------------------------
@@ -8,7 +8,8 @@
 # folder. PACKS are built-in packs, or paths relative to $srcdir; ARGUMENTS are passed on.
 #
 # The answers go into the first of AC_CONFIG_HEADERS, and each yes is a shell variable afterwards.
-# Substitutes KFEAT_RELEASE, KFEAT_LINUX_OBJ, KFEAT_O2IB, KFEAT_CPPFLAGS and KFEAT_SYMVERS.
+# Substitutes KFEAT_RELEASE, KFEAT_LINUX_OBJ, KFEAT_MAKE_ARGS, KFEAT_O2IB, KFEAT_CPPFLAGS and
+# KFEAT_SYMVERS.
 AC_DEFUN([KFEAT_CONFIGURE],
 [AC_PREREQ([2.69])dnl
 m4_pattern_forbid([^KFEAT_CONFIGURE$])dnl
@@ -52,6 +53,7 @@ AS_IF([test $kfeat_status -ne 0],
 . ./kfeat.sh
 AC_SUBST([KFEAT_RELEASE])dnl
 AC_SUBST([KFEAT_LINUX_OBJ])dnl
+AC_SUBST([KFEAT_MAKE_ARGS])dnl
 AC_SUBST([KFEAT_O2IB])dnl
 AC_SUBST([KFEAT_CPPFLAGS])dnl
 AC_SUBST([KFEAT_SYMVERS])dnl

@@ -13,5 +13,5 @@ endif()
 # Kbuild builds beside the sources, so they are copied to the build folder.
 configure_file(Kbuild "${module}/Kbuild" COPYONLY)
 configure_file(reject.c "${module}/reject.c" COPYONLY)
-add_custom_target(reject ALL COMMAND make -C "${KFEAT_LINUX_OBJ}" "M=${module}" modules VERBATIM)
+add_custom_target(reject ALL COMMAND make ${KFEAT_MAKE_ARGS} "M=${module}" modules VERBATIM)
 add_dependencies(reject features)

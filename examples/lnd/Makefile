@@ -5,12 +5,6 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 KFEAT ?= $(if $(shell command -v kfeat),kfeat,no)
 O2IB ?= yes
 
-# Kbuild ignores make's default CC and the environment's, so kfeat must too. ARCH, CROSS_COMPILE,
-# LLVM and KCFLAGS reach both through the environment.
-ifeq ($(origin CC),command line)
-toolchain := 'CC=$(CC)'
-endif
-
 # Where there is no kfeat, the script that it exported asks the same questions.
 ifeq ($(KFEAT),no)
 configure := KFEAT=no $(SHELL) ./kfeat-configure
@@ -20,13 +14,14 @@ endif
 
 .PHONY: modules configure script clean
 
+# kfeat.mk runs Kbuild with the kernel and the compiler that the probes had.
 modules: configure
-	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
+	$(MAKE) -f kfeat.mk modules
 
 # This runs every time, so that the answers follow KDIR, O2IB and the compiler. kfeat caches its
 # work, and leaves alone a file that would not change.
 configure:
-	+$(configure) --with-linux $(KDIR) --with-o2ib $(O2IB) $(toolchain) $(KFEAT_ARGS)
+	+$(configure) --with-linux $(KDIR) --with-o2ib $(O2IB) $(KFEAT_ARGS)
 
 # For the maintainer, after a change to the probes. CI passes KFEAT_ARGS=--check.
 script:

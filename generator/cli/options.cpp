@@ -59,7 +59,13 @@ TargetOptions TargetFlags::resolve() const {
   if (without_o2ib) resolved.o2ib = "no";
   resolved.o2ib_errata = options.o2ib_errata || !get_env(kErrataVariable).empty();
   resolved.make = parse_make_variables(variables);
-  resolved.make.merge(project_make_variables());
+  Variables defaults = project_make_variables();
+  for (const auto& [name, value] : outer_make_variables(current_environment())) {
+    if (resolved.make.contains(name)) continue;
+    const bool recorded = has(toolchain_variables(), name) || defaults.contains(name);
+    (recorded ? resolved.make : resolved.unrecorded_make)[name] = value;
+  }
+  resolved.make.merge(defaults);
   return resolved;
 }
 

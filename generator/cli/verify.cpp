@@ -136,6 +136,10 @@ Exit run_verify(Parser& parser, Console& console) {
   const auto context = run_flags.open(console);
   const ModuleFile module = ModuleFile::read(user_path(file), *context);
   Target target(target_flags.resolve(), *context);
+  for (const auto& extra : target.extra_symvers()) {
+    const auto is_it = [&](const std::string& given) { return same_file(user_path(given), extra); };
+    if (std::ranges::none_of(more_symvers, is_it)) more_symvers.push_back(extra);
+  }
   const fs::path symvers = target.kernel().objects / "Module.symvers";
   const bool has_symvers = target.uses_symvers() && is_file(symvers);
   if (!has_symvers && !kabi) {

@@ -121,35 +121,94 @@ Command Compiler::kbuild_command(const CompileJob& job, const fs::path& folder,
 
 void Compiler::submit(const CompileJob& job, Callback done, std::function<void()> on_fault) {
   context_.on_cache_miss();
+  start({job, std::move(done), std::move(on_fault)});
+}
+
+void Compiler::start(Attempt attempt) {
+  const CompileJob& job = attempt.job;
   const fs::path folder = context_.scratch().make_folder();
   constexpr std::array kSuffixes = {".i", ".o", ".h.gch", ".o"};
   const fs::path output =
       folder / fmt::format("{}{}", kProbeStem, kSuffixes.at(static_cast<size_t>(job.stage)));
-  const bool through_kbuild = kbuild_ != nullptr && !job.preprocessed;
-  const auto finish = [=, this, done = std::move(done),
-                       on_fault = std::move(on_fault)](const Finished& run) {
-    if (job.to_standard_output) write_file(output, run.out);
-    Compiled compiled{output, parse_diagnostics(run.err), read_dependencies(folder, toolchain_),
-                      run.ok()};
-    compiled.diagnostics.has_markers = job.has_markers;
-    const std::string fault = fault_of(run, job, compiled, toolchain_, through_kbuild ? 2 : 1);
-    if (!fault.empty() && on_fault) return on_fault();
-    if (!fault.empty()) {
-      throw broken("the compiler {}\nfix: {}\ncommand: {}", fault, advice_for(run),
-                   shell_command(include_lines(included_headers(job.source)), job.flags));
-    }
-    // A warning that -Werror has left alone does not decide.
-    if (toolchain_.werror)
-      std::erase_if(compiled.diagnostics.errors, [](const auto& error) { return error.warning; });
-    // After a success, whatever looks like an error is only text that a message of the source
-    // quotes.
-    if (run.ok())
-      std::erase_if(compiled.diagnostics.errors, [](const auto& error) { return !error.warning; });
-    done(compiled);
+  Command command = kbuild_ != nullptr && !job.preprocessed ? kbuild_command(job, folder, output)
+                                                            : direct_command(job, folder, output);
+  context_.runner.submit(std::move(command), [=, this, attempt = std::move(attempt)](
+                                                 const Finished& run) mutable {
+    if (attempt.job.to_standard_output) write_file(output, run.out);
+    finish(std::move(attempt), run,
+           {output, parse_diagnostics(run.err), read_dependencies(folder, toolchain_), run.ok()});
+  });
+}
+
+// Some trees run the compiler through a script that fails on any warning. If all that decides has
+// been heard, the job is silenced to get its output. Otherwise that one warning is turned off.
+// Returns false if neither can be done.
+bool Compiler::get_past_wrapper(Attempt& attempt, const Diagnostics& said) const {
+  CompileJob& job = attempt.job;
+  if (said.last_warning.empty() || attempt.before_silence ||
+      !std::ranges::all_of(said.errors, &Diagnostic::warning))
+    return false;
+  const bool heard = said.reached_end || job.stage == Stage::preprocess ||
+                     job.stage == Stage::precompile ||
+                     std::ranges::any_of(said.errors, &Diagnostic::after_includes);
+  if (heard && !toolchain_.werror) {
+    attempt.before_silence = said;
+    job.has_markers = false;
+    job.flags.emplace_back("-w");
+    return true;
+  }
+  const size_t tag = said.last_warning.rfind(" [-W");
+  if (tag == std::string::npos) return false;
+  const std::string name = said.last_warning.substr(tag + 4);
+  const std::string flag = "-Wno-" + name.substr(0, name.find_first_of("=]"));
+  if (has(job.flags, flag)) return false;
+  job.flags.push_back(flag);
+  return true;
+}
+
+// Whether the first error is a header's own, or says that a header is missing which is there now.
+bool Compiler::has_failed_in_header(const CompileJob& job, const Diagnostics& said) const {
+  const auto error = std::ranges::find(said.errors, false, &Diagnostic::warning);
+  if (error == said.errors.end() || !job.main_file.empty()) return false;
+  const auto opened_it = [&](const auto& entry) { return entry.first == error->file; };
+  const auto is_there = [&](const std::string& name) {
+    return toolchain_.find_header(name).has_value();
   };
-  context_.runner.submit(
-      through_kbuild ? kbuild_command(job, folder, output) : direct_command(job, folder, output),
-      finish);
+  return !error->after_includes || std::ranges::any_of(said.opened, opened_it) ||
+         std::ranges::any_of(said.missing, is_there);
+}
+
+void Compiler::finish(Attempt attempt, const Finished& run, Compiled compiled) {
+  const CompileJob& job = attempt.job;
+  Diagnostics& said = compiled.diagnostics;
+  said.has_markers = job.has_markers;
+  if (has(said.missing, fs::path(job.precompiled).replace_extension().native())) {
+    takes_precompiled_headers_ = false;
+    said.fault = "it does not find a precompiled header";
+  }
+  const int failure_code = kbuild_ != nullptr && !job.preprocessed ? 2 : 1;
+  if (run.code == failure_code && get_past_wrapper(attempt, said)) return start(std::move(attempt));
+  const std::string fault = fault_of(run, job, compiled, toolchain_, failure_code);
+  if (!fault.empty() && attempt.on_fault) return attempt.on_fault();
+  if (!fault.empty()) {
+    throw broken("the compiler {}\nfix: {}\ncommand: {}", fault, advice_for(run),
+                 shell_command(include_lines(included_headers(job.source)), job.flags));
+  }
+  // A header may be away for a moment, during a package upgrade or on a network mount.
+  if (!run.ok() && !attempt.before_silence && has_failed_in_header(job, said) &&
+      !std::exchange(attempt.repeated, true))
+    return start(std::move(attempt));
+  // After a success, whatever looks like an error is only text that a message of the source quotes.
+  if (run.ok()) std::erase_if(said.errors, [](const auto& error) { return !error.warning; });
+  if (attempt.before_silence) {
+    for (auto& error : said.errors) error.after_includes = error.after_parsing = true;
+    append(attempt.before_silence->errors, said.errors);
+    said = std::move(*attempt.before_silence);
+  }
+  // A warning that -Werror has left alone does not decide.
+  if (toolchain_.werror)
+    std::erase_if(said.errors, [](const auto& error) { return error.warning; });
+  attempt.done(compiled);
 }
 
 std::string Compiler::shell_command(std::string_view source, const Strings& flags) const {

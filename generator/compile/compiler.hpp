@@ -50,10 +50,26 @@ class Compiler {
   /// Queues the job on the runner. A fault is thrown as `broken` from the runner's `wait`, unless
   /// there is an `on_fault` to call instead.
   void submit(const CompileJob& job, Callback done, std::function<void()> on_fault = nullptr);
+  /// False once the compiler has failed to find a precompiled header, as it does under distcc.
+  bool takes_precompiled_headers() const { return takes_precompiled_headers_; }
   /// A shell line that compiles the source with these further flags, and needs no temporary file.
   std::string shell_command(std::string_view source, const Strings& flags) const;
 
  private:
+  /// A job on its way, which may take more than one run of the compiler.
+  struct Attempt {
+    CompileJob job;
+    Callback done;
+    std::function<void()> on_fault;
+    bool repeated = false;  ///< It has been run again because a header failed.
+    /// What the compiler said before the job was given -w, to get it past a wrapper.
+    std::optional<Diagnostics> before_silence;
+  };
+
+  void start(Attempt attempt);
+  void finish(Attempt attempt, const Finished& run, Compiled compiled);
+  bool get_past_wrapper(Attempt& attempt, const Diagnostics& said) const;
+  bool has_failed_in_header(const CompileJob& job, const Diagnostics& said) const;
   Command direct_command(const CompileJob& job, const fs::path& folder,
                          const fs::path& output) const;
   Command kbuild_command(const CompileJob& job, const fs::path& folder,
@@ -64,6 +80,7 @@ class Compiler {
   Context& context_;
   Strings own_flags_;  ///< The flags that kfeat adds to every compile.
   Strings flags_;      ///< The target's flags without the unwanted ones, and then `own_flags_`.
+  bool takes_precompiled_headers_ = true;
 };
 
 }  // namespace kfeat

@@ -8,7 +8,8 @@
 namespace kfeat {
 namespace {
 
-std::string without_escapes(std::string_view line) {
+// Without colours and links, and with plain quotes: a distcc server speaks in its own locale.
+std::string plain_text(std::string_view line) {
   std::string text;
   for (size_t i = 0; i < line.size(); ++i) {
     if (line[i] != '\033') {
@@ -19,7 +20,7 @@ std::string without_escapes(std::string_view line) {
       i = std::min(line.find_first_of("mK", i), line.size());
     }
   }
-  return text;
+  return replace_all(replace_all(text, "\u2018", "'"), "\u2019", "'");
 }
 
 // "file:12:5" or "file:12" gives "file"; a program's name gives nothing.
@@ -81,6 +82,7 @@ void read_line(const std::string& line, Diagnostics& found, bool& in_error) {
     const std::string_view message = std::string_view(line).substr(at + kind.size());
     const std::string_view missing = missing_header(message);
     const size_t known = found.errors.size();
+    if (kind == ": warning: " || kind == ": Warning: ") found.last_warning = line;
     if (kind == ": warning: ") {
       if (!file.empty() && is_deciding_warning(message)) found.errors.push_back({file, line, true});
     } else if (kind == ": Error: " || message.starts_with("unterminated argument list") ||
@@ -119,11 +121,21 @@ Diagnostics parse_diagnostics(std::string_view output) {
       found.opened.emplace_back(line.substr(depth + 1), includers.back());
       includers.push_back(found.opened.back().first);
     } else {
-      const std::string text = without_escapes(line);
-      if (is_marker(text, "kfeat: snippet") && !std::exchange(after_includes, true))
-        found.opened_by_includes = found.opened.size();
+      const std::string text = plain_text(line);
+      if (is_marker(text, "kfeat: snippet")) {
+        if (!std::exchange(after_includes, true)) found.opened_by_includes = found.opened.size();
+        // Under distcc, clang prints the markers when it preprocesses, and again when it compiles.
+        if (std::exchange(found.reached_end, false)) {
+          for (auto& error : found.errors) {
+            if (error.after_parsing) error.after_includes = error.after_parsing = false;
+          }
+        }
+      }
       found.reached_end = found.reached_end || is_marker(text, "kfeat: end");
-      if (is_marker(text, "kfeat: ")) continue;
+      if (is_marker(text, "kfeat: ")) {
+        if (contains(text, ": warning: ")) found.last_warning = text;
+        continue;
+      }
       if (text.ends_with(':') &&
           (contains(text, ": In function ") || contains(text, ": At top level")))
         function = contains(text, "'") ? split(text, '\'')[1] : "";
@@ -131,8 +143,12 @@ Diagnostics parse_diagnostics(std::string_view output) {
       read_line(text, found, in_error);
       if (found.errors.size() == known) continue;
       found.errors.back().function = function;
-      found.errors.back().after_includes = after_includes;
+      found.errors.back().after_includes =
+          after_includes || found.errors.back().file.starts_with(kQueryLabel);
       found.errors.back().after_parsing = found.reached_end;
+      // distcc runs the preprocessor first, whose errors so come once before the marker as well.
+      if (after_includes && !found.errors[0].after_includes && found.errors[0].line == text)
+        found.errors.erase(found.errors.begin());
     }
   }
   return found;

@@ -9,6 +9,8 @@ namespace kfeat {
 /// the end of the file, and shows that no message was lost.
 constexpr std::string_view kSnippetMarker = "#pragma message \"kfeat: snippet\"\n";
 constexpr std::string_view kEndMarker = "#pragma message \"kfeat: end\"\n";
+/// How the file names begin that `#line` gives to snippets.
+constexpr std::string_view kQueryLabel = "kfeat-probe-";
 
 struct Diagnostic {
   std::string file;  ///< Empty if the message has no place in a source.
@@ -38,6 +40,7 @@ struct Diagnostics {
   std::string assembler_error;
   /// The names of the headers that were not found.
   Strings missing;
+  std::string last_warning;  ///< Harmless or not; empty if there was none.
 };
 
 /// Reads the output of gcc, clang or their assemblers, in the C locale, with or without make's.

@@ -65,6 +65,7 @@ std::vector<Strings> plan_headers(const std::vector<HeaderUser>& users,
 }
 
 const Precompiled* Precompiler::find(const HeaderUser& user) const {
+  if (!compiler_.takes_precompiled_headers()) return nullptr;
   for (size_t count = built_.empty() ? 0 : user.includes.size(); count > 0; --count) {
     const auto found = built_.find(first(user.includes, count));
     if (found != built_.end() && (found->second.debug_info || !user.debug_info))
@@ -77,7 +78,8 @@ void Precompiler::prepare(std::vector<HeaderUser> users) {
   // A gcc plugin keeps state, such as shuffled structure layouts, that a header would not carry.
   const bool has_plugin = std::ranges::any_of(
       compiler_.flags(), [](const std::string& flag) { return flag.starts_with("-fplugin="); });
-  const auto planned = plan_headers(users, tried_, has_plugin ? 0 : kMostHeaders - tried_.size());
+  const bool possible = !has_plugin && compiler_.takes_precompiled_headers();
+  const auto planned = plan_headers(users, tried_, possible ? kMostHeaders - tried_.size() : 0);
   tried_.insert(planned.begin(), planned.end());
   std::map<Strings, std::vector<HeaderUser>> waiting;
   std::vector<HeaderUser> ready;

@@ -305,11 +305,10 @@ void Engine::submit(const CompileJob& job, Compiler::Callback done) {
 
 void Engine::notice_dropped_werror(const Probes& probes) {
   for (const std::string name : {"KCFLAGS", "CFLAGS"}) {
-    const Variables& given = target_.options().make;
     const auto affected = [&](const Probe& probe) {
-      return !probe.werror && probe.user.has_value() == (name == "CFLAGS");
+      return !probe.adds_werror && probe.user.has_value() == (name == "CFLAGS");
     };
-    if (has(words(given.contains(name) ? given.at(name) : get_env(name)), "-Werror") &&
+    if (has(words(make_value(target_.options().make, name)), "-Werror") &&
         std::ranges::any_of(probes, affected)) {
       context_.console.notice(
           fmt::format("the -Werror in {} does not apply to probes; give a probe werror = true if "
@@ -393,6 +392,7 @@ TargetInfo Engine::describe_target() {
   TargetInfo info{kernel.release, kernel.arch(),    toolchain.source_tree,
                   kernel.objects, toolchain.banner, target_.kbuild().variables()};
   info.user_compiler = user_compiler;
+  info.make_args = target_.kbuild().arguments();
   info.release_header = is_file(kernel.objects / "include/generated/utsrelease.h")
                             ? "generated/utsrelease.h"
                             : "linux/utsrelease.h";

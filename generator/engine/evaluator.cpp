@@ -85,6 +85,14 @@ void ProbeEvaluator::prove_includes(const Probe& probe, const Strings& includes)
   proved_.insert(includes);
 }
 
+const std::string& ProbeEvaluator::snippet_error(const CompileError& error) {
+  if (!error.in_includes) return error.message;
+  throw broken(
+      "headers that compile now failed a moment ago: {}\nfix: try again; a package upgrade or a "
+      "network mount can cause this",
+      error.message);
+}
+
 void ProbeEvaluator::report_kernel_headers(const Strings& includes) {
   if (target_ == nullptr || !target_->stack().ofed ||
       std::ranges::none_of(includes, is_rdma_header))
@@ -121,7 +129,7 @@ Result ProbeEvaluator::check(const Probe& probe) {
         !queries_.need(same_type_query(query.includes, type, probe.signature)).error)
       return Result::yes();
   }
-  return Result::no(describe_no(probe), result->error->message);
+  return Result::no(describe_no(probe), snippet_error(*result->error));
 }
 
 Result ProbeEvaluator::function(const Probe& probe) {
@@ -141,7 +149,8 @@ Result ProbeEvaluator::function(const Probe& probe) {
   Result result = Result::yes(probe.kind == Kind::arity ? std::to_string(arity.parameters) : "");
   if (declared != nullptr && declared->error) {
     if (query.needs_dwarf() && declared->error->in_header) prove_debug_info();
-    result = Result::no(describe_no(probe), declared->error->message);
+    prove_includes(probe, query.includes);
+    result = Result::no(describe_no(probe), snippet_error(*declared->error));
   } else if (probe.kind == Kind::function_args && !arity.accepts(probe.args)) {
     result = Result::no(takes(probe.subject, arity));
   } else if (probe.kind == Kind::function_args && macro.arity) {
@@ -184,7 +193,11 @@ Result ProbeEvaluator::macro_arguments(const Probe& probe, const MacroQuery::Res
   for (const auto& call : calls) {
     if (call.has_gap) return refuse(fmt::format("leaves an argument of {}() empty", call.callee));
     const auto& callee = queries_.need(parameters_query(includes, call.callee));
-    if (callee.error && callee.error->in_header) prove_debug_info();
+    if (callee.error && callee.error->in_header) {
+      prove_debug_info();
+      prove_includes(probe, includes);
+      snippet_error(*callee.error);
+    }
     if (!callee.error && !callee.arity.accepts(call.arguments)) {
       return refuse(
           fmt::format("passes on {}, but {}", call.arguments, takes(call.callee, callee.arity)));
@@ -211,9 +224,11 @@ Result ProbeEvaluator::program(const Probe& probe) {
     // Headers may need the macros that come before them, so they pass if they compile either way.
     ProgramQuery control{
         .includes = includes, .defines = query.defines, .defines_at = query.defines_at};
-    if (query.defines.empty() || queries_.need(std::move(control)).error)
-      prove_includes(probe, includes);
-    return Result::no("it does not compile", result.error->message);
+    const bool defines_break_them =
+        !query.defines.empty() && queries_.need(std::move(control)).error;
+    if (query.defines.empty() || defines_break_them) prove_includes(probe, includes);
+    return Result::no("it does not compile",
+                      defines_break_them ? result.error->message : snippet_error(*result.error));
   }
   if (const auto error = silenced_error(query))
     return Result::no("it does not compile", error->message);

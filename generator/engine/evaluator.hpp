@@ -49,6 +49,9 @@ class ProbeEvaluator {
   /// Throws `broken` unless the includes compile without a snippet. No "no" is believed before
   /// that.
   void prove_includes(const Probe& probe, const Strings& includes);
+  /// The text of a snippet's error, once its includes are proved. Throws `broken` if the error lay
+  /// in those includes, since they then failed for a passing reason.
+  static const std::string& snippet_error(const CompileError& error);
   /// Throws `broken` unless this toolchain can say both yes and no.
   void check_canaries();
 

@@ -23,7 +23,8 @@ Result try_stack(const Probe& probe, ProbeEvaluator& evaluator, QueryScheduler& 
   const auto& error = queries.need(query).error;
   if (!error) return Result::yes();
   evaluator.prove_includes(probe, query.includes);
-  return Result::no("its headers lack rdma_destroy_id() or the basic types", error->message);
+  return Result::no("its headers lack rdma_destroy_id() or the basic types",
+                    ProbeEvaluator::snippet_error(*error));
 }
 
 }  // namespace

@@ -80,6 +80,10 @@ Assignments engine_constants() {
   constants.list("unwanted_flags_with_werror", unwanted_flag_patterns(true));
   constants.list("dropped_variables", outer_build_variables());
   constants.list("kbuild_variables", kbuild_variables());
+  constants.list("toolchain_variables", toolchain_variables());
+  constants.text("watched_flag_tests", kWatchedFlagTests);
+  constants.text("flag_test_fault", kFlagTestFault);
+  constants.text("landmark_exports", kLandmarkExports);
   constants.list("core_rdma_headers", core_rdma_headers());
   constants.list("c_keywords", c_keywords());
   constants.text("supplied_symbols", kSuppliedSymbols);

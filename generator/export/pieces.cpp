@@ -29,7 +29,8 @@ std::string name_filters(std::string text) {
     }
     text.replace(bar, shown.size(), filters);
   }
-  return text;
+  // The script gives these as one text, already quoted for the shell.
+  return replace_all(text, "'@{make_args|make}'", "@{make_args|make}");
 }
 
 // The four digits of a variant of kfeat.mk say whether it has a prefix, an OFED, its compat header,
@@ -49,6 +50,7 @@ Json make_data(const std::string& variant) {
                        {"prefix", variant[0] == '1' ? mark("prefix") : ""},
                        {"target", Json::object({{"release", mark("release")},
                                                 {"linux_obj", mark("linux_obj")},
+                                                {"make_args", Strings{mark("make_args")}},
                                                 {"o2ib", o2ib}})},
                        {"results", Json::object()},
                        {"defines", Strings()}});

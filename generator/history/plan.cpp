@@ -6,11 +6,11 @@
 #include "drift/name_lookup.hpp"
 #include "matrix/axes.hpp"
 #include "matrix/names.hpp"
-#include "matrix/versions.hpp"
 #include "probe/catalogue.hpp"
 #include "report/report_json.hpp"
 #include "trees/kernel.hpp"
 #include "trees/packages.hpp"
+#include "trees/release_order.hpp"
 #include "trees/stack.hpp"
 
 namespace kfeat {

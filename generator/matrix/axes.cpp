@@ -3,7 +3,6 @@
 #include <fnmatch.h>
 #include <glob.h>
 
-#include <cstring>
 #include <set>
 
 #include "binary/archive.hpp"
@@ -11,6 +10,7 @@
 #include "trees/kernel.hpp"
 #include "trees/ofed.hpp"
 #include "trees/packages.hpp"
+#include "trees/release_order.hpp"
 
 namespace kfeat {
 namespace {
@@ -25,8 +25,11 @@ Strings matches(const std::string& pattern, const fs::path& base) {
   for (size_t i = 0; i < found.gl_pathc; ++i)
     paths.push_back(fs::path(found.gl_pathv[i]).lexically_normal());
   globfree(&found);
-  std::ranges::sort(
-      paths, [](const auto& a, const auto& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
+  // The version is sought in what the pattern's first wildcard stands for, and in what follows.
+  const std::string typed = (base / user_path(pattern)).lexically_normal();
+  const size_t fixed = typed.rfind('/', typed.find_first_of("*?[", base.native().size())) + 1;
+  sort_by_release(
+      paths, [&](const std::string& path) { return path.substr(std::min(fixed, path.size())); });
   return paths;
 }
 

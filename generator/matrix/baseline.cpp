@@ -3,7 +3,7 @@
 #include <set>
 
 #include "drift/change.hpp"
-#include "matrix/versions.hpp"
+#include "trees/release_order.hpp"
 
 namespace kfeat {
 namespace {
@@ -31,7 +31,7 @@ const Cell* find_predecessor(const Cell& cell, const std::vector<const Cell*>& v
   const TargetInfo& target = cell.report.target;
   const auto likeness = [&](const Cell* old_cell) {
     const TargetInfo& before = old_cell->report.target;
-    const bool is_newer = version_order({{before.release}, {target.release}})[0] == 1;
+    const bool is_newer = is_older(target.release, before.release);
     return std::tuple(name_without_release(*old_cell) == name_without_release(cell),
                       before.make == target.make, !is_newer);
   };

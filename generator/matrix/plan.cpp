@@ -6,7 +6,7 @@
 #include "matrix/axes.hpp"
 #include "probe/catalogue.hpp"
 #include "targets/kbuild.hpp"
-#include "trees/errata.hpp"
+#include "trees/release_order.hpp"
 
 namespace kfeat {
 namespace {
@@ -117,7 +117,7 @@ class Planner {
              std::ranges::any_of(all, [&](const AxisValue& other) {
                return other.label == stack.label &&
                       are_errata_of_one_minor(other.release, kernel.release) &&
-                      (other.release == kernel.release || other.release > stack.release);
+                      (other.release == kernel.release || is_older(stack.release, other.release));
              });
     });
     if (!stacks.empty()) return stacks;

@@ -4,12 +4,6 @@
 
 namespace kfeat {
 
-Strings assignments(const Variables& variables) {
-  Strings list;
-  for (const auto& [name, value] : variables) list.push_back(fmt::format("{}={}", name, value));
-  return list;
-}
-
 std::string fill_placeholders(std::string_view command, const Variables& values) {
   std::string filled;
   for (size_t i = 0; i < command.size(); ++i) {

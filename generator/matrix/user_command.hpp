@@ -6,9 +6,6 @@
 // `history`.
 namespace kfeat {
 
-/// The variables as `VAR=value` words.
-Strings assignments(const Variables& variables);
-
 /// The command with each `{key}` replaced by its value. The shell's own `${key}` is left alone.
 std::string fill_placeholders(std::string_view command, const Variables& values);
 

@@ -1,7 +1,5 @@
 #include "module/loader.hpp"
 
-#include <cstring>
-
 #include "binary/elf.hpp"
 #include "compile/compiler.hpp"
 #include "compile/header_dependencies.hpp"
@@ -9,6 +7,7 @@
 #include "process/shell.hpp"
 #include "support/record.hpp"
 #include "targets/flags.hpp"
+#include "trees/release_order.hpp"
 
 namespace kfeat {
 namespace {
@@ -113,7 +112,7 @@ Rule opposite(Rule rule) {
 }  // namespace
 
 bool Loader::is_at_least(const char* version) const {
-  return strverscmp(kernel.release.c_str(), version) >= 0;
+  return compare_as_rpm(kernel.release, version) >= 0;
 }
 
 std::string Loader::rebuild_advice() const {
@@ -131,6 +130,10 @@ RhelVersion rhel_version(const Kernel& kernel) {
 }
 
 Loader inspect_loader(Target& target, Context& context) {
+  if (const std::string& doubt = target.kernel().other_release; !doubt.empty()) {
+    throw broken("cannot tell whether a module loads: {}\nfix: install the kernel's own headers",
+                 doubt);
+  }
   const LoaderHeaders headers = read_loader_headers(target.toolchain(), context);
   Loader loader{target.kernel(), headers.vermagic, headers.module_size, headers.percpu_reserve};
   const Kernel& kernel = loader.kernel;

@@ -2,8 +2,6 @@
 
 #include <fnmatch.h>
 
-#include <cstring>
-
 #include "module/conflicts.hpp"
 #include "module/file_rules.hpp"
 
@@ -175,7 +173,7 @@ void Verifier::check_crc(const ModuleFile& module, const std::string& symbol,
   } else if (recorded == versions.crcs.end()) {
     const std::string message = "no symbol version for " + symbol;
     // Linux 4.9 made this a warning.
-    if (strverscmp(kernel_.release.c_str(), "4.9") >= 0) return found.notes.push_back(message);
+    if (loader_.is_at_least("4.9")) return found.notes.push_back(message);
     found.problems.push_back(
         {"crc", symbol, message, loader_.rebuild_advice() + ", with its Module.symvers in place"});
   } else if (recorded->second != provider.entry.crc) {

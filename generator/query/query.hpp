@@ -16,9 +16,10 @@ namespace kfeat {
 /// The first error of a compile that failed.
 struct CompileError {
   std::string message;
-  bool in_header = false;  ///< It lies in a header, and not in the query's own lines.
+  bool in_header = false;    ///< It lies in a header, and not in the query's own lines.
+  bool in_includes = false;  ///< It came before the compiler had reached the query's own lines.
 
-  static auto fields(auto& e) { return std::tie(e.message, e.in_header); }
+  static auto fields(auto& e) { return std::tie(e.message, e.in_header, e.in_includes); }
 };
 
 /// Is this header on the include path?

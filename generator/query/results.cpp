@@ -62,13 +62,23 @@ std::vector<ProgramQuery::Result> read_results(const std::vector<ProgramQuery>& 
 
 Strings target_headers_opened(const ProgramQuery& program, const Diagnostics& said,
                               const Toolchain& toolchain) {
+  Strings named;
   Strings beside;
   for (const auto& reference : header_references(program.text)) {
+    if (!reference.name.empty()) named.push_back(reference.name);
     if (reference.form == HeaderReference::Form::quoted)
       beside.push_back(program.folder / reference.name);
   }
+  // Under distcc the whole list comes before the marker, so the names in the text show its start.
+  const auto is_named = [&](const std::pair<std::string, std::string>& entry) {
+    const std::string name = toolchain.header_name(entry.first);
+    return entry.second.empty() && !has(program.includes, name) &&
+           (has(named, name) || has(beside, entry.first));
+  };
+  const auto first_named =
+      static_cast<size_t>(std::ranges::find_if(said.opened, is_named) - said.opened.begin());
   Strings files;
-  for (size_t i = said.opened_by_includes; i < said.opened.size(); ++i) {
+  for (size_t i = std::min(said.opened_by_includes, first_named); i < said.opened.size(); ++i) {
     const std::string& file = said.opened[i].first;
     const bool own = has(beside, file) ||
                      (is_within(file, program.folder) && toolchain.header_name(file).empty());

@@ -8,7 +8,6 @@
 namespace kfeat {
 namespace {
 
-constexpr std::string_view kQueryLabel = "kfeat-probe-";
 constexpr std::string_view kOutputLabel = "kfeat-output-";
 constexpr std::string_view kCheckFunction = "__kfeat_check_";
 constexpr std::string_view kFrameLine = "#line 1 \"kfeat-frame.c\"\n";
@@ -284,7 +283,7 @@ CompileError to_error(const Diagnostic& diagnostic) {
   const bool own = part == Place::Part::query || part == Place::Part::output;
   const bool labelled = own && diagnostic.file.starts_with("kfeat-");
   return {labelled ? replace_all(diagnostic.line, diagnostic.file, "probe.c") : diagnostic.line,
-          !own};
+          !own, !diagnostic.after_includes};
 }
 
 std::string value_section(size_t index) {

@@ -24,6 +24,7 @@ TargetInfo target_from_json(const Json& json) {
   target.compat_flags = texts_at(o2ib, "compat_flags");
   target.symvers = text_at(o2ib, "symvers");
   target.user_compiler = text_at(json, "user_compiler");
+  target.make_args = texts_at(json, "make_args");
   target.release_header = text_at(json, "release_header");
   target.quoted_namespaces = text_at(json, "quoted_namespaces") == "true";
   return target;
@@ -142,6 +143,7 @@ Json to_json(const TargetInfo& target) {
                        {"compiler", target.compiler},
                        {"user_compiler", text_or_null(target.user_compiler)},
                        {"make", target.make},
+                       {"make_args", target.make_args},
                        {"release_header", target.release_header},
                        {"quoted_namespaces", target.quoted_namespaces},
                        {"o2ib", o2ib}});

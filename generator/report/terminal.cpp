@@ -1,5 +1,7 @@
 #include "report/terminal.hpp"
 
+#include "process/shell.hpp"
+
 namespace kfeat {
 
 Colour colour_of(Answer answer) {
@@ -14,6 +16,10 @@ void print_target(const TargetInfo& target, Console& console) {
                             target.objects));
   console.print(fmt::format("RDMA stack  {}", target.describe_stack()));
   console.print(fmt::format("compiler    {}", target.compiler));
+  Strings variables;
+  for (const auto& [name, value] : target.make)
+    variables.push_back(fmt::format("{}={}", name, value));
+  if (!variables.empty()) console.print("build with  " + shell_join(variables));
 }
 
 void print_answers(const Report& report, Console& console) {

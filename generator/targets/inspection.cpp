@@ -149,9 +149,9 @@ void inspect_compiler(Toolchain& toolchain, Inputs& inputs, Context& context) {
   std::array<Finished, 2> runs;
   for (size_t i = 0; i < runs.size(); ++i) {
     Strings arguments = without_forced_includes(without_unwanted_flags(toolchain.flags));
-    append(arguments,
-           i == 0 ? Strings{"-E", "-P", "-v"} : Strings{"-###", "-c", "-o", folder / "kfeat.o"});
-    arguments.push_back(folder / "kfeat.c");
+    // distcc would send a named source to another machine, whose programs and paths differ.
+    append(arguments, i == 0 ? Strings{"-E", "-P", "-v", folder / "kfeat.c"}
+                             : Strings{"-###", "-c", "-o", folder / "kfeat.o", "-x", "c", "-"});
     commands[i] = compiler_command(toolchain, arguments, folder);
     context.runner.submit(commands[i], [&runs, i](Finished run) { runs[i] = std::move(run); });
   }

@@ -34,53 +34,38 @@ std::string make_unescape(std::string_view text) {
 
 }  // namespace
 
-const Strings& kbuild_variables() {
-  static const Strings names = words(
-      "NOSTDINC_FLAGS LINUXINCLUDE CLANG_FLAGS CFLAGS_MODULE SRCARCH KCONFIG_CONFIG quiet Q "
-      "KFEAT_CPPFLAGS");
-  return names;
-}
-
-const Strings& outer_build_variables() {
-  static const Strings names = words(
-      "MAKEFLAGS MFLAGS GNUMAKEFLAGS MAKELEVEL MAKEFILES MAKEOVERRIDES M MO O V C SUBDIRS "
-      "KBUILD_EXTMOD KBUILD_EXTMOD_OUTPUT KBUILD_SRC KBUILD_OUTPUT KBUILD_VERBOSE KBUILD_CHECKSRC "
-      "KBUILD_EXTRA_SYMBOLS KERNELRELEASE sub_make_done obj src srctree objtree srcroot "
-      "abs_srctree abs_objtree building_out_of_srctree VPATH PWD OLDPWD LANGUAGE "
-      "DEPENDENCIES_OUTPUT SUNPRO_DEPENDENCIES GCC_EXTRA_DIAGNOSTIC_OUTPUT");
-  return names;
-}
-
-Variables build_environment(Variables environment) {
-  const bool inside_kbuild =
-      environment.contains("sub_make_done") || environment.contains("objtree");
-  std::erase_if(environment, [&](const auto& entry) {
-    const std::string& name = entry.first;
-    return has(outer_build_variables(), name) || name.starts_with("LC_") ||
-           (inside_kbuild && (name.starts_with("KBUILD_") || has(kbuild_variables(), name)));
-  });
-  // Kbuild unsets LC_ALL again, and then LANG decides the language of diagnostics.
-  environment["LC_ALL"] = environment["LANG"] = "C";
-  environment["GCC_COLORS"] = "";
-  // ccache's direct mode misses a new header that shadows an old one, and probes never repeat.
-  environment["CCACHE_DISABLE"] = "1";
-  return environment;
-}
-
 std::shared_ptr<const Variables> tool_environment(const fs::path& temporary) {
   auto environment = std::make_shared<Variables>(build_environment(current_environment()));
   if (!temporary.empty()) (*environment)["TMPDIR"] = temporary;
   return environment;
 }
 
-Kbuild::Kbuild(const Kernel& kernel, const std::optional<Ofed>& ofed, Variables variables)
-    : variables_(std::move(variables)) {
+// A test may fail in silence if it is a pipeline, but a plain compile must say why it failed.
+const std::string_view kWatchedFlagTests =
+    "try-run=$(shell TMP=$$TMPDIR/flag-test TMPO=$$TMPDIR/flag-test.o; "
+    "if said=$$( ($(1)) 2>&1 >/dev/null ); then echo \"$(2)\"; else status=$$?; echo \"$(3)\"; "
+    "case $(if $(findstring |,$(1)),,$(if $(findstring /dev/null,$(1)),compile)):$$status:$$said "
+    "in "
+    "(*:129:*|*:1[3-9][0-9]:*|compile:1:|compile:126:*|*Killed*|*Terminated*|*'out of memory'*|"
+    "*'memory exhausted'*|*'Cannot allocate'*|*'No space left'*|*'Input/output error'*|"
+    "*'Stale file'*|*'temporarily unavailable'*|*'cannot execute'*) "
+    "echo \"error: Kbuild's test of a flag failed for another reason (status $$status):\" $$said "
+    ">&2;; "
+    "esac; fi)";
+
+Kbuild::Kbuild(const Kernel& kernel, const std::optional<Ofed>& ofed, Variables variables,
+               const Variables& unrecorded)
+    : arguments_{"-C", kernel.objects},
+      unrecorded_(assignments(unrecorded)),
+      for_probes_{std::string(kWatchedFlagTests)},
+      variables_(std::move(variables)) {
   choose_clang(kernel, variables_);
-  argv_ = {"make", "-C", kernel.objects};
-  if (!is_file(kernel.objects / "Makefile") && !kernel.source.empty()) {
-    argv_ = {"make", "-C", kernel.source, "O=" + kernel.objects.string()};
-  }
-  for (const auto& [name, value] : variables_) argv_.push_back(fmt::format("{}={}", name, value));
+  if (!is_file(kernel.objects / "Makefile") && !kernel.source.empty())
+    arguments_ = {"-C", kernel.source, "O=" + kernel.objects.string()};
+  append(arguments_, assignments(variables_));
+  // Once it is in the compile command, the user's -Werror cannot be told from the kernel's own.
+  if (Strings flags = words(make_value(variables_, "KCFLAGS")); std::erase(flags, "-Werror") > 0)
+    for_probes_.push_back("KCFLAGS=" + join(flags, " "));
   // The same two lines as in kfeat.mk. Only NOSTDINC_FLAGS precedes the kernel's include path,
   // and the compat header must follow the kernel's own forced includes.
   if (ofed) {
@@ -90,7 +75,9 @@ Kbuild::Kbuild(const Kernel& kernel, const std::optional<Ofed>& ofed, Variables 
 }
 
 Command Kbuild::command(const fs::path& folder, const std::string& goal) const {
-  Command make{.argv = argv_, .cwd = folder, .env = tool_environment(folder)};
+  Command make{.argv = {"make"}, .cwd = folder, .env = tool_environment(folder)};
+  append(make.argv, arguments_);
+  append(make.argv, unrecorded_);
   append(make.argv, {"M=" + folder.string(), goal});
   return make;
 }
@@ -103,11 +90,14 @@ Command Kbuild::prepare(const fs::path& folder, std::string_view source, std::st
   write_file(folder / "Kbuild", makefile);
   // RHEL 6 and 7 write here, and do not make the folder for a single object.
   fs::create_directory(folder / ".tmp_versions");
-  return command(folder, fmt::format("{}{}", kProbeStem, suffix));
+  Command make = command(folder, fmt::format("{}{}", kProbeStem, suffix));
+  make.argv.insert(make.argv.end() - 2, for_probes_.begin(), for_probes_.end());
+  return make;
 }
 
 Strings Kbuild::identity() const {
-  Strings parts = argv_;
+  Strings parts = arguments_;
+  append(parts, unrecorded_);
   parts.push_back(stack_rules_);
   return parts;
 }
@@ -130,36 +120,6 @@ std::optional<Strings> parse_cmd_file(std::string_view text, std::string_view so
 
 std::string make_escape(std::string_view text) {
   return replace_all(replace_all(text, "$", "$$"), "#", "\\#");
-}
-
-Variables parse_make_variables(const Strings& assignments) {
-  Variables variables;
-  for (const auto& word : assignments) {
-    const size_t equals = word.find('=');
-    const std::string name = word.substr(0, equals);
-    if (equals == std::string::npos || !is_identifier(replace_all(name, "-", "_"))) {
-      throw bad_input("'{}' is neither an option nor a VAR=value for Kbuild", word);
-    }
-    if (has(Strings{"M", "MO", "O", "SUBDIRS", "KBUILD_EXTMOD", "KBUILD_OUTPUT"}, name)) {
-      throw bad_input(
-          "{}= is kfeat's to set; name the trees with --with-linux and --with-linux-obj", name);
-    }
-    variables[name] = word.substr(equals + 1);
-  }
-  return variables;
-}
-
-Variables read_make_table(const Toml& table) {
-  Variables variables;
-  for (const auto& entry : table.entries()) {
-    const std::string value = entry.type == Toml::Type::integer ? entry.text : entry.string();
-    try {
-      variables.merge(parse_make_variables({entry.key + "=" + value}));
-    } catch (const Error& error) {
-      throw entry.error(error.what());
-    }
-  }
-  return variables;
 }
 
 }  // namespace kfeat

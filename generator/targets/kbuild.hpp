@@ -1,8 +1,7 @@
 #pragma once
 
 #include "process/runner.hpp"
-#include "support/environment.hpp"
-#include "support/toml.hpp"
+#include "targets/make_variables.hpp"
 #include "trees/kernel.hpp"
 #include "trees/ofed.hpp"
 
@@ -11,23 +10,24 @@ namespace kfeat {
 /// The name, without a suffix, of the one source file of a probe's module.
 constexpr const char* kProbeStem = "kfeat_probe";
 
-/// The variables by which an outer make or DKMS would steer Kbuild or the compiler.
-const Strings& outer_build_variables();
-/// What Kbuild exports to its recipes, and would take for the user's wishes, or add to twice.
-const Strings& kbuild_variables();
-
-/// The environment for make and the compiler: the user's, in the C locale, and without what an
-/// outer make, DKMS or Kbuild has left in it.
-Variables build_environment(Variables environment);
-/// That environment for this process, with `temporary` as TMPDIR unless it is empty.
+/// The `build_environment` of this process, with `temporary` as TMPDIR unless it is empty.
 std::shared_ptr<const Variables> tool_environment(const fs::path& temporary);
+
+/// A word for make's command line that replaces `try-run`, with which Kbuild tries optional flags.
+/// Kbuild's own drops a flag whenever the test fails. This one does too, but if the compiler was
+/// killed or gave no reason, it also prints a line that starts with `kFlagTestFault`.
+extern const std::string_view kWatchedFlagTests;
+constexpr std::string_view kFlagTestFault =
+    "error: Kbuild's test of a flag failed for another reason";
 
 /// Builds modules through the target's own Makefiles.
 class Kbuild {
  public:
   Kbuild() = default;
   /// `variables` are the user's VAR=value. For a kernel built by clang, clang is added to them.
-  Kbuild(const Kernel& kernel, const std::optional<Ofed>& ofed, Variables variables);
+  /// `unrecorded` are an outer make's, which count for the probes and stay out of the outputs.
+  Kbuild(const Kernel& kernel, const std::optional<Ofed>& ofed, Variables variables,
+         const Variables& unrecorded);
 
   /// The command that makes this goal of the module in `folder`.
   Command command(const fs::path& folder, const std::string& goal) const;
@@ -38,9 +38,14 @@ class Kbuild {
   /// Everything on the command line and in the Kbuild file that does not depend on the module.
   Strings identity() const;
   const Variables& variables() const { return variables_; }
+  /// What make needs, besides M= and a goal, to build as the probes are built: -C and the
+  /// variables.
+  const Strings& arguments() const { return arguments_; }
 
  private:
-  Strings argv_;
+  Strings arguments_;
+  Strings unrecorded_;
+  Strings for_probes_;  ///< The words that only a probe's make gets.
   std::string stack_rules_;
   Variables variables_;
 };
@@ -49,10 +54,5 @@ class Kbuild {
 std::optional<Strings> parse_cmd_file(std::string_view text, std::string_view source);
 /// Text that make passes on unchanged.
 std::string make_escape(std::string_view text);
-
-/// Parses `VAR=value` words for Kbuild.
-Variables parse_make_variables(const Strings& assignments);
-/// A TOML table of variables for Kbuild.
-Variables read_make_table(const Toml& table);
 
 }  // namespace kfeat

@@ -44,8 +44,9 @@ void take_command(Toolchain& toolchain, const Strings& command, const fs::path& 
   }
 }
 
-// `make --debug=v` names each Makefile that it reads, in every sub-make, found or not. Gives nothing
-// if the module's own Kbuild file is not among them, since this make then words that otherwise.
+// `make --debug=v` names each Makefile that it reads, in every sub-make, found or not. Gives
+// nothing if the module's own Kbuild file is not among them, since this make then words that
+// otherwise.
 std::optional<Inputs> makefile_inputs(std::string_view debug_output, const Toolchain& toolchain,
                                       const Kernel& kernel, const fs::path& folder) {
   Inputs inputs;
@@ -84,12 +85,18 @@ Toolchain query(const Kbuild& kbuild, const Kernel& kernel, Inputs& inputs, Cont
   context.on_cache_miss();
   const fs::path folder = context.scratch().make_folder();
   Command command = kbuild.prepare(folder, "", ".o", kReportRules);
-  const std::string shown = shell_join(command.argv);
+  const std::string shown = shell_join(kbuild.command(folder, command.argv.back()).argv);
   command.argv.emplace_back("--debug=v");
   const Finished made = context.runner.run(command);
   const std::string cc = reported(made.out, "cc");
   if (!made.ok())
     throw diagnose_kbuild_failure(made, shown, cc, kbuild.variables(), kernel, context);
+  if (const size_t at = made.err.find(kFlagTestFault); at != std::string::npos) {
+    throw broken(
+        "{}\nthe probes would lack a flag that the module gets\nfix: try again; if memory ran "
+        "out, with a lower -j\ncommand: {}",
+        first_line(made.err.substr(made.err.find(' ', at) + 1)), shown);
+  }
   // The output names the Makefiles that the cached command depends on, so none of it may be lost.
   if (reported(made.out, "cwd").empty() || reported(made.out, "end").empty()) {
     throw broken(

@@ -35,6 +35,26 @@ std::string kernel_folder(const std::string& typed, Context& context) {
   return packages.empty() ? typed : kernel_from_packages(packages, context).string();
 }
 
+// Takes O= and KBUILD_OUTPUT= out of the variables, and gives the object tree that is meant. As for
+// Kbuild, the second beats the first, and a relative path starts at the source.
+std::string take_objects_folder(TargetOptions& options, const fs::path& source) {
+  std::string word;
+  for (const char* name : {"O", "KBUILD_OUTPUT"}) {
+    if (const auto given = options.make.extract(name); given && !given.mapped().empty())
+      word = given.mapped();
+  }
+  if (word.empty() && options.linux_objects.empty() && !is_inside_kbuild(current_environment()) &&
+      is_folder(source) && release_of_tree(source).empty())
+    word = get_env("KBUILD_OUTPUT");
+  if (word.empty()) return options.linux_objects;
+  const fs::path folder = is_folder(source / word) ? source / word : user_path(word);
+  if (!options.linux_objects.empty() && !same_file(folder, user_path(options.linux_objects))) {
+    throw bad_input("O= or KBUILD_OUTPUT= names {}, which contradicts --with-linux-obj {}", word,
+                    options.linux_objects);
+  }
+  return folder;
+}
+
 std::string stack_folder(const TargetOptions& options, const Kernel& kernel, Context& context) {
   const std::string& typed = options.o2ib;
   const Strings packages = packages_in(typed);
@@ -46,8 +66,8 @@ std::string stack_folder(const TargetOptions& options, const Kernel& kernel, Con
 Target::Target(const TargetOptions& options, Context& context)
     : context_(context), options_(options) {
   if (!has_kernel()) return;
-  kernel_ = open_kernel(kernel_folder(options.linux_tree, context), options.linux_objects,
-                        context.console);
+  const std::string tree = kernel_folder(options.linux_tree, context);
+  kernel_ = open_kernel(tree, take_objects_folder(options_, user_path(tree)), context.console);
   stack_ =
       choose_stack({stack_folder(options, kernel_, context), options.o2ib_errata,
                     options.modules_root.empty() ? system_root() : user_path(options.modules_root)},
@@ -58,7 +78,7 @@ Target::Target(const TargetOptions& options, Context& context)
     kernel_as_ofed = stack_.ofed->path;
     stack_.ofed.reset();
   }
-  kbuild_ = Kbuild(kernel_, stack_.ofed, options.make);
+  kbuild_ = Kbuild(kernel_, stack_.ofed, options_.make, options_.unrecorded_make);
   if (!kernel_as_ofed.empty()) refuse_foreign_kernel(kernel_as_ofed);
   if (stack_.ofed && same_file(stack_.ofed->symvers(), kernel_.objects / "Module.symvers")) {
     throw broken(
@@ -114,21 +134,61 @@ bool Target::ofed_replaces(std::string_view module) {
   return module != "vmlinux" && ofed_modules_->contains(module_name(module));
 }
 
-// Building only the image, or only the modules, leaves a Module.symvers that lacks the other half.
+Strings Target::extra_symvers() const {
+  Strings files;
+  // Modpost runs in the object tree.
+  for (const auto& word : words(make_value(options_.make, "KBUILD_EXTRA_SYMBOLS"))) {
+    const fs::path file = kernel_.objects / word;
+    if (!stack_.ofed || !same_file(file, stack_.ofed->symvers())) files.push_back(file);
+  }
+  return files;
+}
+
+const Export* Target::find_extra_export(std::string_view symbol) {
+  for (const auto& file : extra_symvers()) {
+    if (!extra_symvers_.contains(file)) {
+      // A module that exports nothing leaves an empty file.
+      auto text = try_read(file);
+      if (!text || (!text->empty() && !text->ends_with('\n'))) {
+        throw broken(
+            "{} is {}, so whether {} is exported cannot be known\nfix: build that module first, "
+            "or take the file out of KBUILD_EXTRA_SYMBOLS",
+            file, text ? "cut short" : "missing", symbol);
+      }
+      extra_symvers_.try_emplace(file, std::move(*text), file);
+    }
+    if (const Export* entry = extra_symvers_.at(file).find(symbol)) return entry;
+  }
+  return nullptr;
+}
+
 void Target::require_whole_symvers(std::string_view symbol) {
-  const auto has_exporting_modules = [&] {
-    constexpr long kEnoughThatSomeExport = 20;
-    return std::ranges::count_if(kernel_.config.options(), [&](const std::string& option) {
-             return kernel_.config.value(option) == "m";
-           }) >= kEnoughThatSomeExport;
-  };
-  const Symvers& symvers = kernel_symvers();
-  if (symvers.lists_vmlinux() && (symvers.lists_modules() || !has_exporting_modules())) return;
+  const std::string gap = gap_in(kernel_symvers(), kernel_);
+  if (gap.empty()) return;
   throw broken(
-      "{} lists no symbol of {}, so whether {} is exported cannot be known\nfix: {}, or pass "
-      "--no-symvers to skip the probes that need it",
-      (kernel_.objects / "Module.symvers").string(),
-      symvers.lists_vmlinux() ? "any module" : "vmlinux", symbol, kWholeTreeAdvice);
+      "{} {}, so whether {} is exported cannot be known\nfix: {}, or pass --no-symvers to skip the "
+      "probes that need it",
+      (kernel_.objects / "Module.symvers").string(), gap, symbol, kWholeTreeAdvice);
+}
+
+// Each is run without arguments, so that it does nothing, or prints its usage and exits with 129.
+std::string Target::unusable_tool() {
+  const auto try_tools = [&](Inputs& inputs) -> Strings {
+    inputs.stamp("/etc/ld.so.cache");
+    for (const std::string name : {"scripts/mod/modpost", "tools/objtool/objtool"}) {
+      const fs::path tool = kernel_.objects / name;
+      inputs.stamp(tool);
+      if (name.starts_with("tools") && !path_exists(tool)) continue;
+      const Finished run =
+          context_.runner.run({{tool}, context_.scratch().path(), tool_environment("")});
+      if (run.exited() && (run.ok() || run.code > 127)) continue;
+      inputs.complete = false;
+      return {fmt::format("{} cannot run on this machine: {}", tool.string(),
+                          run.exited() ? first_error(run.err) : "it " + run.trouble)};
+    }
+    return {""};
+  };
+  return context_.cache.remember({"tree-tools", kernel_.objects}, try_tools).at(0);
 }
 
 ExportLookup Target::find_export(std::string_view symbol, bool gpl) {
@@ -136,6 +196,13 @@ ExportLookup Target::find_export(std::string_view symbol, bool gpl) {
   if (const Symvers* symvers = ofed_symvers()) found.entry = symvers->find(symbol);
   found.from_ofed = found.entry != nullptr;
   if (!found.from_ofed) found.entry = kernel_symvers().find(symbol);
+  bool replaced = found.entry != nullptr && stack_.ofed && !found.from_ofed &&
+                  ofed_replaces(found.entry->module);
+  if (const Export* extra =
+          found.entry == nullptr || replaced ? find_extra_export(symbol) : nullptr) {
+    found.entry = extra;
+    replaced = false;
+  }
   if (found.entry == nullptr) {
     require_whole_symvers(symbol);
     found.obstacle = fmt::format("{} is not exported{}", symbol,
@@ -143,7 +210,7 @@ ExportLookup Target::find_export(std::string_view symbol, bool gpl) {
                                      ? "; with CONFIG_TRIM_UNUSED_KSYMS, the kernel drops the "
                                        "exports that none of its own modules uses"
                                      : "");
-  } else if (stack_.ofed && !found.from_ofed && ofed_replaces(found.entry->module)) {
+  } else if (replaced) {
     found.obstacle = fmt::format("only the kernel's {} exports {}; the OFED in use does not",
                                  found.entry->module, symbol);
   } else if (found.entry->reserved()) {

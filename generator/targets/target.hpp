@@ -21,6 +21,7 @@ struct TargetOptions {
   std::string sysroot;
   bool user_space_only = false;  ///< Opens no kernel.
   bool o2ib_errata = false;
+  Variables unrecorded_make;  ///< An outer make's other variables; see `toolchain_variables`.
 
   static auto fields(auto& o) {
     return std::tie(o.linux_tree, o.linux_objects, o.o2ib, o.make, o.no_symvers, o.o2ib_errata);
@@ -55,9 +56,14 @@ class Target {
   const Symvers& kernel_symvers();
   /// Null without an OFED.
   const Symvers* ofed_symvers();
+  /// The files in KBUILD_EXTRA_SYMBOLS, but for the OFED's own Module.symvers.
+  Strings extra_symvers() const;
+  /// Why the tree's modpost or objtool cannot run on this machine; empty if they can.
+  std::string unusable_tool();
 
  private:
   bool ofed_replaces(std::string_view module);
+  const Export* find_extra_export(std::string_view symbol);
   void require_whole_symvers(std::string_view symbol);
   void refuse_foreign_kernel(const fs::path& tree);
 
@@ -69,6 +75,7 @@ class Target {
   std::optional<Toolchain> toolchain_;
   std::optional<Symvers> kernel_symvers_;
   std::optional<Symvers> ofed_symvers_;
+  std::map<std::string, Symvers> extra_symvers_;
   std::optional<std::set<std::string>> ofed_modules_;
 };
 

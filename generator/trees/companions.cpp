@@ -1,11 +1,10 @@
 #include "trees/companions.hpp"
 
-#include <cstring>
-
 #include "binary/archive.hpp"
 #include "support/hash.hpp"
 #include "trees/kernel.hpp"
 #include "trees/packages.hpp"
+#include "trees/release_order.hpp"
 
 namespace kfeat {
 namespace {
@@ -38,14 +37,14 @@ Strings depends_of(const fs::path& deb) {
 std::string deb_beside(const fs::path& deb, const std::string& package) {
   const auto version = [](const fs::path& path) {
     const std::string name = path.filename();
-    return name.substr(name.find('_') + 1, name.rfind('_') - name.find('_'));
+    return name.substr(name.find('_') + 1, name.rfind('_') - name.find('_') - 1);
   };
   std::string newest;
   for (const auto& other : list_folder(fs::absolute(deb).parent_path())) {
     if (!other.filename().string().starts_with(package + "_") || other.extension() != ".deb")
       continue;
     if (version(other) == version(deb)) return other;
-    if (strverscmp(other.c_str(), newest.c_str()) > 0) newest = other;
+    if (newest.empty() || compare_as_dpkg(version(other), version(newest)) > 0) newest = other;
   }
   return newest;
 }

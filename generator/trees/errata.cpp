@@ -7,33 +7,6 @@
 namespace kfeat {
 namespace {
 
-struct Series {
-  Strings parts;      ///< What all the errata of a minor release have in common.
-  std::string minor;  ///< The 6 of el9_6. The first kernel of a minor release may lack it.
-};
-
-// A release is VERSION-BASE.ERRATA, and then .elN_MINOR.ARCH+FLAVOUR on RHEL or -FLAVOUR on SUSE.
-Series series_of(std::string_view release) {
-  const auto fields = split(release, '-');
-  if (fields.size() < 2) return {{std::string(release)}};
-  const auto steps = split(fields[1], '.');
-  Series series{{std::string(fields[0]), std::string(steps[0])}};
-  bool past_errata = false;
-  for (size_t i = 1; i < steps.size(); ++i) {
-    const std::string_view step = steps[i];
-    if (step.starts_with("el") && !std::exchange(past_errata, true)) {
-      for (const auto piece : split(step, '_'))
-        (parse_integer(piece) ? series.minor : series.parts.emplace_back()) = piece;
-    } else if (past_errata) {
-      series.parts.emplace_back(step);
-    } else if (step.starts_with("rt")) {
-      series.parts.emplace_back("rt");  // The numbers after it change with every errata.
-    }
-  }
-  series.parts.insert(series.parts.end(), fields.begin() + 2, fields.end());
-  return series;
-}
-
 // The folder of this release's modules; empty if there is none.
 fs::path modules_folder(const fs::path& root, const std::string& release) {
   for (const char* below : {"lib/modules", "usr/lib/modules", ".", ".."}) {
@@ -60,13 +33,6 @@ std::string release_above(const fs::path& module) {
 }
 
 }  // namespace
-
-bool are_errata_of_one_minor(std::string_view a, std::string_view b) {
-  const Series first = series_of(a);
-  const Series second = series_of(b);
-  return first.parts == second.parts &&
-         (first.minor.empty() || second.minor.empty() || first.minor == second.minor);
-}
 
 std::optional<LinkedStack> find_linked_stack(const Kernel& kernel, const fs::path& root,
                                              Context& context) {

@@ -9,10 +9,6 @@
 // each later one. Their headers stay under the release that they were built for.
 namespace kfeat {
 
-/// Whether two kernel releases are of the same distribution minor, architecture and flavour, as
-/// 5.14.0-570.12.1.el9_6.x86_64 and 5.14.0-570.32.1.el9_6.x86_64 are.
-bool are_errata_of_one_minor(std::string_view a, std::string_view b);
-
 /// The RDMA core module that modprobe would load, where that was built for another kernel.
 struct LinkedStack {
   std::string built_for;

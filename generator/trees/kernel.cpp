@@ -2,7 +2,7 @@
 
 #include <sys/utsname.h>
 
-#include <cstring>
+#include "trees/release_order.hpp"
 
 namespace kfeat {
 namespace {
@@ -58,6 +58,19 @@ fs::path named_tree(const std::string& typed) {
   throw bad_input("--with-linux: no headers are installed for '{}'{}\ninstalled: {}\n{}", typed,
                   did_you_mean(typed, releases), releases.empty() ? "none" : join(releases, ", "),
                   kInstallAdvice);
+}
+
+// The release that the user means by "RELEASE", "lib/modules/RELEASE", that folder's "build", or by
+// naming no kernel. Empty unless its folder of modules is what led to the tree.
+std::string release_asked_for(const std::string& typed, const fs::path& tree) {
+  fs::path path = user_path(typed.empty() ? running_release() : typed);
+  if (!contains(path.native(), "/")) path = system_root() / "lib/modules" / path;
+  if (path.filename() == "build") path = path.parent_path();
+  const std::string name = path.filename();
+  return path.parent_path().string().ends_with("lib/modules") && is_digit(name[0]) &&
+                 same_file(path / "build", tree)
+             ? name
+             : "";
 }
 
 // The source half of a split tree can be named alone while just one object half uses it.
@@ -166,9 +179,7 @@ std::vector<fs::path> installed_kernels(Strings* unreadable) {
       trees.push_back(real_path(place));
     }
   }
-  std::ranges::stable_sort(trees, [](const fs::path& a, const fs::path& b) {
-    return strverscmp(release_of_tree(a).c_str(), release_of_tree(b).c_str()) < 0;
-  });
+  sort_by_release(trees, release_of_tree);
   return trees;
 }
 
@@ -200,6 +211,12 @@ Kernel open_kernel(const std::string& linux_arg, const std::string& objects_arg,
           "to make\nfix: move the tree",
           path.string());
     }
+  }
+  if (const std::string asked = release_asked_for(linux_arg, kernel.objects);
+      !asked.empty() && asked != kernel.release) {
+    kernel.other_release = fmt::format(
+        "the headers installed for {} are those of another release, {}", asked, kernel.release);
+    console.notice(kernel.other_release + "; a module that is built with them may not load");
   }
   kernel.config = read_kconfig(kernel.objects);
   if (!kernel.enabled("CONFIG_MODULES"))

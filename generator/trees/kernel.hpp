@@ -13,6 +13,8 @@ struct Kernel {
   fs::path source;   ///< the other half, if the user named it; otherwise Kbuild knows it
   std::string release;
   Kconfig config = Kconfig();
+  /// Set if lib/modules/RELEASE/build was asked for, and holds another release: says so in words.
+  std::string other_release;
 
   /// Whether the option is y or m.
   bool enabled(const std::string& option) const;

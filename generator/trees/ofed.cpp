@@ -54,10 +54,11 @@ std::string find_version(const fs::path& tree) {
   const std::string changelog = first_line(try_read(tree / "debian/changelog").value_or(""));
   if (const size_t open = changelog.find('('); open != std::string::npos) {
     std::string version = changelog.substr(open + 1, changelog.find(')') - open - 1);
-    // "24.10-OFED.24.10.2.1.8.1" is the packaging of release 24.10-2.1.8.
-    const size_t mark = version.find("-OFED.");
+    // "24.10-OFED.24.10.2.1.8.1" is the packaging of release 24.10-2.1.8. Since 25.01 a dot
+    // stands before OFED.
+    const size_t mark = version.find("OFED.");
     if (mark == std::string::npos) return version;
-    const auto parts = split(std::string_view(version).substr(mark + 6), '.');
+    const auto parts = split(split(std::string_view(version).substr(mark + 5), '-')[0], '.');
     if (parts.size() < 5) return version;
     return fmt::format("{}.{}-{}.{}.{}", parts[0], parts[1], parts[2], parts[3], parts[4]);
   }

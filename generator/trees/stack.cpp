@@ -1,8 +1,7 @@
 #include "trees/stack.hpp"
 
-#include <cstring>
-
 #include "trees/errata.hpp"
+#include "trees/release_order.hpp"
 
 namespace kfeat {
 namespace {
@@ -64,9 +63,8 @@ class StackFinder {
     std::erase_if(found,
                   [](const Ofed& ofed) { return !ofed.unreadable && is_kernel_tree(ofed.path); });
     std::ranges::stable_sort(found, [&](const Ofed& a, const Ofed& b) {
-      return rank(a) != rank(b)
-                 ? rank(a) < rank(b)
-                 : rank(a) == Rank::errata && strverscmp(a.kernel.c_str(), b.kernel.c_str()) > 0;
+      return rank(a) != rank(b) ? rank(a) < rank(b)
+                                : rank(a) == Rank::errata && is_older(b.kernel, a.kernel);
     });
     const Ofed* damaged = nullptr;
     for (const auto& ofed : found) {

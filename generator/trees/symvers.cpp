@@ -58,4 +58,28 @@ const Export* Symvers::find(std::string_view symbol) const {
   return entry ? &found_.emplace(name, *entry).first->second : nullptr;
 }
 
+std::string gap_in(const Symvers& symvers, const Kernel& kernel) {
+  const auto is_module = [&](const std::string& option) {
+    return kernel.config.value(option) == "m";
+  };
+  // Building only the image, or only the modules, leaves a file that lacks the other half.
+  constexpr long kEnoughThatSomeExport = 20;
+  if (!symvers.lists_vmlinux()) return "lists no symbol of vmlinux";
+  if (!symvers.lists_modules() &&
+      std::ranges::count_if(kernel.config.options(), is_module) >= kEnoughThatSomeExport)
+    return "lists no symbol of any module";
+  if (kernel.enabled("CONFIG_TRIM_UNUSED_KSYMS")) return "";
+  // A file that is cut at a line lacks the last landmark or, where modpost wrote it in the order of
+  // a hash table, several. One alone may be a module that the distribution left out.
+  Strings missing;
+  bool lacks_last = false;
+  for (const auto& landmark : words(kLandmarkExports)) {
+    const auto parts = split(landmark, ':');
+    if (!is_module(fmt::format("CONFIG_{}", parts[0]))) continue;
+    lacks_last = symvers.find(parts[1]) == nullptr;
+    if (lacks_last) missing.push_back(fmt::format("{} of CONFIG_{}=m", parts[1], parts[0]));
+  }
+  return lacks_last || missing.size() > 1 ? "is cut short: it lacks " + missing[0] : "";
+}
+
 }  // namespace kfeat

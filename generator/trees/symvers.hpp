@@ -7,6 +7,7 @@
 
 #include "support/files.hpp"
 #include "support/line_index.hpp"
+#include "trees/kernel.hpp"
 
 namespace kfeat {
 
@@ -42,5 +43,17 @@ class Symvers {
   LineIndex lines_;
   mutable std::map<std::string_view, Export> found_;
 };
+
+/// Pairs of `OPTION:symbol`, in the order in which Kbuild links them. Every kernel that builds the
+/// option as a module exports the symbol.
+constexpr const char* kLandmarkExports =
+    "JBD2:jbd2_journal_stop SCSI:scsi_add_host_with_dma USB:usb_submit_urb "
+    "BLK_DEV_DM:dm_register_target INFINIBAND:ib_register_client SND:snd_card_register "
+    "NF_CONNTRACK:nf_conntrack_alloc CFG80211:wiphy_register SUNRPC:rpc_create "
+    "VSOCKETS:vsock_add_pending IRQ_BYPASS_MANAGER:irq_bypass_register_producer";
+
+/// What shows that a kernel's Module.symvers is not whole, as in "lists no symbol of vmlinux";
+/// empty if nothing does.
+std::string gap_in(const Symvers& symvers, const Kernel& kernel);
 
 }  // namespace kfeat

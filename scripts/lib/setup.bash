@@ -98,6 +98,20 @@ install_groups() {
   install_missing "${packages[@]}"
 }
 
+# install_conda_tools NAME=VERSION...: puts each in build/tools/NAME-VERSION. These are releases that
+# the distribution does not have.
+install_conda_tools() {
+  local tool folder
+  for tool; do
+    folder=$ROOT/build/tools/${tool/=/-}
+    [ ! -x "$folder/bin/${tool%=*}" ] || continue
+    [ -z "${KFEAT_NO_INSTALL:-}" ] || die "KFEAT_NO_INSTALL is set, and $tool is missing"
+    have micromamba || die "$tool comes from conda-forge; install micromamba, and then try again"
+    say "installing $tool"
+    micromamba create -q -y -p "$folder" -c conda-forge "$tool" >&2 || die "could not install $tool"
+  done
+}
+
 # configure_build [CMAKE_OPTION...]
 configure_build() {
   cmake -S "$ROOT" -B "$ROOT/build" --log-level=WARNING -DKFEAT_WERROR="${KFEAT_WERROR:-OFF}" "$@" >&2

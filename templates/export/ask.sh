@@ -89,12 +89,26 @@ control() {
     controls=$((controls + 1))
   done
   if [ "$control_head" != "$head" ]; then
-    if [ "$head" = "$batch_head" ]; then compile marked "$control_body"; else compile_alone "$head" marked "$control_body"; fi
+    if [ "$head" = "$batch_head" ]; then compile_after_includes marked "$control_body"; else compile_alone "$head" marked "$control_body"; fi
     control_error=$error
     quote "$head" && control_head=$quoted && quote "$error"
     remember "control-$controls" "control_head=$control_head control_error=$quoted"
   fi
   [ -z "$control_error" ]
+}
+
+# An error in the includes is no answer about the snippet. If they compile now, it was a passing fault.
+refuse_error_in_includes() {
+  [ -n "$in_includes" ] || return 0
+  set -- "$error"
+  ! control "$first_includes" "$defines" "$later_includes" ||
+    fail 3 "headers that compile now failed a moment ago: $1" 'fix: try again; a package upgrade or a network mount can cause this'
+}
+
+# compile MODE BODY: after the job's includes.
+compile() {
+  compile_after_includes "$@"
+  refuse_error_in_includes
 }
 
 # prove_includes [HEADER...]: returns if the job's includes, and then these, compile. No "no" is
@@ -258,8 +272,16 @@ symvers_state() {
 
 # are_exported SYMBOLS: sets $namespaces; if a module may not link to all of them, sets $obstacle.
 are_exported() {
-  obstacle='' ofed_state='' order=''
+  obstacle='' ofed_state='' order='' extra='' unusable_extra=''
   [ -n "$1" ] || return 0
+  for file in $extra_symvers; do
+    # Modpost runs in the object tree.
+    case $file in /*) ;; *) file=$kernel_objects/$file ;; esac
+    [ -z "$ofed" ] || ! same_file "$file" "$ofed/Module.symvers" || continue
+    extra="$extra $file"
+    symvers_state "$file"
+    [ -z "$file_state" ] || { [ -f "$file" ] && [ ! -s "$file" ]; } || unusable_extra="$unusable_extra $file"
+  done
   if [ -n "$ofed" ]; then
     symvers_state "$ofed/Module.symvers"
     ofed_state=$file_state
@@ -268,7 +290,8 @@ are_exported() {
   symvers_state "$kernel_objects/Module.symvers"
   run_awk exports "symbols=$1" "not_gpl=$not_gpl" "many_modules=$many_modules" "order=$order" \
     "kernel=$kernel_objects/Module.symvers" "kernel_state=$file_state" \
-    "ofed=${ofed:+$ofed/Module.symvers}" "ofed_state=$ofed_state"
+    "ofed=${ofed:+$ofed/Module.symvers}" "ofed_state=$ofed_state" "landmarks=$landmarks" "extra=$extra" \
+    "unusable_extra=$unusable_extra"
   [ -z "$obstacle" ]
 }
 
@@ -278,6 +301,7 @@ ask_program() {
     # -H lists the headers that the text itself opens, even if the compile fails.
     set -- -iquote "$work/packs/$local_folder"
     compile_alone "$batch_head" marked "$body" "$@" -H -MD -MF "$folder/dependencies"
+    refuse_error_in_includes
   else
     compile marked "$body"
   fi

@@ -16,7 +16,8 @@ run_compiler() {
 inspect_compiler() {
   write "$batch/version.c" 'kfeat_is __clang_major__ __clang_minor__ __GNUC__ __GNUC_MINOR__ kfeat_end\n'
   run_compiler "$unforced_flags $unforced_cflags" -E -P -v -o "$batch/version.i" "$batch/version.c"
-  [ "$status" -ne 0 ] || run_compiler "$unforced_flags $unforced_cflags" '-###' -c -o "$batch/version.o" "$batch/version.c"
+  # distcc would send a named source to another machine, whose programs and paths differ.
+  [ "$status" -ne 0 ] || run_compiler "$unforced_flags $unforced_cflags" '-###' -c -o "$batch/version.o" -x c -
   [ "$status" -eq 0 ] ||
     fail 3 "the compiler does not answer as gcc or clang would (status $status): $(first_error "$log")" \
       "fix: pass a working compiler as CC=...${cflags:+, or correct the cflags $cflags}"
@@ -46,8 +47,28 @@ try_compile() {
   try_flags=$1 stage=$2 source=$folder/kfeat-$compiles.c object=$folder/kfeat-$compiles.o
   write "$source" "$3"
   shift 3
+  compile_source "$@"
+  # A header may be away for a moment, during a package upgrade or on a network mount.
+  [ -z "$header_failed" ] || compile_source "$@"
+  # Some trees run the compiler through a script that fails on any warning. $way_past turns off that
+  # one warning or, if all that decides has been heard, all of them, to get the output.
+  while [ -n "$way_past" ] && ! has "$*" "$way_past"; do
+    if [ "$way_past" != -w ]; then
+      set -- "$@" "$way_past"
+      compile_source "$@"
+      continue
+    fi
+    heard=$assignments mode=plain
+    compile_source "$@" -w
+    [ -n "$fault$error" ] || { eval "$heard" && fault=; }
+    past_includes=y in_includes='' way_past=''
+  done
+}
+
+compile_source() {
   run_compiler "$try_flags" "$@" "$stage" -o "$object" "$source"
   whole=y fault='' error='' in_header='' past_includes='' opened='' undeclared='' parameters='' variadic=''
+  in_includes='' header_failed='' way_past=''
   if [ "$status" -eq 0 ]; then [ -s "$object" ] || whole=''; else ends_in_newline "$log" || whole=''; fi
   run_awk diagnostics "log=$log" "status=$status" "whole=$whole" "mode=$mode" "werror=$werror" \
     "hidden_werror=${lenient:+$hidden_werror}" "has_assembly=$has_assembly" "tags=$deciding_tags" \
@@ -118,13 +139,15 @@ compile_alone() {
   refuse_fault
 }
 
-# compile MODE BODY: after the job's includes.
-compile() {
+# compile_after_includes MODE BODY
+compile_after_includes() {
   if has_precompiled_header; then
     mode=$1
     # There is no includes.h, so gcc cannot quietly read that in place of a header that it rejects.
     try_compile "$unforced_flags" -c "$snippet_marker$pragmas$2" -include "$batch/includes.h"
     if [ -z "$fault" ] && [ -n "$past_includes" ]; then return; fi
+    # Under distcc the preprocessor runs on its own, and so does not find it.
+    case $error in *"$batch/includes.h"*) rm -f "$batch/includes.h.gch" ;; esac
   fi
   compile_alone "$batch_head" "$1" "$2"
 }

@@ -20,7 +20,9 @@ function is_marker(text) {
 
 function note_error(file, is_warning) {
   error_file[++errors] = file; error_line[errors] = line
-  error_is_warning[errors] = is_warning; error_is_late[errors] = past_includes
+  error_is_warning[errors] = is_warning; error_is_late[errors] = past_includes || file ~ /^kfeat-probe-/
+  if (reached_end && !first_after_end) first_after_end = errors
+  if (is_warning && past_includes) deciding_warnings++
   if (!is_warning) { hard_errors++; if (!is_promoted(line)) true_errors++ }
 }
 
@@ -38,6 +40,8 @@ function read_message(    kind, place, message, file, number) {
   place = substr(line, 1, RSTART - 1)
   message = substr(line, RSTART + RLENGTH)
   if (match(place, /:[0-9]+(:[0-9]+)?$/)) { file = substr(place, 1, RSTART - 1); number = substr(place, RSTART + 1) + 0 }
+  if (kind ~ /^[Ww]arning/) last_warning = line
+  if (kind == "fatal error") missing = 1
   if (kind == "note" || kind == "Warning") return
   if (file == "kfeat-count.c" && arg["mode"] == "counting" && (kind == "error" || kind == "warning")) {
     if (kind == "error")
@@ -111,19 +115,35 @@ function fault_of(    status) {
   return "is given " arg["hidden_werror"] " by a wrapper or a file of flags, so a harmless warning would decide: " error_line[errors]
 }
 
+# The flag that gets a compile past a wrapper which fails on any warning; empty if there is none.
+function way_past() {
+  if (arg["status"] != "1" || hard_errors || last_warning == "" || (arg["mode"] == "counting" && reached_end)) return ""
+  if (arg["werror"] == "" && arg["mode"] == "marked" && (reached_end || deciding_warnings)) return "-w"
+  if (!match(last_warning, / \[-W[^] =]*[]=]/)) return arg["werror"] == "" && arg["mode"] == "plain" ? "-w" : ""
+  return "-Wno-" substr(last_warning, RSTART + 4, RLENGTH - 5)
+}
+
 BEGIN {
   folders = split(arg["include_folders"], folder)
   while (read_line(arg["log"])) {
     if (line ~ /^( |\.*$)/) continue
     if (line ~ /^\.+ /) { read_opened(); continue }
     gsub(/\033\][^\007\\]*[\007\\]|\033[^mK]*[mK]/, "", line)
-    if (is_marker("kfeat: snippet")) past_includes = 1
+    # A distcc server quotes as its own locale does.
+    gsub(/\342\200[\230\231]/, "'", line)
+    if (is_marker("kfeat: snippet")) {
+      # Under distcc, clang prints the markers when it preprocesses, and again when it compiles.
+      for (i = first_after_end; i && i <= errors; i++) error_is_late[i] = 0
+      past_includes = 1; reached_end = first_after_end = 0
+    }
+    if (line ~ /: warning: kfeat: /) last_warning = line
     if (is_marker("kfeat: end")) reached_end = 1
     if (is_marker("kfeat: ")) continue
     last_line = line
     read_message()
   }
   assign("fault", fault_of())
+  assign("way_past", way_past())
   for (i = 1; i <= errors; i++) {
     # A warning in the target's own headers is the same in the module, which builds all the same.
     # After a success, what looks like an error is only text that a message of the source quotes.
@@ -131,6 +151,10 @@ BEGIN {
       continue
     assign("error", error_line[i])
     assign("in_header", error_file[i] ~ /^kfeat-(probe|output)-0\.c$/ ? "" : "y")
+    # distcc runs the preprocessor first, whose errors so come once before the marker as well.
+    for (j = i; j <= errors; j++) if (error_is_late[j] && error_line[j] == error_line[i]) error_is_late[i] = 1
+    assign("in_includes", error_is_late[i] ? "" : "y")
+    if (!error_is_warning[i] && (!error_is_late[i] || missing || error_file[i] in of_the_target)) assign("header_failed", "y")
     break
   }
   add_references()

@@ -98,7 +98,7 @@ find_linked_stack() {
 
 is_errata_of_target() {
   same_series=
-  run_awk errata "a=$1" "b=$kernel_release"
+  run_awk releases "list=$1$newline$kernel_release"
   [ -n "$same_series" ]
 }
 

@@ -2,8 +2,8 @@
 
 # What the main script has learnt of the target, and each job needs.
 job_variables='be_quiet time_limit has_timeout with_o2ib no_symvers kernel_objects kernel_release
-  enabled_options other_options many_modules ofed ofed_flags passed_over compiler compile_folder readelf
-  flags unforced_flags werror_flags unforced_werror_flags'
+  enabled_options other_options many_modules landmarks extra_symvers ofed ofed_flags passed_over compiler
+  compile_folder readelf flags unforced_flags werror_flags unforced_werror_flags'
 
 # stop_unless_broken FOLDER: after a fault of the toolchain, no job starts another probe.
 stop_unless_broken() {

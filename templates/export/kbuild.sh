@@ -11,7 +11,7 @@ clean_environment() {
     esac
   done
   pattern='^LC_' dropped=$dropped_variables
-  if [ -n "${sub_make_done+set}${objtree+set}" ]; then
+  if [ -n "$inside_kbuild" ]; then
     pattern='^(LC|KBUILD)_' dropped="$dropped $kbuild_variables"
   fi
   # shellcheck disable=SC2046,SC2086  # lists of names
@@ -25,7 +25,7 @@ limited() {
   if [ -n "$has_timeout" ]; then run_child timeout -k 2 "$time_limit" "$@"; else run_child "$@"; fi
 }
 
-# Adds to $make_variables, for a kernel that is configured for clang.
+# Adds to the words for Kbuild, for a kernel that is configured for clang.
 choose_clang() {
   is_clang='' is_lld=''
   if enabled CONFIG_CC_IS_CLANG; then is_clang=y; fi
@@ -44,6 +44,27 @@ choose_clang() {
   installed "clang$suffix" || suffix=
   take_variable "CC=clang$suffix"
   [ "$is_lld" != y ] || take_variable "LLVM=${suffix:-1}"
+}
+
+# Sets $make_args: what make needs, besides M= and a goal, to build as the probes are built.
+choose_make_words() {
+  choose_clang
+  if [ -n "$kernel_source" ] && ! is_file "$kernel_objects/Makefile"; then
+    read_make_words "folder=$kernel_source" "objects=$kernel_objects"
+  else
+    read_make_words "folder=$kernel_objects"
+  fi
+  make_args=$make_folder$make_variables
+}
+
+# Each is run without arguments, so that it does nothing, or prints its usage and exits with 129.
+try_tree_tools() {
+  for tool in "$kernel_objects/scripts/mod/modpost" "$kernel_objects/tools/objtool/objtool"; do
+    case $tool in */objtool) [ -e "$tool" ] || continue ;; esac
+    (cd "$work" && "$tool" </dev/null >/dev/null 2>"$work/tool.err"; status=$?; [ "$status" -eq 0 ] || [ "$status" -eq 129 ]) && continue
+    notice "$tool cannot run on this machine: $(first_error "$work/tool.err")${newline}the answers hold, but no module can be built here"
+    return
+  done
 }
 
 # first_error FILE: prints the line of a tool's output that best says why it failed.
@@ -85,24 +106,24 @@ ask_kbuild() {
   installed make || fail 3 'make is not installed' 'fix: install make'
   has_timeout=
   case $(timeout --version 2>/dev/null) in *coreutils*) has_timeout=y ;; esac
-  choose_clang
   folder=$work/kbuild
   # RHEL 6 and 7 write to .tmp_versions, and do not make it for a single object.
   mkdir -p "$folder/.tmp_versions" 2>/dev/null || cannot_write "$folder"
   write "$folder/$probe_stem.c" ''
   write_kbuild_file "$folder/Kbuild"
-  if [ -n "$kernel_source" ] && ! is_file "$kernel_objects/Makefile"; then
-    set -- make -C "$kernel_source" "O=$kernel_objects"
-  else
-    set -- make -C "$kernel_objects"
-  fi
-  eval "set -- \"\$@\" $make_variables"
-  limited "$@" "M=$folder" "$probe_stem.o" >"$folder/out" 2>"$folder/err"
+  eval "set -- make $make_args $unrecorded_variables"
+  # Once it is in the compile command, the user's -Werror cannot be told from the kernel's own.
+  kept=
+  for flag in $user_flags; do [ "$flag" = -Werror ] || kept="$kept $flag"; done
+  limited "$@" "$watched_flag_tests" ${user_flags:+"KCFLAGS=$kept"} "M=$folder" "$probe_stem.o" >"$folder/out" 2>"$folder/err"
   [ "$child_status" -ne 124 ] || fail 3 'Kbuild did not finish in time' 'fix: see why it hangs, or raise --timeout'
   [ "$child_status" -eq 0 ] ||
     fail 3 "Kbuild cannot compile an empty file for $kernel_release (status $child_status): $(first_error "$folder/err")" \
       'fix: check that the tree is complete, that the disk is not full, and that ARCH, CC and KCFLAGS suit it' \
       "command: $* M=DIR $probe_stem.o"
+  cause=$(sed -n "/^$flag_test_fault/{s/^error: //p;q;}" "$folder/err")
+  [ -z "$cause" ] || fail 3 "$cause" 'the probes would lack a flag that the module gets' \
+    'fix: try again; if memory ran out, with a lower -j'
   compiler='' compile_folder='' source_tree='' kbuild_readelf=''
   flags='' unforced_flags='' werror_flags='' unforced_werror_flags=''
   run_awk command "folder=$folder" "stem=$probe_stem" "unwanted=$unwanted_flags" \

@@ -34,5 +34,8 @@ BEGIN {
   assign("other_options", others)
   # With this many modules, some are sure to export something.
   assign("many_modules", modules >= 20 ? "y" : "")
+  count = setting["CONFIG_TRIM_UNUSED_KSYMS"] == "y" ? 0 : split(arg["landmarks"], landmark)
+  for (i = 1; i <= count; i++) if (setting["CONFIG_" before(landmark[i], ":")] == "m") built = add(built "", landmark[i])
+  assign("landmarks", built "")
   finish()
 }

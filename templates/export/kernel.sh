@@ -69,9 +69,8 @@ default_tree() {
   running=$(uname -r)
   ! tree_of_release "$running" || return 0
   [ -n "$kernels" ] || fail 3 'no kernel headers are installed' "$install_advice"
-  newest=$(printf %s "$kernels" | sort -s -V -k 1,1) ||
-    fail 3 "the running kernel, $running, has no headers" "$install_advice"
-  newest=${newest##*"$newline"}
+  newest=
+  run_awk releases "list=$kernels"
   notice "the running kernel, $running, has no headers; using the newest installed, ${newest%% *}"
   path=${newest#* }
 }
@@ -149,8 +148,8 @@ read_kconfig() {
     can_read "$file" || fail 3 "$file is missing" "$advice"
     ends_in_newline "$file" || fail 3 "$file is empty or cut short" "$advice"
   done
-  enabled_options='' other_options='' many_modules='' clang_version=''
-  run_awk kconfig "for_make=$for_make" "for_c=$for_c" "advice=$advice"
+  enabled_options='' other_options='' many_modules='' landmarks='' clang_version=''
+  run_awk kconfig "for_make=$for_make" "for_c=$for_c" "advice=$advice" "landmarks=$landmark_exports"
   kernel_arch=
   for pair in X86_64:x86_64 X86_32:i386 ARM64:arm64 ARM:arm PPC:powerpc S390:s390 RISCV:riscv LOONGARCH:loongarch; do
     if enabled "CONFIG_${pair%:*}"; then kernel_arch=${pair#*:} && break; fi
@@ -159,6 +158,15 @@ read_kconfig() {
 
 enabled() {
   has "$enabled_options" "$1"
+}
+
+# lib/modules/RELEASE/build may hold headers that lost their suffix, or a link to the nearest ones.
+notice_other_release() {
+  case $with_linux in */*) absolute "$with_linux" ;; *) path=$system_root/lib/modules/${with_linux:-$(uname -r)} ;; esac
+  path=${path%/build}
+  case ${path%/*}:${path##*/} in *lib/modules:[0-9]*) ;; *) return 0 ;; esac
+  [ "${path##*/}" = "$kernel_release" ] || ! same_file "$path/build" "$kernel_objects" ||
+    notice "the headers installed for ${path##*/} are those of another release, $kernel_release; a module that is built with them may not load"
 }
 
 open_kernel() {
@@ -172,6 +180,7 @@ open_kernel() {
       fail 2 "Kbuild cannot take the path '$path', which has a space or a character special to make" \
         'fix: move the tree'
   done
+  notice_other_release
   read_kconfig
   enabled CONFIG_MODULES || notice "$kernel_release has CONFIG_MODULES=n, so no module can be built for it"
 }

@@ -8,14 +8,17 @@ fi
 require_tools
 read_options "$@"
 make_work_folder
+unpack_programs
+take_objects_word
 unpack_packs
 hand_over
-unpack_programs
 open_kernel
 choose_stack
+choose_make_words
 clean_environment
 ask_kbuild
 run_jobs
+try_tree_tools
 describe_stack
 check_answers
 write_outputs

@@ -23,7 +23,7 @@ find_ofed_version() {
   if can_read "$ofed/debian/changelog"; then
     # "24.10-OFED.24.10.2.1.8.1" is the packaging of release 24.10-2.1.8.
     ofed_version=$(sed -n '1!d; /(/!d; s/^[^(]*(//; s/).*//
-      s/.*-OFED\.\([^.]*\.[^.]*\)\.\([^.]*\.[^.]*\.[^.]*\).*/\1-\2/; p' "$ofed/debian/changelog")
+      s/.*OFED\.\([^.]*\.[^.]*\)\.\([^.]*\.[^.]*\.[^.-]*\).*/\1-\2/; p' "$ofed/debian/changelog")
   fi
   for folder in "$ofed" "$ofed/source" "$ofed/../source" "$ofed/../../source"; do
     [ -n "$ofed_version" ] || { real_path "$folder" && version_in_name "$path"; }

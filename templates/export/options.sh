@@ -55,18 +55,39 @@ take_variable() {
     fail 2 "'$1' is neither an option nor a VAR=value for Kbuild"
   fi
   case ${1%%=*} in
-    M | MO | O | SUBDIRS | KBUILD_EXTMOD | KBUILD_OUTPUT)
-      fail 2 "${1%%=*}= is this script's to set; name the trees with --with-linux and --with-linux-obj"
-      ;;
+    M | MO | SUBDIRS | KBUILD_EXTMOD) fail 2 "${1%%=*}= is this script's to set; name the kernel with --with-linux" ;;
   esac
-  quote "$1"
-  make_variables="$make_variables $quoted"
+  quote "word:$1"
+  given_words="$given_words $quoted"
+}
+
+# read_make_words [NAME=VALUE...]: sets $make_variables, and what else words.awk gives.
+read_make_words() {
+  make_variables='' unrecorded_variables='' objects_word='' make_folder='' extra_symvers='' user_flags=''
+  eval "set -- \"\$@\" $given_words"
+  run_awk words "$@" "toolchain=$toolchain_variables" "steering=$dropped_variables" "kbuild=$kbuild_variables" \
+    "inside_kbuild=$inside_kbuild"
+}
+
+# O= and KBUILD_OUTPUT= mean --with-linux-obj. As for Kbuild, a relative path starts at the source.
+take_objects_word() {
+  read_make_words
+  absolute "$with_linux"
+  tree=${with_linux:+$path}
+  if [ -z "$objects_word$with_linux_obj$inside_kbuild" ] && [ -d "$tree" ] && ! release_of "$tree"; then
+    objects_word=${KBUILD_OUTPUT-}
+  fi
+  [ -n "$objects_word" ] || return 0
+  case $objects_word in /*) ;; *) [ -z "$tree" ] || [ ! -d "$tree/$objects_word" ] || objects_word=$tree/$objects_word ;; esac
+  [ -z "$with_linux_obj" ] || same_file "$objects_word" "$with_linux_obj" ||
+    fail 2 "O= or KBUILD_OUTPUT= names $objects_word, which contradicts --with-linux-obj $with_linux_obj"
+  with_linux_obj=$objects_word
 }
 
 read_options() {
   with_linux='' with_linux_obj='' with_o2ib=auto without_o2ib='' no_symvers='' modules_root=''
   accept_errata=${KFEAT_O2IB_ERRATA-} macro_prefix=$default_prefix output_folder=.
-  job_limit='' time_limit=300 make_variables=''
+  job_limit='' time_limit=300 given_words='' inside_kbuild=${sub_make_done+y}${objtree+y}
   valued='--with-linux --with-linux-obj --with-o2ib --modules-root --prefix -o --output -j --jobs --timeout'
   while [ $# -gt 0 ]; do
     case $1 in

@@ -21,7 +21,8 @@ check_answers() {
   listing='' unmet='' disputed='' shared=''
   run_awk answers "work=$work" "prefix=$macro_prefix" "verbose=$be_verbose" "config=$config"
   [ -n "$be_quiet" ] || printf '%s\n' "kernel      $kernel_release in $kernel_objects" \
-    "RDMA stack  $stack_summary" "compiler    $compiler_banner" '' "$listing" || cannot_write 'to standard output'
+    "RDMA stack  $stack_summary" "compiler    $compiler_banner" ${make_variables:+"build with $make_variables"} \
+    '' "$listing" || cannot_write 'to standard output'
   [ -z "$unmet" ] || fail 1 "${unmet}nothing was written"
   [ -z "$disputed" ] || fail 2 "$config disagrees about these macros, and the OFED's headers depend on its own meaning" \
     "${disputed}fix: pass --prefix to give the macros other names, or rename the probe"
@@ -50,7 +51,7 @@ write_outputs() {
   run_awk outputs "work=$work" "prefix=$macro_prefix" "release=$kernel_release" "linux_obj=$kernel_objects" \
     "compiler=$compiler_banner" "release_header=$kernel_release_header" "stack=$stack" "stack_place=$stack_place" \
     "ofed=$ofed" "include_flags=$ofed_flags" "compat_header=$compat_header" "symvers=$ofed_symvers" \
-    "quoted_namespaces=$quoted_namespaces"
+    "quoted_namespaces=$quoted_namespaces" "make_args=$make_args"
   where=" in $output_folder"
   [ "$output_folder" != . ] || where=
   absolute "$output_folder"

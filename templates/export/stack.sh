@@ -53,10 +53,10 @@ weigh_ofed() {
   case $newline$weighed in *"$newline$ofed$newline"*) return ;; esac
   weighed=$weighed$ofed$newline
   if ofed_fits; then
-    [ -n "$fitting" ] || fitting=$ofed fitting_kernel=$ofed_kernel
-    [ "$ofed_kernel" = "$fitting_kernel" ] ||
-      fail 3 "the OFEDs in $fitting and $ofed are both for other errata of $kernel_release" \
-        'fix: name one with --with-o2ib, or pass --with-o2ib=kernel'
+    # Of two for other errata, the newer is taken.
+    newest=$ofed_kernel
+    [ -z "$fitting" ] || run_awk releases "list=$ofed_kernel$newline$fitting_kernel"
+    if [ -z "$fitting" ] || [ "$newest" != "$fitting_kernel" ]; then fitting=$ofed fitting_kernel=$ofed_kernel; fi
     return
   fi
   passed_over=$passed_over${passed_over:+$newline}"$ofed: $mismatch"

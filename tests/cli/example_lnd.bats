@@ -43,9 +43,9 @@ setup() {
   assert_lacks "$(cat lnd.mod.c)" 0x0fed
 }
 
-@test "the example passes CC and KFEAT_ARGS on to kfeat" {
-  make_lnd configure KFEAT=echo KDIR="$K61" CC="ccache gcc" KFEAT_ARGS=--no-symvers -s
-  assert_has "$output" "--with-linux $K61" "CC=ccache gcc --no-symvers"
+@test "the example passes KFEAT_ARGS on to kfeat" {
+  make_lnd configure KFEAT=echo KDIR="$K61" KFEAT_ARGS=--no-symvers -s
+  assert_has "$output" "--with-linux $K61" --no-symvers
 }
 
 @test "the example's script is up to date, and asks all that the compat header tests" {

@@ -41,7 +41,7 @@ EOF
 
 @test "a recipe under DKMS's variables probes the kernel that it names" {
   printf 'all:\n\t%s --no-cache\n' "$PROBE" >Makefile
-  make -s KERNELRELEASE="$R612" M="$PWD" KBUILD_EXTMOD="$PWD" KBUILD_SRC=/nowhere V=1 CC=false
+  make -s KERNELRELEASE="$R612" M="$PWD" KBUILD_EXTMOD="$PWD" KBUILD_SRC=/nowhere V=1 obj-m=other.o
   assert_usual
   [ "$(jq -r .target.release kfeat.json)" = "$R61" ]
 }

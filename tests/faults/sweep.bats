@@ -40,7 +40,7 @@ END
     gcc -shared -fPIC -x c - -o target/lib/libdemo.so
   printf '%s\n' "prefix=$PWD/target" 'Name: demo' 'Description: a library' 'Version: 1' \
     "Cflags: -I\${prefix}/include -DDEMO_LEVEL=42" "Libs: -L\${prefix}/lib -ldemo" >target/lib/demo.pc
-  export PKG_CONFIG_LIBDIR=$PWD/target/lib
+  export PKG_CONFIG_LIBDIR=$PWD/target/lib SWEEP_HEADER=$PWD/target/include/demo_types.h
 }
 
 # A copy of Debian's 6.1 in ./target, with one installed module.
@@ -71,7 +71,7 @@ install_small_ofed() {
   guarded "$ofed/include/rdma/ib_cm.h" 'struct ib_cm_id { int a; };'
   guarded "$ofed/include/rdma/rdma_cm.h" 'struct rdma_cm_id { int a; };' \
     'void rdma_destroy_id(struct rdma_cm_id *id);' 'void rdma_unexported(void);'
-  export KFEAT_ROOT=$PWD/target
+  export KFEAT_ROOT=$PWD/target SWEEP_HEADER=$PWD/$ofed/include/rdma/rdma_cm.h
 }
 
 # guarded HEADER LINE...

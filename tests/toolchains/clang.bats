@@ -4,6 +4,7 @@
 load ../cli/lib/common
 load ../cli/lib/drift
 load ../cli/lib/export
+load ../cli/lib/lnd
 load ../cli/lib/property
 
 # Debian's trees are configured for gcc; these tell Kbuild to choose clang's flags.
@@ -58,13 +59,20 @@ EOF
   assert_has "$stderr" "clang: error:" "built with: gcc-12" "configured for gcc"
 }
 
-@test "a kernel configured for clang gets clang unasked" {
+@test "a kernel configured for clang gets clang unasked, and so does the example's plain make" {
   mkdir tree
-  ln -s "$K61"/{.kernelvariables,Makefile,Module.symvers,arch,include,scripts,tools} tree/
-  { cat "$K61/.config"; printf '%s\n' "${AS_CLANG[@]}"; } >tree/.config
-  kfeat 0 configure --with-linux ./tree "${AS_CLANG[@]}"
-  assert_has "$output" "clang version 16"
+  ln -s "$K61"/{.config,Makefile,Module.symvers,arch,scripts,tools} tree/
+  touch tree/.kernelvariables
+  cp -r "$K61/include" tree
+  sed -i -E '/CONFIG_(CC_IS_GCC|GCC_VERSION|FTRACE_MCOUNT_USE_CC|CC_IMPLICIT_FALLTHROUGH|INIT_STACK_ALL_ZERO)[= ]/d' \
+    tree/include/{config/auto.conf,generated/autoconf.h}
+  printf '%s\n' CONFIG_CC_IS_CLANG=y CONFIG_CLANG_VERSION=160006 >>tree/include/config/auto.conf
+  printf '#define %s\n' 'CONFIG_CC_IS_CLANG 1' 'CONFIG_CLANG_VERSION 160006' >>tree/include/generated/autoconf.h
+  copy_lnd .
+  make_lnd KDIR="$PWD/tree"
+  assert_has "$output" "clang version 16" 'build with  CC=clang-16'
   assert_answers RDMA_CREATE_ID_ARITY=5
+  assert_has "$(readelf -p .comment lnd.ko)" 'clang version 16'
 }
 
 @test "an older gcc answers the tricky questions alike" {

@@ -1,4 +1,4 @@
-#include "trees/errata.hpp"
+#include "trees/release_order.hpp"
 
 #include <gtest/gtest.h>
 
@@ -11,6 +11,7 @@ TEST(Errata, UpdatesWithinOneMinorReleaseBelongTogether) {
         {"4.18.0-372.9.1.el8.x86_64", "4.18.0-372.32.1.el8_6.x86_64"},
         {"4.18.0-553.rt7.342.el8_10.x86_64", "4.18.0-553.5.1.rt7.346.el8_10.x86_64"},
         {"5.14.0-570.12.1.el9_6.aarch64+64k", "5.14.0-570.32.1.el9_6.aarch64+64k"},
+        {"5.14.0-362.8.1.el9_3.x86_64", "5.14.0-362.24.1.el9_3.0.1.x86_64"},
         {"5.14.21-150500.53-default", "5.14.21-150500.55.7-default"}}) {
     EXPECT_TRUE(are_errata_of_one_minor(a, b)) << a;
   }

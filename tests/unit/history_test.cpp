@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "history/declaration_lines.hpp"
-#include "matrix/versions.hpp"
+#include "trees/release_order.hpp"
 
 namespace kfeat {
 namespace {
@@ -43,14 +43,31 @@ TEST(VersionOrder, TheStackAndThenTheNameDecideBetweenEqualKernels) {
             (std::vector<size_t>{2, 1, 0}));
 }
 
-TEST(Series, AnUpdateKeepsTheSeriesAndAnotherMinorOrFlavourDoesNot) {
-  EXPECT_TRUE(are_of_one_series("4.18.0-553.el8_10.x86_64", "4.18.0-553.5.1.el8_10.x86_64"));
-  EXPECT_TRUE(are_of_one_series("6.12.111+deb12-amd64", "6.12.122+deb12-amd64"));
-  EXPECT_TRUE(are_of_one_series("6.8.0-31-generic", "6.8.0-35-generic"));
-  EXPECT_FALSE(are_of_one_series("6.1.0-58-amd64", "6.1.0-59-cloud-amd64"));
-  EXPECT_FALSE(are_of_one_series("6.1.0-58-amd64", "6.12.0-1-amd64"));
-  EXPECT_FALSE(are_of_one_series("5.14.0-427.13.1.el9_4.x86_64", "5.14.0-503.11.1.el9_5.x86_64"));
-  EXPECT_FALSE(are_of_one_series("5.14.21-150400.24.1-default", "5.14.21-150500.55.7-default"));
+TEST(Series, AnUpdateKeepsTheSeries) {
+  for (const auto& [a, b] : {std::pair("4.18.0-553.el8_10.x86_64", "4.18.0-553.5.1.el8_10.x86_64"),
+                             {"4.18.0-240.el8.x86_64", "4.18.0-240.22.1.el8_3.x86_64"},
+                             {"5.14.0-362.8.1.el9_3.x86_64", "5.14.0-362.24.1.el9_3.0.1.x86_64"},
+                             {"5.3.18-57-default", "5.3.18-150300.59.43-default"},
+                             {"5.10.205-195.807.amzn2.x86_64", "5.10.209-198.812.amzn2.x86_64"},
+                             {"5.15.0-200.131.27.el8uek.x86_64", "5.15.0-201.135.6.el8uek.x86_64"},
+                             {"6.12.111+deb12-amd64", "6.12.122+deb12-amd64"},
+                             {"6.8.0-31-generic", "6.8.0-35-generic"},
+                             {"6.8.0-060800rc7-generic", "6.8.1-060801-generic"},
+                             {"6.8.1-arch1-1", "6.8.2-arch2-1"}}) {
+    EXPECT_TRUE(are_of_one_series(a, b)) << a;
+  }
+}
+
+TEST(Series, AnotherMinorFlavourOrDistributionDoesNot) {
+  for (const auto& [a, b] : {std::pair("6.1.0-58-amd64", "6.1.0-59-cloud-amd64"),
+                             {"6.1.0-58-amd64", "6.12.0-1-amd64"},
+                             {"4.18.0-240.el8.x86_64", "4.18.0-305.el8.x86_64"},
+                             {"5.14.0-427.13.1.el9_4.x86_64", "5.14.0-503.11.1.el9_5.x86_64"},
+                             {"5.14.21-150400.22-default", "5.14.21-150500.53-default"},
+                             {"5.3.18-22-default", "5.3.18-57-default"},
+                             {"5.10.205-195.807.amzn2.x86_64", "5.10.205-195.807.amzn2.aarch64"}}) {
+    EXPECT_FALSE(are_of_one_series(a, b)) << a;
+  }
 }
 
 Declaration declared(const std::string& text) {

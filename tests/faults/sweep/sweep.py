@@ -45,8 +45,9 @@ def damaged(path, fault):
     content, mode = path.read_bytes(), path.stat().st_mode
     if fault == "unreadable":
         path.chmod(0)
+    elif fault == "cut at a line":
+        path.write_bytes(content[:content.rindex(b"\n", 0, len(content) // 2) + 1])
     else:
-        # The cut is inside a line: a list that lacks whole lines is just a shorter list.
         path.write_bytes(b"" if fault == "empty" else content[:len(content) // 2].rstrip(b"\n"))
     try:
         yield
@@ -108,7 +109,10 @@ class Sweep:
                             Path("trace").read_text(), re.M)
         return [Case(name, fault, "") for name in sorted(set(opened)) if os.path.isfile(name)
                 for fault in ("unreadable", "empty", "cut short")
-                if fault == "unreadable" or os.path.getsize(name) > 0]
+                if fault == "unreadable" or os.path.getsize(name) > 0] + [
+            # Any other list that lacks whole lines is just a shorter list.
+            Case(name, "cut at a line", "") for name in set(opened)
+            if name.endswith("kernel/Module.symvers")]
 
     def process_cases(self, warm):
         self.reset_cache(warm)

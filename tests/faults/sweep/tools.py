@@ -19,8 +19,13 @@ PROGRAMS = {"make": "make", "cc": "gcc", "as": "as", "ld": "ld", "pkg-config": "
 # No fault: the call only records what it writes.
 OBSERVE = "observe"
 
+# Faults that last for one call, as during a package upgrade. They strike the header that
+# SWEEP_HEADER names.
+HEADER_FAULTS = ["header away", "header half written"]
+
 # What make starts is make's business, and shows only in what make itself does.
 STAND_IN = """#!/bin/sh
+case $KILL_FLAG_TESTS:{name}:$* in y:cc:*/dev/null*) kill -9 $$ ;; esac
 [ -z "$INSIDE_MAKE" ] || exec {program} "$@"
 [ {name} != make ] || export INSIDE_MAKE=1
 set -C
@@ -69,7 +74,8 @@ class Tools:
         for record in sorted((self.folder / "calls").iterdir()):
             summary, parts = json.loads(record.read_text())
             losses = parts + ["output"] * (len(parts) == 2)
-            yield record.name, summary, ["exit 1", "signal"] + [
+            passing = {"cc": HEADER_FAULTS, "make": ["flag tests killed"]}.get(record.stem, [])
+            yield record.name, summary, ["exit 1", "signal"] + passing + [
                 "%s %s" % (amount, part) for part in losses for amount in ("no", "half")]
 
 
@@ -89,11 +95,27 @@ def summarize(command):
     return " ".join(" ".join(words[:1] + words[1:][-7:]).split())
 
 
+@contextlib.contextmanager
+def passing_fault(fault):
+    if fault == "flag tests killed":
+        os.environ["KILL_FLAG_TESTS"] = "y"
+    if fault not in HEADER_FAULTS:
+        yield
+        return
+    header = Path(os.environ["SWEEP_HEADER"])
+    kept = header.rename(header.with_suffix(".kept"))
+    if fault == "header half written":
+        header.write_text(kept.read_text()[:kept.stat().st_size // 2])
+    yield
+    kept.replace(header)
+
+
 def misbehave(fault, record, *command):
     if fault == "exit 1":
         return 1
     before = file_states(command)
-    run = subprocess.run(command, capture_output=True, close_fds=False)
+    with passing_fault(fault):
+        run = subprocess.run(command, capture_output=True, close_fds=False)
     files = [path for path, state in file_states(command).items() if before.get(path) != state]
     parts = ["streams"] * bool(run.stdout or run.stderr) + ["files"] * bool(files)
     Path(record).write_text(json.dumps([summarize(command), parts]))

@@ -1,8 +1,8 @@
-#include "matrix/versions.hpp"
+#include "trees/release_order.hpp"
 
+#include <map>
 #include <numeric>
-
-#include "trees/errata.hpp"
+#include <span>
 
 namespace kfeat {
 namespace {
@@ -108,23 +108,69 @@ bool is_debian_release(const VersionKey& key) {
                                    "-generic", "-lowlatency"});
 }
 
-// What stays the same through a kernel's updates: X.Y, and every word, such as el9, deb12 or amd64.
-// In BASE.ERRATA, as RHEL and SUSE number their builds, the base names the minor release.
-Strings series_marks(std::string_view release) {
+// A release is VERSION-BASE.ERRATA, and then .elN_MINOR.ARCH+FLAVOUR on RHEL or -FLAVOUR on SUSE.
+struct MinorRelease {
+  Strings parts;      ///< What all its errata have in common, starting with VERSION and BASE.
+  std::string minor;  ///< The 6 of el9_6. The first kernel of a minor release may lack it.
+};
+
+MinorRelease minor_release_of(std::string_view release) {
   const auto fields = split(release, '-');
-  const auto version = split(fields[0], '.');
-  if (version.size() < 2) return {std::string(release)};
-  Strings marks = {std::string(version[0]), std::string(version[1])};
-  if (const auto build = split(fields.size() > 1 ? fields[1] : "", '.');
-      build.size() > 1 && parse_integer(build[1])) {
-    marks.emplace_back(build[0]);
+  if (fields.size() < 2) return {{std::string(release)}};
+  const auto steps = split(fields[1], '.');
+  MinorRelease found{{std::string(fields[0]), std::string(steps[0])}};
+  // Numbers are the errata's or, after the tag, a rebuilder's: Rocky has el9_3.0.1.
+  for (const std::string_view step : std::span(steps).subspan(1)) {
+    if (step.starts_with("el")) {
+      for (const auto piece : split(step, '_'))
+        (parse_integer(piece) ? found.minor : found.parts.emplace_back()) = piece;
+    } else if (!parse_integer(step) && step != "alma" && step != "rocky") {
+      // The number in rt7 changes with the errata.
+      found.parts.emplace_back(step.starts_with("rt") ? "rt" : step);
+    }
   }
-  for (std::string_view rest = release; !rest.empty();) {
-    const std::string_view word = take_while(rest, is_identifier_char);
+  found.parts.insert(found.parts.end(), fields.begin() + 2, fields.end());
+  return found;
+}
+
+// The minor release of RHEL or SUSE that a kernel belongs to; empty for any other distribution's.
+std::string enterprise_base(const MinorRelease& release) {
+  // Until 2022 SUSE gave a service pack's first kernel another base than its updates.
+  static const std::map<std::string, std::string> kOlderSuse = {
+      {"4.12.14-23", "150000"}, {"4.12.14-25", "150000"},  {"4.12.14-150", "150000"},
+      {"4.12.14-94", "12SP4"},  {"4.12.14-95", "12SP4"},   {"4.12.14-120", "12SP5"},
+      {"4.12.14-122", "12SP5"}, {"4.12.14-195", "150100"}, {"4.12.14-197", "150100"},
+      {"5.3.18-22", "150200"},  {"5.3.18-24", "150200"},   {"5.3.18-57", "150300"},
+      {"5.3.18-59", "150300"}};
+  const Strings& parts = release.parts;
+  if (parts.size() < 3) return "";
+  if (const auto old = kOlderSuse.find(parts[0] + "-" + parts[1]); old != kOlderSuse.end())
+    return old->second;
+  // Oracle's el8uek and ELRepo's kernels follow upstream, and not RHEL's minor releases.
+  const auto is_tag = [](const std::string& part) {
+    return part.starts_with("el") && parse_integer(part.substr(2));
+  };
+  const bool rhel = std::ranges::any_of(parts, is_tag) && !has(parts, "elrepo");
+  return rhel || (parts[1].size() == 6 && parts[1][0] == '1') ? parts[1] : "";
+}
+
+// What stays the same through a kernel's updates: X.Y, an enterprise kernel's minor release, and
+// every word, such as el9, deb12, amzn2 or amd64.
+Strings series_marks(std::string_view release) {
+  const MinorRelease minor = minor_release_of(release);
+  const auto version = split(minor.parts[0], '.');
+  if (version.size() < 2) return {std::string(release)};
+  Strings marks = {std::string(version[0]), std::string(version[1]), enterprise_base(minor)};
+  const std::string text = join(minor.parts, " ");
+  for (std::string_view rest = text; !rest.empty();) {
+    std::string_view word = take_while(rest, is_identifier_char);
     take_while(rest, [](char c) { return !is_identifier_char(c); });
-    if (std::ranges::any_of(word, is_letter))
-      marks.emplace_back(word.starts_with("rt") || word.starts_with("rc") ? word.substr(0, 2)
-                                                                          : word);
+    take_while(word, is_digit);
+    // These words count the builds, as in rc7 and arch2.
+    std::string_view stem = word;
+    stem = take_while(stem, is_letter);
+    if (!word.empty() && stem != "rc")
+      marks.emplace_back(has(words("rt arch zen lqx hardened xanmod"), stem) ? stem : word);
   }
   return marks;
 }
@@ -149,8 +195,16 @@ std::string version_in(std::string_view name) {
     if (!start || rest.starts_with('.')) start = i;
     if (rest.starts_with('.')) break;
   }
-  // Packagers spell a release candidate with a tilde, so that it sorts before the release.
-  return replace_all(name.substr(start.value_or(0)), "-rc", "~rc");
+  std::string version(name.substr(start.value_or(0)));
+  for (const char* arch : {".x86_64", ".aarch64", ".ppc64", ".s390x", ".i686", ".noarch"})
+    version.resize(std::min(version.find(arch), version.size()));
+  // Packagers spell a release candidate with a tilde, so that it sorts before the release. Ubuntu's
+  // mainline builds have it straight after a number, as in 6.8.0-060800rc7.
+  version = replace_all(version, "-rc", "~rc");
+  if (const size_t at = version.find("rc");
+      at > 0 && at != std::string::npos && is_digit(version[at - 1]))
+    version.insert(at, "~");
+  return version;
 }
 
 std::vector<size_t> version_order(const std::vector<VersionKey>& keys) {
@@ -172,8 +226,19 @@ std::vector<size_t> version_order(const std::vector<VersionKey>& keys) {
   return order;
 }
 
+bool is_older(const std::string& a, const std::string& b) {
+  return version_order({{b}, {a}})[0] == 1;
+}
+
+bool are_errata_of_one_minor(std::string_view a, std::string_view b) {
+  const MinorRelease first = minor_release_of(a);
+  const MinorRelease second = minor_release_of(b);
+  return first.parts == second.parts &&
+         (first.minor.empty() || second.minor.empty() || first.minor == second.minor);
+}
+
 bool are_of_one_series(std::string_view a, std::string_view b) {
-  return are_errata_of_one_minor(a, b) || series_marks(a) == series_marks(b);
+  return series_marks(a) == series_marks(b);
 }
 
 }  // namespace kfeat
