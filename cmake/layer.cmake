@@ -1,10 +1,12 @@
-# layer(FOLDER USES...) makes the library kfeat_FOLDER from generator/FOLDER. USES are the layers
-# directly below it, or other libraries. Including a header of a layer that is not below it, directly
-# or through others, is an error.
-function(layer name)
-  file(GLOB files CONFIGURE_DEPENDS "generator/${name}/*.[ch]pp")
+# layer(FOLDER USES...) makes a library from the files directly in generator/FOLDER, and names it
+# after the folder's last part: kfeat_query for engine/query. USES are the layers directly below it,
+# by those short names, or other libraries. Including a header of a layer that is not below it,
+# directly or through others, is an error.
+function(layer folder)
+  get_filename_component(name "${folder}" NAME)
+  file(GLOB files CONFIGURE_DEPENDS "generator/${folder}/*.[ch]pp")
   add_library(kfeat_${name} STATIC ${files})
-  set(allowed ${name})
+  set(allowed ${folder})
   foreach(used IN LISTS ARGN)
     if(TARGET kfeat_${used})
       list(APPEND allowed ${layers_in_${used}})
@@ -16,8 +18,8 @@ function(layer name)
   foreach(file IN LISTS files)
     file(STRINGS "${file}" includes REGEX "^#include \"")
     foreach(line IN LISTS includes)
-      if(line MATCHES "\"([a-z]+)/" AND NOT CMAKE_MATCH_1 IN_LIST allowed)
-        message(SEND_ERROR "${file}: ${line}: ${CMAKE_MATCH_1}/ is not below ${name}/")
+      if(line MATCHES "\"([a-z/]+)/" AND NOT CMAKE_MATCH_1 IN_LIST allowed)
+        message(SEND_ERROR "${file}: ${line}: ${CMAKE_MATCH_1}/ is not below ${folder}/")
       endif()
     endforeach()
   endforeach()

@@ -1,7 +1,7 @@
 #include <malloc.h>
 
+#include "base/process/signals.hpp"
 #include "cli/commands.hpp"
-#include "process/signals.hpp"
 
 namespace kfeat {
 namespace {

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
-#include "report/report_json.hpp"
+#include "engine/report/report_json.hpp"
 
 namespace kfeat {
 namespace {

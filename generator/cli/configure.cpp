@@ -2,9 +2,9 @@
 
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
-#include "engine/configure.hpp"
-#include "report/report_json.hpp"
-#include "report/terminal.hpp"
+#include "engine/evaluate/configure.hpp"
+#include "engine/report/report_json.hpp"
+#include "engine/report/terminal.hpp"
 
 namespace kfeat {
 

@@ -1,17 +1,17 @@
 #include <nlohmann/json.hpp>
 
-#include "binary/archive.hpp"
+#include "base/binary/archive.hpp"
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
 #include "cli/project_file.hpp"
 #include "drift/config_header.hpp"
 #include "drift/diff_output.hpp"
-#include "porting/suggest.hpp"
-#include "porting/verdict.hpp"
-#include "report/report_json.hpp"
-#include "targets/kbuild.hpp"
-#include "trees/companions.hpp"
-#include "trees/packages.hpp"
+#include "drift/source/suggest.hpp"
+#include "drift/source/verdict.hpp"
+#include "engine/report/report_json.hpp"
+#include "target/packages/companions.hpp"
+#include "target/packages/packages.hpp"
+#include "target/toolchain/kbuild.hpp"
 
 namespace kfeat {
 namespace {

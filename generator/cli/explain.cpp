@@ -4,8 +4,8 @@
 
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
-#include "report/report_json.hpp"
-#include "report/terminal.hpp"
+#include "engine/report/report_json.hpp"
+#include "engine/report/terminal.hpp"
 
 namespace kfeat {
 namespace {

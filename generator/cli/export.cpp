@@ -1,7 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
+#include "engine/report/outputs.hpp"
 #include "export/script.hpp"
-#include "report/outputs.hpp"
 
 namespace kfeat {
 namespace {

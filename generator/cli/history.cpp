@@ -2,10 +2,10 @@
 
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
-#include "history/output.hpp"
-#include "history/plan.hpp"
+#include "engine/probe/catalogue.hpp"
+#include "matrix/history/output.hpp"
+#include "matrix/history/plan.hpp"
 #include "matrix/run.hpp"
-#include "probe/catalogue.hpp"
 
 namespace kfeat {
 namespace {

@@ -1,10 +1,10 @@
 #include <nlohmann/json.hpp>
 
-#include "checks/pack_text.hpp"
+#include "base/support/json.hpp"
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
+#include "import/checks/pack_text.hpp"
 #include "import/projects.hpp"
-#include "support/json.hpp"
 
 namespace kfeat {
 namespace {

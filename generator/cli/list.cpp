@@ -1,9 +1,9 @@
 #include <nlohmann/json.hpp>
 
+#include "base/support/json.hpp"
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
-#include "report/terminal.hpp"
-#include "support/json.hpp"
+#include "engine/report/terminal.hpp"
 
 namespace kfeat {
 

@@ -1,10 +1,10 @@
 #include <nlohmann/json.hpp>
 
+#include "base/support/record.hpp"
 #include "cli/commands.hpp"
 #include "cli/matrix_output.hpp"
 #include "cli/options.hpp"
 #include "matrix/run.hpp"
-#include "support/record.hpp"
 
 namespace kfeat {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "base/process/context.hpp"
 #include "cli/parser.hpp"
 #include "matrix/matrix.hpp"
-#include "process/context.hpp"
 
 namespace kfeat {
 

@@ -1,10 +1,10 @@
 #include "cli/options.hpp"
 
-#include "binary/archive.hpp"
+#include "base/binary/archive.hpp"
+#include "base/process/shell.hpp"
 #include "cli/project_file.hpp"
-#include "probe/catalogue.hpp"
-#include "process/shell.hpp"
-#include "targets/kbuild.hpp"
+#include "engine/probe/catalogue.hpp"
+#include "target/toolchain/kbuild.hpp"
 
 namespace kfeat {
 namespace {

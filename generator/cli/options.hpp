@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/parser.hpp"
-#include "engine/engine.hpp"
+#include "engine/evaluate/engine.hpp"
 
 // The groups of options that several commands share.
 namespace kfeat {

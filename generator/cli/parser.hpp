@@ -2,9 +2,9 @@
 
 #include <functional>
 
-#include "support/console.hpp"
-#include "support/error.hpp"
-#include "support/text.hpp"
+#include "base/support/console.hpp"
+#include "base/support/error.hpp"
+#include "base/support/text.hpp"
 
 namespace CLI {
 class App;

@@ -1,7 +1,7 @@
 #include "cli/project_file.hpp"
 
-#include "support/files.hpp"
-#include "targets/kbuild.hpp"
+#include "base/support/files.hpp"
+#include "target/toolchain/kbuild.hpp"
 
 namespace kfeat {
 namespace {

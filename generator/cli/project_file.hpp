@@ -3,8 +3,8 @@
 #include <functional>
 #include <map>
 
-#include "support/environment.hpp"
-#include "support/toml.hpp"
+#include "base/support/environment.hpp"
+#include "base/support/toml.hpp"
 
 // kfeat.toml, which holds a project's defaults under the long flags' names.
 namespace kfeat {

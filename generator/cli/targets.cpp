@@ -1,9 +1,9 @@
 #include <nlohmann/json.hpp>
 
+#include "base/support/json.hpp"
 #include "cli/commands.hpp"
-#include "report/terminal.hpp"
-#include "support/json.hpp"
-#include "trees/stack.hpp"
+#include "engine/report/terminal.hpp"
+#include "target/trees/stack.hpp"
 
 namespace kfeat {
 

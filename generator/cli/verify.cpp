@@ -1,11 +1,11 @@
-#include "module/verify.hpp"
+#include "verify/verify.hpp"
 
 #include <nlohmann/json.hpp>
 
+#include "base/support/json.hpp"
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
-#include "module/kabi.hpp"
-#include "support/json.hpp"
+#include "verify/kabi.hpp"
 
 namespace kfeat {
 namespace {

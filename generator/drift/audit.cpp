@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "ctext/tokens.hpp"
+#include "base/ctext/tokens.hpp"
 #include "drift/header_search.hpp"
 #include "drift/source_tree.hpp"
 

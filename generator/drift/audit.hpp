@@ -1,6 +1,6 @@
 #pragma once
 
-#include "report/report.hpp"
+#include "engine/report/report.hpp"
 
 namespace kfeat {
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <map>
 
-#include "ctext/tokens.hpp"
+#include "base/ctext/tokens.hpp"
 
 namespace kfeat {
 namespace {

@@ -3,9 +3,9 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "ctext/includes.hpp"
-#include "ctext/preprocessed.hpp"
-#include "support/json.hpp"
+#include "base/ctext/includes.hpp"
+#include "base/ctext/preprocessed.hpp"
+#include "base/support/json.hpp"
 
 namespace kfeat {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <map>
 
+#include "base/process/context.hpp"
 #include "drift/change.hpp"
-#include "process/context.hpp"
 
 // Compares answers with a config header that some other tool wrote.
 namespace kfeat {

@@ -4,8 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "report/markdown.hpp"
-#include "report/report_json.hpp"
+#include "engine/report/markdown.hpp"
+#include "engine/report/report_json.hpp"
 
 namespace kfeat {
 namespace {

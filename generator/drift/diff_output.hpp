@@ -1,8 +1,8 @@
 #pragma once
 
+#include "base/support/console.hpp"
+#include "base/support/json.hpp"
 #include "drift/change.hpp"
-#include "support/console.hpp"
-#include "support/json.hpp"
 
 namespace kfeat {
 

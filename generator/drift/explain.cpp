@@ -1,10 +1,10 @@
 #include "drift/explain.hpp"
 
-#include "ctext/header_index.hpp"
-#include "ctext/includes.hpp"
+#include "base/ctext/header_index.hpp"
+#include "base/ctext/includes.hpp"
+#include "base/process/shell.hpp"
 #include "drift/name_lookup.hpp"
-#include "probe/catalogue.hpp"
-#include "process/shell.hpp"
+#include "engine/probe/catalogue.hpp"
 
 namespace kfeat {
 namespace {

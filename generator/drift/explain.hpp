@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/inspector.hpp"
+#include "engine/evaluate/inspector.hpp"
 
 namespace kfeat {
 

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "process/signals.hpp"
+#include "base/process/signals.hpp"
 
 namespace kfeat {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "engine/inspector.hpp"
+#include "engine/evaluate/inspector.hpp"
 
 namespace kfeat {
 

@@ -1,7 +1,7 @@
 #include "drift/name_lookup.hpp"
 
 #include "drift/header_search.hpp"
-#include "probe/catalogue.hpp"
+#include "engine/probe/catalogue.hpp"
 
 namespace kfeat {
 namespace {

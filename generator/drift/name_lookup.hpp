@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "engine/inspector.hpp"
+#include "engine/evaluate/inspector.hpp"
 
 // What a name that a user typed stands for, as `explain` and `history` take it: a probe or a C
 // name.

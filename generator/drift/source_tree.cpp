@@ -1,6 +1,6 @@
 #include "drift/source_tree.hpp"
 
-#include "ctext/tokens.hpp"
+#include "base/ctext/tokens.hpp"
 
 namespace kfeat {
 namespace {

@@ -1,11 +1,11 @@
 #include "export/c_text.hpp"
 
-#include "ctext/includes.hpp"
-#include "ctext/macro_calls.hpp"
-#include "engine/evaluator.hpp"
-#include "query/source.hpp"
-#include "targets/flags.hpp"
-#include "targets/warnings.hpp"
+#include "base/ctext/includes.hpp"
+#include "base/ctext/macro_calls.hpp"
+#include "engine/evaluate/evaluator.hpp"
+#include "engine/query/source.hpp"
+#include "target/toolchain/flags.hpp"
+#include "target/toolchain/warnings.hpp"
 
 namespace kfeat {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "engine/query/query.hpp"
 #include "export/shell_text.hpp"
-#include "query/query.hpp"
 
 // The engine's C, flags and lists, in the form in which the exported script uses them. The script
 // writes a file as a head with the includes, the pragmas for its compiler, and a body.

@@ -2,13 +2,13 @@
 
 #include <set>
 
-#include "ctext/includes.hpp"
-#include "engine/snippets.hpp"
+#include "base/ctext/includes.hpp"
+#include "base/process/shell.hpp"
+#include "engine/evaluate/snippets.hpp"
+#include "engine/query/source.hpp"
 #include "export/c_text.hpp"
-#include "process/shell.hpp"
-#include "query/source.hpp"
-#include "targets/flags.hpp"
-#include "targets/warnings.hpp"
+#include "target/toolchain/flags.hpp"
+#include "target/toolchain/warnings.hpp"
 
 namespace kfeat {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "probe/catalogue.hpp"
-#include "support/json.hpp"
+#include "base/support/json.hpp"
+#include "engine/probe/catalogue.hpp"
 
 namespace kfeat {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "probe/probe.hpp"
+#include "engine/probe/probe.hpp"
 
 namespace kfeat {
 

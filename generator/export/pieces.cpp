@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "engine/report/render.hpp"
 #include "export/shell_text.hpp"
-#include "report/render.hpp"
 
 namespace kfeat {
 namespace {

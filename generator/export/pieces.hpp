@@ -1,7 +1,7 @@
 #pragma once
 
-#include "probe/probe.hpp"
-#include "process/context.hpp"
+#include "base/process/context.hpp"
+#include "engine/probe/probe.hpp"
 
 namespace kfeat {
 

@@ -1,9 +1,9 @@
 #include "export/refusal.hpp"
 
-#include "ctext/includes.hpp"
-#include "engine/snippets.hpp"
+#include "base/ctext/includes.hpp"
+#include "engine/evaluate/snippets.hpp"
+#include "engine/probe/catalogue.hpp"
 #include "export/c_text.hpp"
-#include "probe/catalogue.hpp"
 
 namespace kfeat {
 namespace {

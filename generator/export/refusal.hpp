@@ -1,6 +1,6 @@
 #pragma once
 
-#include "probe/probe.hpp"
+#include "engine/probe/probe.hpp"
 
 namespace kfeat {
 

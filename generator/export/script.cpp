@@ -2,12 +2,12 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/support/resources.hpp"
+#include "engine/report/render.hpp"
 #include "export/c_text.hpp"
 #include "export/jobs.hpp"
 #include "export/pieces.hpp"
 #include "export/refusal.hpp"
-#include "report/render.hpp"
-#include "support/resources.hpp"
 
 namespace kfeat {
 namespace {

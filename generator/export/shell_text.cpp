@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "process/shell.hpp"
+#include "base/process/shell.hpp"
 
 namespace kfeat {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/text.hpp"
+#include "base/support/text.hpp"
 
 // A pack's text in the exported script. The script holds only printable ASCII, and a text takes one
 // line of it, so that no shell misreads a byte and no text can end a here-document.

@@ -1,7 +1,7 @@
-#include "autoconf/configure_script.hpp"
-#include "autoconf/macro_folders.hpp"
+#include "base/support/resources.hpp"
+#include "import/autoconf/configure_script.hpp"
+#include "import/autoconf/macro_folders.hpp"
 #include "import/projects.hpp"
-#include "support/resources.hpp"
 
 namespace kfeat {
 namespace {
@@ -91,7 +91,7 @@ void gather_macros(const Project& project, const Strings& folders, const fs::pat
 
 Strings known_autoconf_macros() {
   Strings names;
-  const M4File file{std::string(resource("generator/autoconf/projects.m4"))};
+  const M4File file{std::string(resource("generator/import/autoconf/projects.m4"))};
   for (const auto& call : file.calls({"kfeat_take"}))
     names.push_back(call.arguments.substr(1, call.arguments.find(']') - 1));
   return names;
@@ -123,8 +123,8 @@ ProjectChecks read_autoconf_project(Project project, const ImportOptions& option
   if (is_file(folder / "aclocal.m4")) command.argv.push_back(folder / "aclocal.m4");
   // A project without Automake may keep its macros in a file of that name.
   if (whole && has(project.files, "aclocal.m4")) command.argv.emplace_back("aclocal.m4");
-  add_file("marks.m4", resource("generator/autoconf/marks.m4"));
-  add_file("projects.m4", resource("generator/autoconf/projects.m4"));
+  add_file("marks.m4", resource("generator/import/autoconf/marks.m4"));
+  add_file("projects.m4", resource("generator/import/autoconf/projects.m4"));
   std::string described;
   for (const auto& wrapper : options.wrappers) described += wrapper_definition(wrapper, options);
   const auto is_plainly_defined = [&](const M4Call& macro) {

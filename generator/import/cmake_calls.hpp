@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "support/files.hpp"
-#include "support/text.hpp"
+#include "base/support/files.hpp"
+#include "base/support/text.hpp"
 
 // A CMake project's commands: as its files have them, and as its trace shows them.
 namespace kfeat {

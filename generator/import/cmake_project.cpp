@@ -2,11 +2,11 @@
 #include <set>
 #include <utility>
 
-#include "checks/test_program.hpp"
+#include "base/support/json.hpp"
+#include "base/support/resources.hpp"
+#include "import/checks/test_program.hpp"
 #include "import/cmake_variables.hpp"
 #include "import/projects.hpp"
-#include "support/json.hpp"
-#include "support/resources.hpp"
 
 namespace kfeat {
 namespace {

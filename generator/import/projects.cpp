@@ -1,6 +1,6 @@
 #include "import/projects.hpp"
 
-#include "process/shell.hpp"
+#include "base/process/shell.hpp"
 
 namespace kfeat {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "checks/checks.hpp"
-#include "process/context.hpp"
+#include "base/process/context.hpp"
+#include "import/checks/checks.hpp"
 
 // Finds a project's checks, by having its own build tool expand them.
 namespace kfeat {

@@ -5,12 +5,12 @@
 
 #include <set>
 
-#include "binary/archive.hpp"
-#include "trees/companions.hpp"
-#include "trees/kernel.hpp"
-#include "trees/ofed.hpp"
-#include "trees/packages.hpp"
-#include "trees/release_order.hpp"
+#include "base/binary/archive.hpp"
+#include "target/packages/companions.hpp"
+#include "target/packages/packages.hpp"
+#include "target/trees/kernel.hpp"
+#include "target/trees/ofed.hpp"
+#include "target/trees/release_order.hpp"
 
 namespace kfeat {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "process/context.hpp"
-#include "support/toml.hpp"
+#include "base/process/context.hpp"
+#include "base/support/toml.hpp"
 
 // The kernels and the stacks that a matrix file's `linux` and `o2ib` values stand for.
 namespace kfeat {

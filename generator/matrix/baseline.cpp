@@ -3,7 +3,7 @@
 #include <set>
 
 #include "drift/change.hpp"
-#include "trees/release_order.hpp"
+#include "target/trees/release_order.hpp"
 
 namespace kfeat {
 namespace {

@@ -2,17 +2,17 @@
 
 #include <nlohmann/json.hpp>
 
-#include "engine/configure.hpp"
+#include "base/process/shell.hpp"
+#include "engine/evaluate/configure.hpp"
+#include "engine/probe/catalogue.hpp"
+#include "engine/report/terminal.hpp"
 #include "matrix/names.hpp"
 #include "matrix/prepare.hpp"
 #include "matrix/user_command.hpp"
-#include "module/kabi.hpp"
-#include "module/verify.hpp"
-#include "probe/catalogue.hpp"
-#include "process/shell.hpp"
-#include "report/terminal.hpp"
-#include "targets/kbuild.hpp"
-#include "trees/project_copy.hpp"
+#include "target/toolchain/kbuild.hpp"
+#include "target/trees/project_copy.hpp"
+#include "verify/kabi.hpp"
+#include "verify/verify.hpp"
 
 namespace kfeat {
 namespace {

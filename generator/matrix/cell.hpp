@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/engine.hpp"
+#include "engine/evaluate/engine.hpp"
 #include "matrix/matrix.hpp"
 #include "matrix/plan.hpp"
 

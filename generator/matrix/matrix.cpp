@@ -2,9 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "report/report_json.hpp"
-#include "support/hash.hpp"
-#include "trees/release_order.hpp"
+#include "base/support/hash.hpp"
+#include "engine/report/report_json.hpp"
+#include "target/trees/release_order.hpp"
 
 namespace kfeat {
 namespace {

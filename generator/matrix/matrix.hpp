@@ -1,7 +1,7 @@
 #pragma once
 
-#include "report/report.hpp"
-#include "support/json.hpp"
+#include "base/support/json.hpp"
+#include "engine/report/report.hpp"
 
 namespace kfeat {
 

@@ -1,8 +1,8 @@
 #include "matrix/names.hpp"
 
-#include "ctext/tokens.hpp"
+#include "base/ctext/tokens.hpp"
 #include "drift/name_lookup.hpp"
-#include "probe/catalogue.hpp"
+#include "engine/probe/catalogue.hpp"
 
 namespace kfeat {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/inspector.hpp"
+#include "engine/evaluate/inspector.hpp"
 
 // What a cell answers for `kfeat history`: some probes, and whether the target has some C names.
 namespace kfeat {

@@ -2,11 +2,11 @@
 
 #include <fnmatch.h>
 
-#include "binary/archive.hpp"
+#include "base/binary/archive.hpp"
+#include "engine/probe/catalogue.hpp"
 #include "matrix/axes.hpp"
-#include "probe/catalogue.hpp"
-#include "targets/kbuild.hpp"
-#include "trees/release_order.hpp"
+#include "target/toolchain/kbuild.hpp"
+#include "target/trees/release_order.hpp"
 
 namespace kfeat {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "process/context.hpp"
-#include "targets/target.hpp"
+#include "base/process/context.hpp"
+#include "target/toolchain/target.hpp"
 
 namespace kfeat {
 

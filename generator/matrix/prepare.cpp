@@ -1,10 +1,10 @@
 #include "matrix/prepare.hpp"
 
-#include "binary/archive.hpp"
+#include "base/binary/archive.hpp"
+#include "base/process/shell.hpp"
 #include "matrix/user_command.hpp"
-#include "process/shell.hpp"
-#include "trees/kernel.hpp"
-#include "trees/unpacked.hpp"
+#include "target/packages/unpacked.hpp"
+#include "target/trees/kernel.hpp"
 
 namespace kfeat {
 namespace {

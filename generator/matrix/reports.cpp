@@ -2,11 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include "engine/report/markdown.hpp"
+#include "engine/report/outputs.hpp"
+#include "engine/report/render.hpp"
+#include "engine/report/terminal.hpp"
 #include "matrix/page.hpp"
-#include "report/markdown.hpp"
-#include "report/outputs.hpp"
-#include "report/render.hpp"
-#include "report/terminal.hpp"
 
 namespace kfeat {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/process/context.hpp"
 #include "matrix/matrix.hpp"
-#include "process/context.hpp"
 
 namespace kfeat {
 

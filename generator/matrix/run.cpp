@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/support/hash.hpp"
 #include "matrix/user_command.hpp"
-#include "support/hash.hpp"
 
 namespace kfeat {
 namespace {

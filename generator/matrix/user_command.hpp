@@ -1,6 +1,6 @@
 #pragma once
 
-#include "process/context.hpp"
+#include "base/process/context.hpp"
 
 // The shell commands that a user gives a cell: a matrix's `build`, and the `--prepare` of
 // `history`.

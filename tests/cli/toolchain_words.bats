@@ -86,6 +86,14 @@ own_objects() {
   assert_has "$stderr" 'modpost cannot run' GLIBC_2.38 'no module can be built'
 }
 
+@test "the tools of Debian's own trees, of which one is a script, get no such notice" {
+  export_packs ./pack.toml
+  kfeat 0 configure --probes ./pack.toml --with-linux "$K612"
+  [ -z "$stderr" ]
+  script 0 --with-linux "$K612"
+  [ -z "$stderr" ]
+}
+
 @test "headers of another release than was asked for get a notice, and verify does not pass" {
   export KFEAT_ROOT=$PWD/root
   mkdir -p root/lib/modules/6.1.0-1-amd64

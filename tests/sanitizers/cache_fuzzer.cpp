@@ -1,7 +1,7 @@
+#include "base/support/hash.hpp"
+#include "base/support/record.hpp"
+#include "engine/query/query.hpp"
 #include "fuzz.hpp"
-#include "query/query.hpp"
-#include "support/hash.hpp"
-#include "support/record.hpp"
 
 namespace kfeat {
 namespace {

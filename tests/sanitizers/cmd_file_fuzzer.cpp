@@ -1,6 +1,6 @@
+#include "base/process/shell.hpp"
 #include "fuzz.hpp"
-#include "process/shell.hpp"
-#include "targets/kbuild.hpp"
+#include "target/toolchain/kbuild.hpp"
 
 void kfeat::fuzz(std::string_view input) {
   if (const auto command = parse_cmd_file(input, "p.c"))

@@ -1,6 +1,6 @@
-#include "compile/diagnostics.hpp"
+#include "engine/query/attribution.hpp"
 #include "fuzz.hpp"
-#include "query/attribution.hpp"
+#include "target/compile/diagnostics.hpp"
 
 void kfeat::fuzz(std::string_view input) {
   const std::string noise(input);

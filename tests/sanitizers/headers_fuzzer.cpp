@@ -1,10 +1,10 @@
 // The readers of preprocessed C. They see headers before the compiler has accepted them.
-#include "ctext/header_summary.hpp"
-#include "ctext/includes.hpp"
-#include "ctext/macro_calls.hpp"
-#include "ctext/preprocessed.hpp"
+#include "base/ctext/header_summary.hpp"
+#include "base/ctext/includes.hpp"
+#include "base/ctext/macro_calls.hpp"
+#include "base/ctext/preprocessed.hpp"
+#include "engine/query/prediction.hpp"
 #include "fuzz.hpp"
-#include "query/prediction.hpp"
 
 void kfeat::fuzz(std::string_view input) {
   const HeaderSummary summary(std::string(input) + "\nint last_name;\n");

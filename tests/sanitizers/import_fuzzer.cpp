@@ -1,8 +1,8 @@
-#include "autoconf/configure_script.hpp"
-#include "checks/pack_text.hpp"
+#include "engine/probe/catalogue.hpp"
+#include "engine/probe/pack_file.hpp"
 #include "fuzz.hpp"
-#include "probe/catalogue.hpp"
-#include "probe/pack_file.hpp"
+#include "import/autoconf/configure_script.hpp"
+#include "import/checks/pack_text.hpp"
 
 namespace kfeat {
 namespace {

@@ -1,5 +1,5 @@
 #include "fuzz.hpp"
-#include "trees/kernel.hpp"
+#include "target/trees/kernel.hpp"
 
 void kfeat::fuzz(std::string_view input) {
   const std::string text(input);

@@ -1,9 +1,9 @@
-#include "engine/snippets.hpp"
+#include "base/support/error.hpp"
+#include "engine/evaluate/snippets.hpp"
+#include "engine/probe/catalogue.hpp"
+#include "engine/probe/pack_file.hpp"
+#include "engine/query/source.hpp"
 #include "fuzz.hpp"
-#include "probe/catalogue.hpp"
-#include "probe/pack_file.hpp"
-#include "query/source.hpp"
-#include "support/error.hpp"
 
 void kfeat::fuzz(std::string_view input) {
   if (contains(input, "source")) return;  // it would read whatever file it names

@@ -2,9 +2,9 @@
 #include <nlohmann/json.hpp>
 
 #include "drift/change.hpp"
+#include "engine/report/report_json.hpp"
 #include "fuzz.hpp"
 #include "matrix/matrix.hpp"
-#include "report/report_json.hpp"
 
 namespace kfeat {
 namespace {

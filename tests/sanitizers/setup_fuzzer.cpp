@@ -1,6 +1,6 @@
 #include "fuzz.hpp"
 #include "matrix/plan.hpp"
-#include "targets/inspection.hpp"
+#include "target/toolchain/inspection.hpp"
 
 namespace kfeat {
 namespace {

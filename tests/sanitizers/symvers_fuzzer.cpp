@@ -1,6 +1,6 @@
+#include "base/support/error.hpp"
 #include "fuzz.hpp"
-#include "support/error.hpp"
-#include "trees/symvers.hpp"
+#include "target/trees/symvers.hpp"
 
 void kfeat::fuzz(std::string_view input) {
   try {

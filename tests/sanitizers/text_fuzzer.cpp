@@ -1,15 +1,15 @@
 // The small readers of text. Each gets every input, raw and as the content of something well
 // formed.
-#include "compile/diagnostics.hpp"
-#include "ctext/includes.hpp"
-#include "ctext/independence.hpp"
-#include "ctext/tokens.hpp"
+#include "base/ctext/includes.hpp"
+#include "base/ctext/independence.hpp"
+#include "base/ctext/tokens.hpp"
+#include "base/process/shell.hpp"
+#include "drift/source/uses.hpp"
 #include "fuzz.hpp"
-#include "porting/uses.hpp"
-#include "process/shell.hpp"
-#include "targets/kbuild.hpp"
-#include "targets/kbuild_query.hpp"
-#include "trees/ofed.hpp"
+#include "target/compile/diagnostics.hpp"
+#include "target/toolchain/kbuild.hpp"
+#include "target/toolchain/kbuild_query.hpp"
+#include "target/trees/ofed.hpp"
 
 namespace kfeat {
 namespace {

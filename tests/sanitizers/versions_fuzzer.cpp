@@ -1,8 +1,8 @@
 // A module's version tables, inside an object that is otherwise sound.
 #include <elf.h>
 
+#include "base/binary/modversions.hpp"
 #include "fuzz.hpp"
-#include "kmod/versions.hpp"
 
 namespace kfeat {
 namespace {

@@ -1,4 +1,4 @@
-#include "query/attribution.hpp"
+#include "engine/query/attribution.hpp"
 
 #include "helpers.hpp"
 

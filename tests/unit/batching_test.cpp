@@ -1,4 +1,4 @@
-#include "query/batching.hpp"
+#include "engine/query/batching.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "support/cache.hpp"
+#include "base/support/cache.hpp"
 
 #include "helpers.hpp"
 

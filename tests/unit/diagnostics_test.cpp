@@ -1,4 +1,4 @@
-#include "compile/diagnostics.hpp"
+#include "target/compile/diagnostics.hpp"
 
 #include "helpers.hpp"
 

@@ -1,4 +1,4 @@
-#include "ctext/header_index.hpp"
+#include "base/ctext/header_index.hpp"
 #include "drift/change.hpp"
 #include "helpers.hpp"
 

@@ -1,4 +1,4 @@
-#include "trees/release_order.hpp"
+#include "target/trees/release_order.hpp"
 
 #include <gtest/gtest.h>
 

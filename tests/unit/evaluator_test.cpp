@@ -1,8 +1,8 @@
-#include "engine/evaluator.hpp"
+#include "engine/evaluate/evaluator.hpp"
 
-#include "engine/snippets.hpp"
+#include "engine/evaluate/snippets.hpp"
+#include "engine/probe/pack_file.hpp"
 #include "fake_runner.hpp"
-#include "probe/pack_file.hpp"
 
 namespace kfeat {
 namespace {

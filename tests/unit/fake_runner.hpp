@@ -2,8 +2,8 @@
 
 #include <deque>
 
-#include "compile/compiler.hpp"
 #include "helpers.hpp"
+#include "target/compile/compiler.hpp"
 
 namespace kfeat {
 

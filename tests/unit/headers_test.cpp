@@ -1,5 +1,5 @@
-#include "ctext/includes.hpp"
-#include "ctext/preprocessed.hpp"
+#include "base/ctext/includes.hpp"
+#include "base/ctext/preprocessed.hpp"
 #include "helpers.hpp"
 
 namespace kfeat {

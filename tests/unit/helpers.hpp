@@ -2,9 +2,9 @@
 
 #include <gtest/gtest.h>
 
-#include "support/error.hpp"
-#include "support/files.hpp"
-#include "support/text.hpp"
+#include "base/support/error.hpp"
+#include "base/support/files.hpp"
+#include "base/support/text.hpp"
 
 namespace kfeat {
 

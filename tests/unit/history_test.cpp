@@ -1,9 +1,9 @@
-#include "history/history.hpp"
+#include "matrix/history/history.hpp"
 
 #include <gtest/gtest.h>
 
-#include "history/declaration_lines.hpp"
-#include "trees/release_order.hpp"
+#include "matrix/history/declaration_lines.hpp"
+#include "target/trees/release_order.hpp"
 
 namespace kfeat {
 namespace {

@@ -1,7 +1,7 @@
-#include "ctext/header_summary.hpp"
-#include "ctext/macro_calls.hpp"
+#include "base/ctext/header_summary.hpp"
+#include "base/ctext/macro_calls.hpp"
+#include "engine/query/results.hpp"
 #include "helpers.hpp"
-#include "query/results.hpp"
 
 namespace kfeat {
 namespace {

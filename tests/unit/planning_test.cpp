@@ -1,7 +1,7 @@
-#include "compile/precompiler.hpp"
-#include "ctext/header_index.hpp"
-#include "ctext/independence.hpp"
+#include "base/ctext/header_index.hpp"
+#include "base/ctext/independence.hpp"
 #include "helpers.hpp"
+#include "target/compile/precompiler.hpp"
 
 namespace kfeat {
 namespace {

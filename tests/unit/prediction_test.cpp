@@ -1,8 +1,8 @@
-#include "query/prediction.hpp"
+#include "engine/query/prediction.hpp"
 
-#include "engine/snippets.hpp"
+#include "engine/evaluate/snippets.hpp"
+#include "engine/probe/pack_file.hpp"
 #include "helpers.hpp"
-#include "probe/pack_file.hpp"
 
 namespace kfeat {
 namespace {

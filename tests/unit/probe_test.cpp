@@ -1,6 +1,6 @@
+#include "engine/probe/catalogue.hpp"
+#include "engine/probe/pack_file.hpp"
 #include "helpers.hpp"
-#include "probe/catalogue.hpp"
-#include "probe/pack_file.hpp"
 
 namespace kfeat {
 namespace {

@@ -5,8 +5,8 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "base/process/process_runner.hpp"
 #include "helpers.hpp"
-#include "process/process_runner.hpp"
 
 namespace kfeat {
 namespace {

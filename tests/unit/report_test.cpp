@@ -1,4 +1,4 @@
-#include "report/report.hpp"
+#include "engine/report/report.hpp"
 
 #include <gtest/gtest.h>
 

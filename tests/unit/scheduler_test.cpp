@@ -1,6 +1,6 @@
+#include "engine/query/reference_scheduler.hpp"
+#include "engine/query/sharing_scheduler.hpp"
 #include "fake_runner.hpp"
-#include "query/reference_scheduler.hpp"
-#include "query/sharing_scheduler.hpp"
 
 namespace kfeat {
 namespace {

@@ -1,8 +1,8 @@
 #include "helpers.hpp"
-#include "targets/kbuild.hpp"
-#include "trees/kernel.hpp"
-#include "trees/ofed.hpp"
-#include "trees/symvers.hpp"
+#include "target/toolchain/kbuild.hpp"
+#include "target/trees/kernel.hpp"
+#include "target/trees/ofed.hpp"
+#include "target/trees/symvers.hpp"
 
 namespace kfeat {
 namespace {

@@ -1,8 +1,8 @@
-#include "ctext/tokens.hpp"
+#include "base/ctext/tokens.hpp"
+#include "base/process/shell.hpp"
+#include "base/support/hash.hpp"
+#include "base/support/record.hpp"
 #include "helpers.hpp"
-#include "process/shell.hpp"
-#include "support/hash.hpp"
-#include "support/record.hpp"
 
 namespace kfeat {
 namespace {

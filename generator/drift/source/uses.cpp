@@ -1,0 +1,89 @@
+#include "drift/source/uses.hpp"
+
+#include "base/ctext/includes.hpp"
+#include "base/ctext/tokens.hpp"
+
+namespace kfeat {
+namespace {
+
+int count_arguments(const Tokens& tokens, size_t open) {
+  const auto arguments = call_arguments(tokens, open);
+  const bool passed_on = std::ranges::any_of(arguments, [](const Tokens& argument) {
+    for (size_t i = 0; i < argument.size(); ++i) {
+      if (is_opener(argument[i])) i = closing_bracket(argument, i);
+      if (i < argument.size() && argument[i] == "__VA_ARGS__") return true;
+    }
+    return false;
+  });
+  return passed_on ? -1 : static_cast<int>(arguments.size());
+}
+
+// Whether the name at `at` follows a type: `int name`, `u32 name` or `struct x *name`.
+bool follows_type(const Tokens& tokens, size_t at) {
+  size_t type = at;
+  while (type > 0 && tokens[type - 1] == "*") --type;
+  if (type-- == 0 || !is_identifier(tokens[type]) ||
+      has(Tokens{"return", "else", "case", "goto", "sizeof", "do"}, tokens[type])) {
+    return false;
+  }
+  return type + 1 == at || is_c_keyword(tokens[type]) ||
+         (type > 0 && has(Tokens{"struct", "union", "const", ";", "{"}, tokens[type - 1]));
+}
+
+}  // namespace
+
+Uses::Uses(const std::vector<fs::path>& folders) {
+  for (const auto& folder : folders) {
+    for (const auto& path : source_files(folder)) {
+      if ((path.extension() != ".c" && path.extension() != ".h") ||
+          by_path_.contains(real_path(path)))
+        continue;
+      by_path_[real_path(path)] = &files.emplace_back(path.lexically_normal());
+      read(files.back());
+    }
+  }
+}
+
+const SourceFile* Uses::file_at(const fs::path& path) const {
+  const auto found = by_path_.find(real_path(path));
+  return found == by_path_.end() ? nullptr : found->second;
+}
+
+void Uses::read(const SourceFile& file) {
+  for (const auto& reference : header_references(file.text)) {
+    if (reference.use != HeaderReference::Use::include || reference.name.empty()) continue;
+    const auto before = std::string_view(file.text).substr(0, reference.begin);
+    headers[reference.name].push_back(
+        {&file, 1 + static_cast<uint32_t>(std::ranges::count(before, '\n'))});
+  }
+  Tokens tokens;
+  for (const auto& token : file.tokens) tokens.push_back(token.text);
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    const SourceToken& token = file.tokens[i];
+    Use use{&file, token.line, token.macro};
+
+    if ((!token.directive.empty() && token.directive != "define") ||
+        token.text.data() == token.macro.data() || !is_identifier(token.text) ||
+        is_c_keyword(token.text)) {
+      continue;
+    }
+    const std::string_view before = i > 0 ? tokens[i - 1] : "";
+    if (is_tag_keyword(before)) {
+      names[fmt::format("{} {}", before, token.text)].push_back(use);
+      continue;
+    }
+    use.is_member = before == "." || before == "->";
+    if (i + 1 < tokens.size() && tokens[i + 1] == "(") {
+      use.arguments = count_arguments(tokens, i + 1);
+      const size_t close = closing_bracket(tokens, i + 1);
+      if (close < tokens.size()) use.last_line = file.tokens[close].line;
+    } else if (token.directive.empty() && i > 0 && file.tokens[i - 1].directive.empty() &&
+               follows_type(tokens, i) && i + 1 < tokens.size() &&
+               has(Tokens{"=", ";", ",", ")", "["}, tokens[i + 1])) {
+      locals_.emplace(&file, token.text);
+    }
+    names[std::string(token.text)].push_back(use);
+  }
+}
+
+}  // namespace kfeat

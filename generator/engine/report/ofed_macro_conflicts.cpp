@@ -1,0 +1,39 @@
+#include "engine/report/ofed_macro_conflicts.hpp"
+
+namespace kfeat {
+
+void check_ofed_macro_conflicts(const Report& report, const Ofed& ofed, Console& console) {
+  const auto theirs = ofed.config_macros();
+  const std::string file = ofed.path / "compat/config.h";
+  const auto describe = [](const std::optional<std::string>& value) {
+    return value ? fmt::format("defines it as {}", value->empty() ? "nothing" : *value)
+                 : "leaves it undefined";
+  };
+  Strings shared;
+  Strings disputed;
+  for (const auto& result : report.results) {
+    const std::string macro = report.prefix + result.name;
+    const auto found = theirs.find(macro);
+    if (found == theirs.end() || result.is_private) continue;
+    const auto ours = result.answer == Answer::yes ? std::optional(result.literal()) : std::nullopt;
+    if (result.answer == Answer::skipped || ours == found->second) {
+      shared.push_back(macro);
+    } else {
+      disputed.push_back(
+          fmt::format("{}: kfeat {}, the OFED {}", macro, describe(ours), describe(found->second)));
+    }
+  }
+  if (!disputed.empty()) {
+    throw bad_input(
+        "{} disagrees about {}, and the OFED's headers depend on its own meaning\n{}\n"
+        "fix: pass --prefix to give kfeat's macros other names, or rename the probe",
+        file, count_of(disputed.size(), "macro"), join(disputed, "\n"));
+  }
+  if (!shared.empty()) {
+    console.notice(
+        fmt::format("{} also decides {}; it does not disagree here, and --prefix keeps them apart",
+                    file, join(shared, ", ")));
+  }
+}
+
+}  // namespace kfeat

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "import/autoconf/mark_places.hpp"
+
+namespace kfeat {
+
+/// Follows a marked configure script from top to bottom, and collects its checks and what each
+/// branch does. Whatever hangs on a shell condition that the variables do not decide gets that
+/// condition as its obstacle.
+ProjectChecks follow_configure(const MarkedScript& marked, MarkPlaces places,
+                               const ImportOptions& options);
+
+}  // namespace kfeat

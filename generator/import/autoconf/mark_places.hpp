@@ -1,0 +1,40 @@
+#pragma once
+
+#include "import/autoconf/m4_file.hpp"
+#include "import/autoconf/marks.hpp"
+#include "import/checks/checks.hpp"
+
+namespace kfeat {
+
+/// Finds where in a project's files a mark was written. m4 knows only where each macro begins.
+class MarkPlaces {
+ public:
+  /// `unnamed` are the macros whose checks have no name to search for.
+  explicit MarkPlaces(const Project& project, const Strings& unnamed = {});
+
+  /// "file:line" of the first line with `word` in the innermost of the project's macros that has
+  /// it, or else in any file. Otherwise `fallback`, or without one the innermost macro's head.
+  std::string of(const Mark& mark, std::string_view word, const std::string& fallback = "") const;
+  /// The same for a check without a name. Ask once for each, in the order of the script: a macro's
+  /// second such check is its second call of one.
+  std::string of_next_unnamed(const Mark& mark);
+
+  /// A check with an obstacle for each macro that calls one of `check_macros` and left no mark.
+  std::vector<Check> never_expanded(const MarkedScript& marked, Strings check_macros) const;
+
+ private:
+  using Location = std::pair<std::string, size_t>;
+
+  std::vector<Location> callers_in_project(const Mark& mark) const;
+  std::string place(const std::string& file, size_t line) const;
+  bool is_mentioned(const M4Call& macro) const;
+  void add_helpers(Strings& check_macros) const;
+
+  fs::path shown_root_;
+  std::map<std::string, M4File> files_;
+  std::map<std::string, Strings> lines_;
+  std::map<std::string, std::vector<M4Call>> unnamed_calls_;
+  std::map<Location, size_t> unnamed_seen_;
+};
+
+}  // namespace kfeat

@@ -1,0 +1,190 @@
+#include "import/autoconf/shell_values.hpp"
+
+#include <fnmatch.h>
+
+#include <span>
+#include <utility>
+
+namespace kfeat {
+namespace {
+
+std::string_view leading_name(std::string_view text) {
+  return {text.begin(), std::ranges::find_if_not(text, is_identifier_char)};
+}
+
+// The string comparisons of test(1).
+std::optional<bool> compare_strings(std::span<const std::string> words) {
+  if (words.size() == 1) return !words[0].empty();
+  if (words.size() == 3 && (words[1] == "=" || words[1] == "==" || words[1] == "!="))
+    return (words[0] == words[2]) != (words[1] == "!=");
+  if (words.size() == 2 && (words[0] == "-z" || words[0] == "-n"))
+    return words[1].empty() == (words[0] == "-z");
+  return std::nullopt;
+}
+
+}  // namespace
+
+Strings shell_variables_in(std::string_view text) {
+  Strings names;
+  for (size_t at = 0; (at = text.find('$', at)) != std::string_view::npos;) {
+    at += text.substr(at).starts_with("${") ? 2 : 1;
+    append_new(names, std::string(leading_name(text.substr(at))));
+  }
+  return names;
+}
+
+void ShellValues::fix(const std::string& name, const std::string& value) {
+  fixed_[name] = value;
+}
+
+void ShellValues::expect(const std::string& name, const std::string& value, bool from_system) {
+  expected_[name] = {value, from_system};
+}
+
+Strings ShellValues::assign(const ShellCommand& command, bool reached) {
+  const Strings& all = command.words;
+  Strings names;
+  const bool sets_names = !all.empty() && has(words("for read unset"), all[0]);
+  for (const auto& word : all) {
+    const std::string name(leading_name(word));
+    const std::string_view rest = std::string_view(word).substr(name.size());
+    if (!is_identifier(name)) continue;
+    if (rest.starts_with('=') || rest.starts_with("+=") || (sets_names && rest.empty())) {
+      // As an argument, or before a command, it may or may not set the variable.
+      const bool alone = all.size() == 1 || (all.size() == 2 && all[0] == "export");
+      auto value = alone && rest.starts_with('=') ? expand_word(rest.substr(1)) : std::nullopt;
+      const auto usual = expected_.find(name);
+      if (reached && usual != expected_.end() && value == usual->second.first)
+        usual->second.second = true;
+      assigned[name] = std::move(value);
+      names.push_back(name);
+    }
+  }
+  return names;
+}
+
+void ShellValues::merge(const Assigned& other) {
+  for (const auto& entry : other) assigned.try_emplace(entry.first);
+  for (auto& [name, value] : assigned) {
+    if (const auto found = other.find(name); found == other.end() || found->second != value)
+      value.reset();
+  }
+}
+
+// Reads `$NAME`, `${NAME}` or `${NAME-default}`, and leaves `at` on its last character.
+std::optional<std::string> ShellValues::variable(std::string_view text, size_t& at) {
+  const bool braced = text.substr(at).starts_with("${");
+  const size_t start = at + (braced ? 2 : 1);
+  const std::string name(leading_name(text.substr(start)));
+  const size_t end = braced ? text.find('}', at) : start + name.size() - 1;
+  unknown = name.empty() ? "a command or a parameter" : "$" + name;
+  if (!is_identifier(name) || end == std::string_view::npos) return std::nullopt;
+  const auto modifier = text.substr(start + name.size(), braced ? end - start - name.size() : 0);
+  const auto found = assigned.find(name);
+  const auto usual = expected_.find(name);
+  at = end;
+  // AC_ARG_ENABLE asks so whether its option was given, and in a default build it was not.
+  if (modifier.starts_with('+') && usual != expected_.end() && found == assigned.end() &&
+      !fixed_.contains(name))
+    return "";
+  if (!modifier.empty() && !modifier.starts_with('-')) return std::nullopt;
+  if (const auto fixed = fixed_.find(name); fixed != fixed_.end()) return fixed->second;
+  if (usual != expected_.end() && found != assigned.end() &&
+      (found->second || usual->second.second)) {
+    const std::string value = found->second.value_or(usual->second.first);
+    taken.insert(name + "=" + value);
+    return value;
+  }
+  if (fixed_only_) return std::nullopt;
+  if (found != assigned.end()) return found->second;
+  return modifier.empty() ? std::nullopt : std::optional(std::string(modifier.substr(1)));
+}
+
+std::optional<std::string> ShellValues::expand(std::string_view text, bool is_word) {
+  std::string result;
+  char quote = is_word ? '\0' : '"';
+  for (size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    const std::string_view after = text.substr(at + 1, 1);
+    if (is_word && (c == '"' || c == '\'') && (quote == '\0' || quote == c)) {
+      quote = quote == c ? '\0' : c;
+    } else if (quote == '\'') {
+      const size_t end = std::min(text.find('\'', at), text.size());
+      result += text.substr(at, end - at);
+      at = end - 1;
+    } else if (c == '\\' && !after.empty() &&
+               (quote == '\0' || contains(is_word ? "$`\\\n\"" : "$`\\\n", after))) {
+      if (text[++at] != '\n') result += text[at];
+    } else if (c == '`') {
+      unknown = "a command";
+      return std::nullopt;
+    } else if (c == '$' && !after.empty() &&
+               (is_identifier_char(after[0]) || contains("{(@*#?$!-", after))) {
+      const auto value = variable(text, at);
+      if (!value) return std::nullopt;
+      result += *value;
+    } else {
+      result += c;
+    }
+  }
+  return result;
+}
+
+std::optional<bool> ShellValues::test_words(const Strings& raw) {
+  if (raw.size() == 1 && has(words("true false :"), raw[0])) return raw[0] != "false";
+  if (raw.size() < 2 || (raw[0] != "test" && raw[0] != "[")) return std::nullopt;
+  Strings operands;
+  for (size_t i = 1; i < raw.size() - (raw[0] == "[" ? 1 : 0); ++i) {
+    const auto word = expand_word(raw[i]);
+    if (!word) return std::nullopt;
+    operands.push_back(*word);
+  }
+  // -a binds more tightly than -o.
+  bool any = false;
+  bool all = true;
+  for (auto first = operands.begin();; ++first) {
+    const auto end = std::find_if(first, operands.end(),
+                                  [](const auto& word) { return word == "-a" || word == "-o"; });
+    const auto result = compare_strings({first, end});
+    if (!result) return std::nullopt;
+    all = all && *result;
+    if (end == operands.end()) return any || all;
+    if (*end == "-o") any = std::exchange(all, true) || any;
+    first = end;
+  }
+}
+
+// A variable that the script only assigns may also be set by `eval`, as configure's options are, or
+// in a file that it reads. So only the fixed and the expected ones may decide.
+std::optional<bool> ShellValues::holds(const ShellCommands& test) {
+  if (test.size() != 1) return std::nullopt;
+  if (test[0].form == ShellCommand::Form::chain) {
+    std::optional<bool> result = holds(test[0].arms[0].body);
+    for (size_t i = 1; i < test[0].arms.size() && result; ++i) {
+      if (*result == (test[0].arms[i].text == "&&")) result = holds(test[0].arms[i].body);
+    }
+    return result;
+  }
+  fixed_only_ = true;
+  const auto result =
+      test[0].form == ShellCommand::Form::simple ? test_words(test[0].words) : std::nullopt;
+  fixed_only_ = false;
+  return result;
+}
+
+std::optional<bool> ShellValues::matches(const std::string& subject, const Strings& patterns) {
+  if (has(patterns, "*")) return true;
+  fixed_only_ = true;
+  const auto value = expand_word(subject);
+  Strings filled;
+  for (const auto& pattern : patterns) {
+    if (const auto word = expand_word(pattern)) filled.push_back(*word);
+  }
+  fixed_only_ = false;
+  if (!value || filled.size() < patterns.size()) return std::nullopt;
+  return std::ranges::any_of(filled, [&](const std::string& pattern) {
+    return fnmatch(pattern.c_str(), value->c_str(), 0) == 0;
+  });
+}
+
+}  // namespace kfeat

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "import/autoconf/shell_script.hpp"
+
+namespace kfeat {
+
+/// What the shell commands of one call of a project's own check macro show.
+struct WrapperBody {
+  explicit WrapperBody(const ShellCommands& commands);
+
+  /// The C file that here-documents make, with the shell's variables not yet filled in.
+  std::optional<std::string> program;
+  std::string obstacle;  ///< Why that may not be the whole file; empty if it is.
+  std::string text;      ///< All words and here-documents, to search in.
+  std::vector<const ShellCommand*> simple_commands;
+};
+
+}  // namespace kfeat

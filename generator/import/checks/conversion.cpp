@@ -1,0 +1,241 @@
+#include "import/checks/conversion.hpp"
+
+#include <set>
+
+#include "base/ctext/includes.hpp"
+#include "import/checks/survey.hpp"
+
+namespace kfeat {
+namespace {
+
+class Converter {
+ public:
+  explicit Converter(ProjectChecks project) : project_(std::move(project)), survey_(project_) {}
+
+  Conversion convert() {
+    result_.notes = project_.notes;
+    const Actions kept = sort_actions();
+    for (const Action* action : kept) {
+      for (auto at = action->branch.begin(); at != action->branch.end(); ++at) {
+        askers_[at->check].emplace(action->branch.begin(), at);
+        const Strings& sees = project_.checks[at->check].sees;
+        seen_.insert(sees.begin(), sees.end());
+      }
+    }
+    for (const auto& entry : survey_.defines) names_.insert(entry.first);
+    for (const Action* action : kept) lend_name(*action);
+    for (const Action* action : kept) {
+      if (action->type == Action::Type::stop) {
+        add_requirement(*action);
+      } else if (action == survey_.defines.at(action->name())[0]) {
+        add_macro(action->name());
+      }
+    }
+    return std::move(result_);
+  }
+
+ private:
+  // Lists what is left out, and gives the actions that the pack will do.
+  Actions sort_actions() {
+    Actions kept;
+    std::set<size_t> used;
+    const auto leave = [&](const LeftOut& entry) {
+      if (!has(result_.left_out, entry)) result_.left_out.push_back(entry);
+    };
+    for (const auto& action : project_.actions) {
+      for (const auto& outcome : action.branch) used.insert(outcome.check);
+      const std::string name = action.name();
+      if (action.type != Action::Type::define) {
+        if (!action.reached) continue;
+        const std::string reason = survey_.obstacle(action);
+        if (reason.empty()) kept.push_back(&action);
+        if (reason.empty()) continue;
+        const std::string check = label(project_.checks[action.branch.back().check]);
+        leave({action.place, action.type == Action::Type::stop ? "the error after " + check : check,
+               reason});
+      } else if (!survey_.is_about_kernel(name)) {
+        append_new(result_.other_macros, name);
+      } else if (const auto obstacle = survey_.obstacle(name)) {
+        leave(*obstacle);
+      } else if (action.reached) {
+        kept.push_back(&action);
+      }
+    }
+    Strings idle;
+    for (size_t i = 0; i < project_.checks.size(); ++i) {
+      const Check& check = project_.checks[i];
+      if (used.contains(i)) continue;
+      check.obstacle.empty() ? append_new(idle, label(check))
+                             : leave({check.place, label(check), check.obstacle});
+    }
+    // A script may have a check twice, and get to only one of them.
+    for (const size_t check : used) std::erase(idle, label(project_.checks[check]));
+    if (!idle.empty())
+      result_.notes.push_back(
+          fmt::format("These decide nothing but a message: {}.", join(idle, ", ")));
+    return kept;
+  }
+
+  static std::string label(const Check& check) {
+    return check.name.empty() ? "the check at " + check.place : "the check " + check.name;
+  }
+
+  std::string new_name(std::string_view prefix, std::string_view stem) {
+    std::string name = std::string(prefix).append(stem);
+    for (char& c : name) c = is_identifier_char(c) ? static_cast<char>(std::toupper(c)) : '_';
+    std::string unique = name;
+    for (int number = 2; !names_.insert(unique).second; ++number)
+      unique = fmt::format("{}_{}", name, number);
+    return unique;
+  }
+
+  // A check takes the name of a macro that stands for just one of its results. The checks around it
+  // become its requirements, unless something would see it skipped that must see a no.
+  void lend_name(const Action& action) {
+    if (action.type != Action::Type::define || !action.is_flag()) return;
+    const Outcome last = action.branch.back();
+    const auto elsewhere = [&](const Action* other) { return other->branch != action.branch; };
+    if (named_.contains(last.check) ||
+        std::ranges::any_of(survey_.defines.at(action.macro), elsewhere) ||
+        (action.branch.size() > 1 &&
+         (askers_.at(last.check).size() > 1 || seen_.contains(action.macro))))
+      return;
+    named_[last.check] = &action;
+  }
+
+  // A macro with a value of its own is no probe. The snippet defines it, above the headers, if the
+  // probe that carries its definition says yes.
+  void see_definitions(Probe& probe) const {
+    std::string text;
+    for (const auto& name : std::exchange(probe.sees, {})) {
+      const auto [first, last] = carriers_.equal_range(name);
+      if (first == last) probe.sees.push_back(name);
+      for (auto at = first; at != last; ++at) {
+        const Probe& carrier = result_.probes[at->second];
+        probe.sees.push_back(carrier.name);
+        text += fmt::format("#ifdef {}\n{}\n#endif\n", carrier.name, carrier.define);
+      }
+    }
+    if (text.empty()) return;
+    Strings& includes = probe.own_includes;
+    const auto later =
+        std::ranges::find_if(includes, [](const auto& name) { return name != "linux/kernel.h"; });
+    probe.prelude = text + include_lines({later, includes.end()}) + probe.prelude;
+    includes.erase(later, includes.end());
+  }
+
+  // The condition that holds for this outcome. The check's probe is added on first use.
+  Condition condition(Outcome outcome) {
+    const Check& check = project_.checks[outcome.check];
+    const auto named = named_.find(outcome.check);
+    const Action* owner = named == named_.end() ? nullptr : named->second;
+
+    if (!probe_of_.contains(outcome.check)) {
+      Probe probe = check;
+      see_definitions(probe);
+      probe.is_private = owner == nullptr;
+      probe.name = owner != nullptr
+                       ? owner->macro
+                       : new_name("CHECK_", check.name.empty() ? "COMPILES" : check.name);
+      if (owner != nullptr) {
+        if (!trim(owner->doc).empty()) probe.doc = owner->doc;
+        probe.negated = !owner->branch.back().yes;
+        probe.requirements = conditions({owner->branch.begin(), owner->branch.end() - 1});
+      }
+      probe_of_[outcome.check] = result_.probes.size();
+      result_.probes.push_back(std::move(probe));
+    }
+    const Probe& probe = result_.probes[probe_of_[outcome.check]];
+    return {probe.name, outcome.yes == probe.negated};
+  }
+
+  std::vector<Condition> conditions(const Branch& branch) {
+    std::vector<Condition> all;
+    for (const auto& outcome : branch) all.push_back(condition(outcome));
+    return all;
+  }
+
+  // A probe that says yes if configure takes one of these branches.
+  Probe any_branch(const Actions& actions) {
+    std::vector<Branch> branches;
+    for (const Action* action : actions) {
+      if (!has(branches, action->branch)) branches.push_back(action->branch);
+    }
+    Probe probe{{.kind = branches.size() == 1 ? Kind::all : Kind::any},
+                "",
+                actions[0]->doc,
+                actions[0]->place};
+    if (branches.size() == 1) probe.operands = conditions(branches[0]);
+    for (const auto& branch : branches.size() == 1 ? std::vector<Branch>() : branches) {
+      const auto all = conditions(branch);
+      probe.operands.push_back(all.size() == 1 ? all[0]
+                                               : Condition{new_name("CASE_", actions[0]->name())});
+      if (all.size() > 1)
+        result_.probes.push_back(
+            {{.kind = Kind::all, .operands = all, .is_private = true}, probe.operands.back().name});
+    }
+    return probe;
+  }
+
+  void add_macro(const std::string& name) {
+    result_.macros.push_back(name);
+    const Actions& places = survey_.defines.at(name);
+    const Outcome last = places[0]->branch.back();
+    if (named_.contains(last.check) && named_[last.check]->macro == name) {
+      condition(last);
+      return;
+    }
+    std::map<std::string, Actions> by_text;
+    for (const Action* action : places)
+      by_text[std::string(trim(fmt::format("#define {} {}", action->macro, action->value)))]
+          .push_back(action);
+    for (const auto& [text, actions] : by_text) {
+      Probe probe = any_branch(actions);
+      probe.is_private = !std::ranges::all_of(places, &Action::is_flag);
+      probe.name = probe.is_private ? new_name("DEFINE_", name) : name;
+      if (probe.is_private) {
+        probe.define = text;
+        carriers_.emplace(name, result_.probes.size());
+      }
+      result_.probes.push_back(std::move(probe));
+    }
+  }
+
+  // configure stops if all of the branch holds, so one part of it is required not to.
+  void add_requirement(const Action& action) {
+    if (!stops_.insert(action.branch).second) return;
+    std::vector<Condition> others = conditions(action.branch);
+    for (auto& other : others) other.negated = !other.negated;
+    const auto own = probe_of_.find(action.branch.back().check);
+    if (others.size() == 1 && !others[0].negated && own != probe_of_.end()) {
+      result_.probes[own->second].required = true;
+      return;
+    }
+    const std::string& check = project_.checks[action.branch[0].check].name;
+    result_.probes.push_back(
+        {{.kind = Kind::any, .operands = others, .is_private = true, .required = true},
+         new_name("NEEDS_", check.empty() ? "CHECK" : check),
+         action.doc,
+         action.place});
+  }
+
+  ProjectChecks project_;
+  Survey survey_;
+  Conversion result_;
+  std::map<size_t, std::set<Branch>> askers_;  ///< For each check, the branches that ask for it.
+  std::set<std::string> seen_;
+  std::map<size_t, const Action*> named_;
+  std::map<size_t, size_t> probe_of_;
+  std::multimap<std::string, size_t>
+      carriers_;  ///< For a macro, the probes whose `define` gives it.
+  std::set<std::string> names_;
+  std::set<Branch> stops_;
+};
+
+}  // namespace
+
+Conversion convert_checks(ProjectChecks project) {
+  return Converter(std::move(project)).convert();
+}
+
+}  // namespace kfeat

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "engine/probe/probe.hpp"
+
+namespace kfeat {
+
+/// The `code` probe that asks what this whole C file asks, with its includes and the body of its
+/// last function taken out where that changes nothing. Blocks that need one of the `undefined`
+/// macros are left out.
+Question question_of_program(std::string_view program, const Strings& undefined = {});
+
+/// Makes the probe be decided as Kbuild decides with these flags after the kernel's.
+void decide_with_flags(Question& question, const Strings& flags);
+
+/// The file that a wrapper is taken to compile, if its own cannot be seen.
+std::string usual_program(std::string_view prelude, std::string_view code);
+
+}  // namespace kfeat

@@ -1,0 +1,82 @@
+#pragma once
+
+#include "target/toolchain/kbuild.hpp"
+#include "target/toolchain/toolchain.hpp"
+#include "target/trees/stack.hpp"
+#include "target/trees/symvers.hpp"
+
+namespace kfeat {
+
+/// Setting this in the environment means --o2ib-errata, for a build whose command line is fixed.
+constexpr const char* kErrataVariable = "KFEAT_O2IB_ERRATA";
+
+/// A target as the user names it.
+struct TargetOptions {
+  std::string linux_tree;
+  std::string linux_objects;
+  std::string o2ib = "auto";
+  Variables make;
+  bool no_symvers = false;
+  std::string modules_root;
+  std::string sysroot;
+  bool user_space_only = false;  ///< Opens no kernel.
+  bool o2ib_errata = false;
+  Variables unrecorded_make;  ///< An outer make's other variables; see `toolchain_variables`.
+
+  static auto fields(auto& o) {
+    return std::tie(o.linux_tree, o.linux_objects, o.o2ib, o.make, o.no_symvers, o.o2ib_errata);
+  }
+};
+
+struct ExportLookup {
+  const Export* entry = nullptr;  ///< the symbol's line, even if it may not be used
+  bool from_ofed = false;
+  std::string obstacle;  ///< why the module may not link to it; empty if it may
+};
+
+/// A kernel with its RDMA stack and toolchain: the one thing that probes and the build both use.
+class Target {
+ public:
+  Target(const TargetOptions& options, Context& context);
+
+  const TargetOptions& options() const { return options_; }
+  bool has_kernel() const { return !options_.user_space_only; }
+  const Kernel& kernel() const { return kernel_; }
+  const Stack& stack() const { return stack_; }
+  const Kbuild& kbuild() const { return kbuild_; }
+  bool uses_symvers() const { return !options_.no_symvers; }
+  /// Asks Kbuild on first use.
+  const Toolchain& toolchain();
+
+  /// Whether the chosen stack hides this header: an OFED is in use and lacks it.
+  bool hides_header(const std::string& name) const;
+  /// Whether an out-of-tree module, GPL or not, may link to the symbol.
+  ExportLookup find_export(std::string_view symbol, bool gpl);
+  /// Throws `broken` if the file is missing.
+  const Symvers& kernel_symvers();
+  /// Null without an OFED.
+  const Symvers* ofed_symvers();
+  /// The files in KBUILD_EXTRA_SYMBOLS, but for the OFED's own Module.symvers.
+  Strings extra_symvers() const;
+  /// Why the tree's modpost or objtool cannot run on this machine; empty if they can.
+  std::string unusable_tool();
+
+ private:
+  bool ofed_replaces(std::string_view module);
+  const Export* find_extra_export(std::string_view symbol);
+  void require_whole_symvers(std::string_view symbol);
+  void refuse_foreign_kernel(const fs::path& tree);
+
+  Context& context_;
+  TargetOptions options_;
+  Kernel kernel_;
+  Stack stack_;
+  Kbuild kbuild_;
+  std::optional<Toolchain> toolchain_;
+  std::optional<Symvers> kernel_symvers_;
+  std::optional<Symvers> ofed_symvers_;
+  std::map<std::string, Symvers> extra_symvers_;
+  std::optional<std::set<std::string>> ofed_modules_;
+};
+
+}  // namespace kfeat

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+
+#include "base/support/files.hpp"
+
+namespace kfeat {
+
+/// The three headers that every RDMA stack has.
+const Strings& core_rdma_headers();
+/// Whether a header of this name belongs to an RDMA stack.
+bool is_rdma_header(std::string_view name);
+
+/// An external RDMA stack: MLNX_OFED, DOCA-OFED or OFA OFED.
+struct Ofed {
+  fs::path path;
+  std::string kernel;  ///< the release that it was built for; empty if it does not say
+  std::string version;
+  std::string defect;  ///< why it cannot be used on any kernel; empty if it can
+  Strings backports;   ///< flags that go before its include folders
+
+  /// The defect is that it could not be read, so it may be for this very kernel, and in use.
+  bool unreadable = false;
+
+  /// Reads the tree at `folder`, or the one whose include folder that is.
+  static Ofed open(const fs::path& folder);
+
+  std::vector<fs::path> include_dirs() const;
+  /// The flags that must precede the kernel's own include path.
+  Strings include_flags() const;
+  /// The flags that force-include its compat header, if it has one.
+  Strings compat_flags() const;
+  fs::path symvers() const { return path / "Module.symvers"; }
+  bool has_header(const std::string& name) const;
+  /// The macros that its compat/config.h decides: each one's value, or nothing if left undefined.
+  std::map<std::string, std::optional<std::string>> config_macros() const;
+};
+
+/// Every folder on this machine that is or should be an OFED tree, the likeliest first.
+std::vector<Ofed> installed_ofeds();
+/// The folders in which `installed_ofeds` looks.
+std::vector<fs::path> ofed_homes();
+
+}  // namespace kfeat
