@@ -2,11 +2,12 @@
 # shellcheck disable=SC2154,SC2016  # bats sets stderr; $(...) is for make
 
 load lib/common
+load lib/tiny
 
 setup() {
   common_setup
   printf '[HAVE_%s]\nfunction = "%s"\n' STRLCPY strlcpy STRSCPY strscpy KASPRINTF kasprintf >pack.toml
-  kfeat 0 configure --with-linux "$K61" --probes ./pack.toml -o old
+  kfeat 0 configure --with-linux "$KOLD" --probes ./pack.toml -o old
   mkdir src
   cat >src/a.c <<'EOF'
 #define HAVE_OWN 1
@@ -27,7 +28,7 @@ EOF
 }
 
 @test "unused probes and those with one answer everywhere are listed, and are no finding" {
-  kfeat 0 configure --with-linux "$K612" --probes ./pack.toml -o new
+  kfeat 0 configure --with-linux "$KNEW" --probes ./pack.toml -o new
   kfeat 0 audit --source src old new/kfeat.json --json
   [ "$(jq -c '[.undefined, .unused, (.constant | keys)]' <<<"$output")" = \
     '[[],["HAVE_KASPRINTF"],["HAVE_KASPRINTF","HAVE_STRSCPY"]]' ]
@@ -36,7 +37,7 @@ EOF
 }
 
 @test "a report's prefix counts" {
-  kfeat 0 configure --with-linux "$K61" --probes ./pack.toml --prefix EXT_ -o old
+  kfeat 0 configure --with-linux "$KOLD" --probes ./pack.toml --prefix EXT_ -o old
   kfeat 1 audit --source src old
   assert_has "$output" "HAVE_STRLCPY is tested, but nothing defines it"
 }

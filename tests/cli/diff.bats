@@ -2,6 +2,7 @@
 # shellcheck disable=SC2154  # bats sets stderr
 
 load lib/common
+load lib/tiny
 load lib/ofed
 
 setup() {
@@ -23,22 +24,22 @@ function = "kfree"
 EOF
 }
 
-@test "the probes that differ between 6.1 and 6.12 are shown with the changed parameter marked" {
-  kfeat 1 diff "$K61" "$K612" --probes ./pack.toml
+@test "the probes that differ between two kernels are shown with the changed parameter marked" {
+  kfeat 1 diff "$KOLD" "$KNEW" --probes ./pack.toml
   assert_has "$output" "CLASS_CREATE_1ARG: no -> yes" "GUP_ARITY: 5 -> 4" "STRLCPY: yes -> no" \
-    "ITERATE: yes -> no" "no iterate" "$K612_COMMON/include/linux/mm.h:" "^^^^^" "4 of 5 probes differ"
+    "ITERATE: yes -> no" "no iterate" "$KNEW_COMMON/include/linux/mm.h:" "^^^^^" "4 of 5 probes differ"
   assert_lacks "$output" KFREE
-  kfeat 1 diff "$K61" "$K612" --probes ./pack.toml --json
+  kfeat 1 diff "$KOLD" "$KNEW" --probes ./pack.toml --json
   [ "$(jq -c '.probes.GUP_ARITY | [.old.changed, .new.changed]' <<<"$output")" = '[["struct vm_area_struct **vmas"],[]]' ]
-  kfeat 1 diff "$K61" "$K612" --probes ./pack.toml --markdown
+  kfeat 1 diff "$KOLD" "$KNEW" --probes ./pack.toml --markdown
   assert_has "$output" "## Header drift" "### \`STRLCPY\`" '```diff'
 }
 
 @test "a saved kfeat.json stands for either side, and keeps its declarations" {
-  kfeat 0 configure --with-linux "$K61" --probes ./pack.toml -o old
-  kfeat 0 configure --with-linux "$K612" --probes ./pack.toml -o new
-  kfeat 0 diff old/kfeat.json "$K61" --probes ./pack.toml
-  kfeat 1 diff old/kfeat.json "$K612" --probes ./pack.toml
+  kfeat 0 configure --with-linux "$KOLD" --probes ./pack.toml -o old
+  kfeat 0 configure --with-linux "$KNEW" --probes ./pack.toml -o new
+  kfeat 0 diff old/kfeat.json "$KOLD" --probes ./pack.toml
+  kfeat 1 diff old/kfeat.json "$KNEW" --probes ./pack.toml
   assert_has "$output" "4 of 5 probes differ"
   kfeat 1 diff old/kfeat.json new/kfeat.json
   assert_has "$output" "4 of 5 probes differ" "**vmas"
@@ -52,16 +53,16 @@ EOF
 }
 
 @test "a kernel differs from an OFED, and each declaration is marked with its owner" {
-  make_ofed ofed "$K61"
+  make_ofed ofed "$KOLD"
   ofed_four_argument_create_id ofed
   printf '%s\n' '[CREATE_ID]' 'includes = ["rdma/rdma_cm.h"]' 'arity = "rdma_create_id"' >pack.toml
-  kfeat 1 diff "$K61" "$K61" --old-o2ib kernel --new-o2ib ./ofed --probes ./pack.toml
+  kfeat 1 diff "$KOLD" "$KOLD" --old-o2ib kernel --new-o2ib ./ofed --probes ./pack.toml
   assert_has "$output" "CREATE_ID: 5 -> 4" "(the kernel's)" "ofed/include/rdma/rdma_cm.h:" "(the OFED's)"
 }
 
 @test "each side has its own Kbuild variables" {
   printf '%s\n' '[SIDE]' 'constant = "ONLY_NEW"' >pack.toml
-  kfeat 1 diff "$K61" "$K61" --without-o2ib --new-make KCFLAGS=-DONLY_NEW --probes ./pack.toml
+  kfeat 1 diff "$KOLD" "$KOLD" --without-o2ib --new-make KCFLAGS=-DONLY_NEW --probes ./pack.toml
   assert_has "$output" "SIDE: no -> yes"
 }
 
@@ -80,8 +81,8 @@ kconfig = "CONFIG_HAVE_RUST"
 requires = ["HAVE_EXPORT", "HAVE_RUST"]
 kconfig = "CONFIG_MODULES"
 EOF
-  kfeat 0 configure --with-linux "$K61" --probes ./pack.toml -o asked
-  kfeat 0 configure --with-linux "$K61" --probes ./pack.toml -o unasked --no-symvers
+  kfeat 0 configure --with-linux "$KOLD" --probes ./pack.toml -o asked
+  kfeat 0 configure --with-linux "$KOLD" --probes ./pack.toml -o unasked --no-symvers
   jq 'del(.results[].not_asked)' unasked/kfeat.json >first-release.json
   for saved in unasked/kfeat.json first-release.json; do
     kfeat 0 diff asked/kfeat.json "$saved"
@@ -90,7 +91,7 @@ EOF
 
   # A skip that follows from a changed answer is drift.
   sed -i 's/CONFIG_HAVE_RUST/CONFIG_NO_SUCH/' pack.toml
-  kfeat 1 diff asked/kfeat.json "$K61" --probes ./pack.toml --no-symvers --json
+  kfeat 1 diff asked/kfeat.json "$KOLD" --probes ./pack.toml --no-symvers --json
   [ "$(jq -c '[(.probes | keys), .not_compared]' <<<"$output")" = \
     '[["HAVE_RUST","HAVE_WITH_RUST"],["HAVE_EXPORT","HAVE_AFTER","HAVE_EITHER"]]' ]
 }

@@ -2,13 +2,14 @@
 # shellcheck disable=SC2154  # bats sets stderr
 
 load lib/common
+load lib/tiny
 load lib/ofed
 load lib/drift
 
-# Two OFEDs for 6.1 whose rdma/demo.h differ in every way, and a module that uses all of it.
+# Two OFEDs for one kernel whose rdma/demo.h differ in every way, and a module that uses all of it.
 demo() {
-  make_ofed old "$K61"
-  make_ofed new "$K61"
+  make_ofed old "$KOLD"
+  make_ofed new "$KOLD"
   cp -r "$CASES"/drift/old/. old/include/rdma
   cp -r "$CASES"/drift/new/. new/include/rdma
   cp -r "$CASES/drift/module" .
@@ -20,14 +21,7 @@ demo() {
   done
   ofed_export new demo_gpl EXPORT_SYMBOL_GPL
   sed -i 's/^0x0fed0001/0x0fed0002/' new/Module.symvers
-  DEMO=("$K61" "$K61" --old-o2ib ./old --new-o2ib ./new --probes ./module/pack.toml --source module)
-}
-
-@test "what a driver uses of 6.1 and 6.12 lacks is listed with its line, and nothing else is" {
-  kfeat 1 diff "$K61" "$K612" --probes "$CASES/drift/driver/pack.toml" --source "$CASES/drift/driver" --json
-  assert_drift "$CASES/drift/driver"
-  jq -e '.breaks and all(.source[]; .breaks and .errors != [])' <<<"$output"
-  assert_has "$(jq -r '.source[] | select(.name == "get_user_pages") | .old.changed[]' <<<"$output")" vmas
+  DEMO=("$KOLD" "$KOLD" --old-o2ib ./old --new-o2ib ./new --probes ./module/pack.toml --source module)
 }
 
 @test "each kind of drift in an OFED is found, and each harmless change is passed over" {
@@ -45,13 +39,13 @@ demo() {
   assert_lacks "$output" "No probe was found"
   assert_has "$output" '[HAVE_DEMO_MOVED_IN_RDMA_DEMO_EXTRA_H]' '[HAVE_DEMO_ARITY_2ARGS]'
   echo "$output" >suggested.toml
-  kfeat 1 diff "$K61" "$K61" --old-o2ib ./old --new-o2ib ./new --probes ./suggested.toml --json
+  kfeat 1 diff "$KOLD" "$KOLD" --old-o2ib ./old --new-o2ib ./new --probes ./suggested.toml --json
   [ "$(jq -r '.probes | keys[]' <<<"$output" | sort)" = "$(sed -n 's/^\[\(.*\)\]$/\1/p' suggested.toml | sort)" ]
 }
 
 @test "--suggest names the header that declares the subject, on each side" {
-  make_ofed old "$K61"
-  make_ofed new "$K61"
+  make_ofed old "$KOLD"
+  make_ofed new "$KOLD"
   echo '#include <rdma/first.h>' | tee old/include/rdma/outer.h >new/include/rdma/outer.h
   echo '#include <rdma/second.h>' >>new/include/rdma/outer.h
   echo 'int demo_gone(void); int demo_moving(int);' >old/include/rdma/first.h
@@ -59,7 +53,7 @@ demo() {
   echo 'int demo_moving(int, int);' >new/include/rdma/second.h
   mkdir module
   printf '%s\n' '#include <rdma/outer.h>' 'int f(void) { return demo_gone() + demo_moving(1); }' >module/a.c
-  local sides=("$K61" "$K61" --old-o2ib ./old --new-o2ib ./new --no-symvers --source module)
+  local sides=("$KOLD" "$KOLD" --old-o2ib ./old --new-o2ib ./new --no-symvers --source module)
   kfeat 1 diff "${sides[@]}" --probes "$CASES/drift/driver/pack.toml" --suggest
   assert_lacks "$output" outer.h
   echo "$output" >suggested.toml
@@ -70,21 +64,16 @@ demo() {
   : >between/include/rdma/outer.h
   for stack in old:yes:no between:yes:yes new:no:yes; do
     IFS=: read -r folder gone moving <<<"$stack"
-    kfeat 0 configure --with-linux "$K61" --with-o2ib "./$folder" --probes ./suggested.toml
+    kfeat 0 configure --with-linux "$KOLD" --with-o2ib "./$folder" --probes ./suggested.toml
     assert_answers "HAVE_DEMO_GONE=$gone" "HAVE_DEMO_MOVING_2ARGS=$moving"
   done
 }
 
-@test "a source meets no drift between a kernel and itself" {
-  kfeat 0 diff "$K61" "$K61" --probes "$CASES/drift/driver/pack.toml" --source "$CASES/drift/driver"
-  assert_has "$output" "0 changes in what the source uses"
-}
-
 @test "--source refuses a saved side and a folder with no C, and --suggest needs it" {
-  kfeat 2 diff old.json "$K61" --source .
+  kfeat 2 diff old.json "$KOLD" --source .
   assert_has "$stderr" "needs the headers of both sides"
-  kfeat 2 diff "$K61" "$K61" --probes "$CASES/drift/driver/pack.toml" --source .
+  kfeat 2 diff "$KOLD" "$KOLD" --probes "$CASES/drift/driver/pack.toml" --source .
   assert_has "$stderr" "holds no C files"
-  kfeat 2 diff "$K61" "$K612" --suggest
+  kfeat 2 diff "$KOLD" "$KNEW" --suggest
   assert_has "$stderr" "--suggest needs --source"
 }

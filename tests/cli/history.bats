@@ -1,8 +1,9 @@
 #!/usr/bin/env bats
-# kfeat history, on the installed kernels, on errata made from them, and on saved reports.
+# kfeat history, on the tiny kernels, on errata made from them, and on saved reports.
 # shellcheck disable=SC2154  # bats sets output and stderr
 
 load lib/common
+load lib/tiny
 load lib/matrix
 
 # spans NAME: "ANSWER FIRST LAST" for each span in the JSON in $output, joined by commas.
@@ -15,7 +16,7 @@ spans() {
 tree_maker() {
   {
     echo '#!/bin/bash'
-    declare -p K61
+    declare -p KERNEL
     declare -f errata_tree
     cat <<'END'
 echo "$1" >>calls
@@ -29,12 +30,12 @@ END
 
 @test "a probe's spans come in version order, with the declaration on each side of the change" {
   matrix_pack
-  kfeat 0 history --probes ./pack.toml --without-o2ib "$R612" "$K61"
-  assert_has "$output" "no -> yes in $R612, after $R61" '- include/linux/module.h:' \
+  kfeat 0 history --probes ./pack.toml --without-o2ib "$RNEW" "$KOLD"
+  assert_has "$output" "no -> yes in $RNEW, after $ROLD" '- include/linux/module.h:' \
     'struct module_memory mem[' '1 of 3 probes changed; asked 2 of 2 targets'
   assert_lacks "$output" HAVE_LIST
-  kfeat 0 history --probes ./pack.toml --without-o2ib --name HAVE_LIST "$R612" "$K61" --json
-  [ "$(spans HAVE_LIST)" = "yes $R61 $R612" ]
+  kfeat 0 history --probes ./pack.toml --without-o2ib --name HAVE_LIST "$RNEW" "$KOLD" --json
+  [ "$(spans HAVE_LIST)" = "yes $ROLD $RNEW" ]
   [ "$(jq -c '.names | keys' <<<"$output")" = '["HAVE_LIST"]' ]
 }
 
@@ -134,6 +135,6 @@ END
   echo '{' >cut.json
   kfeat 2 history a.json cut.json
   assert_has "$stderr" cut.json
-  kfeat 2 history "$K61" --without-o2ib --name HAVE_O2IBB
+  kfeat 2 history "$KOLD" --without-o2ib --name HAVE_O2IBB
   assert_has "$stderr" 'no target that was asked declares' "did you mean 'HAVE_O2IB'"
 }

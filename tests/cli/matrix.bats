@@ -1,8 +1,9 @@
 #!/usr/bin/env bats
-# matrix and merge, on the installed kernels. tests/packages has the cells that build.
+# matrix and merge, on the tiny kernels. tests/packages has the cells that build.
 # shellcheck disable=SC2154  # bats sets stderr
 
 load lib/common
+load lib/tiny
 load lib/matrix
 load lib/ofed
 load lib/packs
@@ -37,38 +38,38 @@ refused() {
 
 @test "a product pairs each OFED with its own kernel, less the exclusions" {
   mkdir trees
-  ln -s "$K61" "$K612" "$K61_COMMON" trees
-  make_ofed ofeds/mlnx-ofa_kernel-5.8 "$K61"
-  make_ofed ofeds/mlnx-ofa_kernel-24.10 "$K612"
-  make_ofed ofeds/stray "$K61"
+  ln -s "$KOLD" "$KNEW" "$KOLD_COMMON" trees
+  make_ofed ofeds/mlnx-ofa_kernel-5.8 "$KOLD"
+  make_ofed ofeds/mlnx-ofa_kernel-24.10 "$KNEW"
+  make_ofed ofeds/stray "$KOLD"
   echo KVERSION=4.18.0 >ofeds/stray/configure.mk.kernel
   printf '%s\n' '[[product]]' 'linux = "trees/*"' 'o2ib = ["kernel", "ofeds/*"]' \
-    "exclude = ['$R61', 'el7*']" >m.toml
+    "exclude = ['$ROLD', 'el7*']" >m.toml
   cd trees
   kfeat 0 matrix ../m.toml --list
-  [ "$output" = "$(printf '%s\n' "$R61+ofed-5.8" "$R612" "$R612+ofed-24.10")" ]
+  [ "$output" = "$(printf '%s\n' "$ROLD+ofed-5.8" "$RNEW" "$RNEW+ofed-24.10")" ]
   assert_has "$stderr" 'stray was built for 4.18.0' "'el7*' excludes no cell"
   kfeat 0 matrix ../m.toml --list --shard 2/2
-  [ "$output" = "$R612" ]
+  [ "$output" = "$RNEW" ]
 }
 
 @test "a product drops no kernel in silence, and tells twins apart" {
-  make_ofed debug/mlnx-ofa_kernel-5.8 "$K61"
-  make_ofed plain/mlnx-ofa_kernel-5.8 "$K61"
+  make_ofed debug/mlnx-ofa_kernel-5.8 "$KOLD"
+  make_ofed plain/mlnx-ofa_kernel-5.8 "$KOLD"
   echo damaged >kernel.rpm
-  printf '%s\n' '[[product]]' "linux = ['$K61', '$K612', 'kernel.rpm']" 'o2ib = "*/mlnx-*"' >m.toml
+  printf '%s\n' '[[product]]' "linux = ['$KOLD', '$KNEW', 'kernel.rpm']" 'o2ib = "*/mlnx-*"' >m.toml
   kfeat 0 matrix m.toml --list
-  [ "$output" = "$(printf '%s\n' "$R61"+{debug,plain}-mlnx-ofa_kernel-5.8 kernel)" ]
-  assert_has "$stderr" "none of these OFEDs was built for $R612"
+  [ "$output" = "$(printf '%s\n' "$ROLD"+{debug,plain}-mlnx-ofa_kernel-5.8 kernel)" ]
+  assert_has "$stderr" "none of these OFEDs was built for $RNEW"
 }
 
 @test "a broken cell and a failed build leave the other cells their answers" {
-  { target gone ./gone; target old "$K61"; target new "$K612"
-    target fails "$K61" 'build = "echo {name} {release} >mark; cat mark; exit 7"'; } >m.toml
+  { target gone ./gone; target old "$KOLD"; target new "$KNEW"
+    target fails "$KOLD" 'build = "echo {name} {release} >mark; cat mark; exit 7"'; } >m.toml
   kfeat 1 matrix m.toml -o out
   [ "$(cells out)" = "gone=broken old=ok new=ok fails=failed" ]
   assert_has "$output" '2 of 4 targets passed; 1 of 3 probes differ' HAVE_MODULE_MEMORY 'build failed'
-  assert_has "$(<out/cells/fails/log.txt)" "fails $R61"
+  assert_has "$(<out/cells/fails/log.txt)" "fails $ROLD"
   assert_has "$(<out/junit.xml)" 'tests="4" failures="1" errors="1"'
   grep -qxF '| HAVE_MODULE_MEMORY | no | yes |' out/matrix.md
   grep -qxF '#define HAVE_MODULE_MEMORY 1' out/cells/new/kfeat_config.h
@@ -78,7 +79,7 @@ refused() {
 @test "a cell past its time limit is broken, and leaves no process" {
   printf '#!/bin/sh\necho $$ >%s/pid\nexec sleep 1000\n' "$PWD" >stuck
   chmod +x stuck
-  { target slow "$K61" 'timeout = 2' 'launcher = ["./stuck"]'; target old "$K61"; } >m.toml
+  { target slow "$KOLD" 'timeout = 2' 'launcher = ["./stuck"]'; target old "$KOLD"; } >m.toml
   kfeat 1 matrix m.toml -o out
   [ "$(cells out)" = "slow=broken old=ok" ]
   assert_has "$(cell out slow .message)" './stuck' '2 s'
@@ -86,9 +87,9 @@ refused() {
 }
 
 @test "a launcher runs the cell, and one that fails or is missing breaks just its own" {
-  { target inside "$K61" 'launcher = ["env", "WHERE=inside"]' 'build = "printenv WHERE"'
-    target refused "$K61" 'launcher = ["sh", "-c", "echo no such partition >&2; exit 1"]'
-    target missing "$K61" 'launcher = ["no-such-launcher"]'; } >m.toml
+  { target inside "$KOLD" 'launcher = ["env", "WHERE=inside"]' 'build = "printenv WHERE"'
+    target refused "$KOLD" 'launcher = ["sh", "-c", "echo no such partition >&2; exit 1"]'
+    target missing "$KOLD" 'launcher = ["no-such-launcher"]'; } >m.toml
   kfeat 1 matrix m.toml -o out
   [ "$(cells out)" = "inside=ok refused=broken missing=broken" ]
   grep -qx inside out/cells/inside/log.txt
@@ -96,7 +97,7 @@ refused() {
 }
 
 @test "a rerun starts neither make nor a compiler" {
-  target old "$K61" >m.toml
+  target old "$KOLD" >m.toml
   kfeat 0 matrix m.toml -o out
   traced execve matrix m.toml -o again
   assert_lacks "$(<trace)" '/make"' '/cc1"'
@@ -104,10 +105,10 @@ refused() {
 }
 
 @test "--baseline fails the cells whose answers changed" {
-  { target moved "$K61"; target same "$K61"; } >m.toml
+  { target moved "$KOLD"; target same "$KOLD"; } >m.toml
   kfeat 0 matrix m.toml -o before
   kfeat 0 matrix m.toml -o out --baseline before
-  { target moved "$K612"; target same "$K61"; target added "$K61"; } >m.toml
+  { target moved "$KNEW"; target same "$KOLD"; target added "$KOLD"; } >m.toml
   kfeat 1 matrix m.toml -o out --baseline before/matrix.json
   assert_has "$output" 'HAVE_MODULE_MEMORY: no in the baseline, now yes' '2 of 3 targets passed'
   assert_has "$stderr" 'the baseline lacks these targets: added'
@@ -115,7 +116,7 @@ refused() {
 }
 
 @test "merged shards give the reports of one run, and must each be there once" {
-  { target old "$K61"; target gone ./gone; target new "$K612"; } >m.toml
+  { target old "$KOLD"; target gone ./gone; target new "$KNEW"; } >m.toml
   kfeat 1 matrix m.toml -o whole
   kfeat 0 matrix m.toml -o s1 --shard 1/2
   kfeat 1 matrix m.toml -o s2 --shard 2/2
@@ -134,7 +135,7 @@ refused() {
 }
 
 @test "a shard without cells is still a shard" {
-  target old "$K61" >m.toml
+  target old "$KOLD" >m.toml
   kfeat 0 matrix m.toml -o s1 --shard 1/2
   kfeat 0 matrix m.toml -o s2 --shard 2/2
   kfeat 0 merge s1 s2 -o merged
@@ -143,7 +144,7 @@ refused() {
 
 @test "names and diagnostics stay text in every format" {
   local name=$'../</script><b>&"|\e[31m $(touch ran)'
-  target "$name" "$K61" "build = '''printf '%s \\377\\n' {name}; exit 1'''" >m.toml
+  target "$name" "$KOLD" "build = '''printf '%s \\377\\n' {name}; exit 1'''" >m.toml
   kfeat 1 matrix m.toml -o out
   assert_lacks "$output$stderr" $'\e'
   [ "$(jq -r '.cells[0].name' out/matrix.json)" = "$name" ]
@@ -158,7 +159,7 @@ print(parse("out/junit.xml").find(".//testcase").get("name"))'
 }
 
 @test "a folder named cells that kfeat did not make is left alone" {
-  target old "$K61" >m.toml
+  target old "$KOLD" >m.toml
   mkdir -p out/cells/old
   kfeat 2 matrix m.toml -o out
   assert_has "$stderr" 'kfeat did not make it'

@@ -4,6 +4,7 @@
 # shellcheck disable=SC2154  # bats sets output and stderr
 
 load lib/common
+load lib/tiny
 load lib/matrix
 
 # assert_in_every_report DIR TEXT: on the terminal, and in the three reports that people read.
@@ -40,7 +41,7 @@ assert_in_every_report() {
 
 @test "a cell of another shard has not vanished" {
   matrix_pack
-  { target old "$K61"; target added "$K61"; } >m.toml
+  { target old "$KOLD"; target added "$KOLD"; } >m.toml
   kfeat 0 matrix m.toml -o before --shard 1/2
   kfeat 0 matrix m.toml -o out --shard 2/2 --baseline before
   [ "$(cell out added .baseline.cell)" = null ]
@@ -57,7 +58,7 @@ assert_in_every_report() {
 
 @test "modules that could not be verified are kept, and every report says so" {
   matrix_pack
-  target old "$K61" 'no-symvers = true' 'build = "mkdir driver; echo built >driver/m.ko"' >m.toml
+  target old "$KOLD" 'no-symvers = true' 'build = "mkdir driver; echo built >driver/m.ko"' >m.toml
   kfeat 0 matrix m.toml -o out
   assert_in_every_report out 'the modules are not verified'
   assert_has "$output" 'ok, not verified' '1 build not verified'
@@ -68,7 +69,7 @@ assert_in_every_report() {
 @test "JUnit has every error of a failed build, and the summaries the first few" {
   matrix_pack
   printf 'int f%s(void) { return missing%s; }\n' {1..30}{,} >bad.c
-  target old "$K61" 'build = "gcc -c bad.c"' >m.toml
+  target old "$KOLD" 'build = "gcc -c bad.c"' >m.toml
   kfeat 1 matrix m.toml -o out
   [ "$(grep -o 'bad.c:[0-9]*:[0-9]*: error' out/junit.xml | sort -u | wc -l)" -eq 30 ]
   assert_has "$output" bad.c:5: 'all 30 errors'
@@ -77,9 +78,9 @@ assert_in_every_report() {
 
 @test "a cell that times out keeps its answers and its log so far" {
   matrix_pack
-  target slow "$K61" >warm.toml
+  target slow "$KOLD" >warm.toml
   kfeat 0 matrix warm.toml -o warm
-  target slow "$K61" 'timeout = 5' "build = 'echo got this far | tr a-z A-Z; sleep 1000'" >m.toml
+  target slow "$KOLD" 'timeout = 5' "build = 'echo got this far | tr a-z A-Z; sleep 1000'" >m.toml
   kfeat 1 matrix m.toml -o out
   assert_has "$(<out/cells/slow/log.txt)" HAVE_LIST 'GOT THIS FAR' 'timed out after 5 s'
   [ "$(cell out slow '[.status, .stage, .report.results.HAVE_LIST.answer] | join(" ")')" = 'broken build yes' ]

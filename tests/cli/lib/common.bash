@@ -22,6 +22,8 @@ R61=${K61##*/linux-headers-}
 R612=${K612##*/linux-headers-}
 K61_COMMON=${K61%-amd64}-common
 K612_COMMON=${K612%-amd64}-common
+# The kernel that helpers use when they are given none. lib/tiny puts its own here.
+KERNEL=$K61
 
 # Each test works in an empty folder. The whole run shares one cache, so that Kbuild is asked once;
 # a test of the cache itself passes --cache-dir.

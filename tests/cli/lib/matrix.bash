@@ -1,4 +1,4 @@
-# Matrix files over Debian's two kernels. Load lib/common first.
+# Matrix files over the two tiny kernels, or Debian's two. Load lib/common first.
 
 # Writes ./pack.toml: a yes, a no, and a probe that tells 6.1 from 6.12.
 matrix_pack() {
@@ -35,13 +35,13 @@ assert_same_reports() {
   for report in matrix.{json,md,html} junit.xml; do cmp "$1/$report" "$2/$report" || return; done
 }
 
-# errata_tree DIR RELEASE [LINE...]: Debian's 6.1 under another release, with these lines as its
+# errata_tree DIR RELEASE [LINE...]: $KERNEL under another release, with these lines as its
 # linux/demo.h. DIR may exist.
 errata_tree() {
   mkdir -p "$1"/include/{config,linux}
-  ln -s "$K61"/{.config,.kernelvariables,Makefile,Module.symvers,arch,scripts,tools} "$1"
-  ln -s "$K61/include/config/auto.conf" "$1/include/config"
-  cp -rs "$K61/include/generated" "$1/include"
+  ln -s "$KERNEL"/{.config,.kernelvariables,Makefile,Module.symvers,arch,scripts,tools} "$1"
+  ln -s "$KERNEL/include/config/auto.conf" "$1/include/config"
+  cp -rs "$KERNEL/include/generated" "$1/include"
   rm "$1/include/generated/utsrelease.h"
   echo "#define UTS_RELEASE \"$2\"" >"$1/include/generated/utsrelease.h"
   echo "$2" >"$1/include/config/kernel.release"

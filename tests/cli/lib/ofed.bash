@@ -1,8 +1,8 @@
-# Made-up MLNX_OFED trees, built from the installed headers, and modules to build against them.
+# Made-up MLNX_OFED trees, built from a kernel's headers, and modules to build against them.
 # Load lib/common first.
 # shellcheck disable=SC2154  # bats sets status and output
 
-# make_ofed DIR KERNEL_TREE: a configured OFED for that Debian object tree. It has the kernel's RDMA
+# make_ofed DIR KERNEL_TREE: a configured OFED for that Debian or tiny kernel. It has the kernel's RDMA
 # headers and symbols, the latter under module paths of its own and with CRCs that start 0x0fed.
 # Its config.h defines HAVE_OFED_FEATURE and leaves HAVE_OFED_LACK undefined.
 make_ofed() {

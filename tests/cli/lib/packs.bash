@@ -1,11 +1,11 @@
 # Small packs, and compilers that misbehave.
 # shellcheck disable=SC2154  # common.bash and bats set the variables
 
-# configure STATUS ARGS...: kfeat configure, for the 6.1 kernel.
+# configure STATUS ARGS...: kfeat configure, for $KERNEL.
 configure() {
   local expected=$1
   shift
-  kfeat "$expected" configure --with-linux "$K61" "$@"
+  kfeat "$expected" configure --with-linux "$KERNEL" "$@"
 }
 
 # Writes ./small.toml, which has a yes, a no and a number, and needs no RDMA header.

@@ -2,8 +2,8 @@
 # diff --kbuild on folders that are more than a list of C files.
 # shellcheck disable=SC2154,SC2016  # bats sets stderr; the $(...) are for make
 
-load lib/common
-load lib/drift
+load ../cli/lib/common
+load ../cli/lib/drift
 
 GPL='MODULE_LICENSE("GPL");'
 # Linux 6.12 has no strlcpy. A source that declares it compiles there, and does not link.

@@ -1,0 +1,1 @@
+KBUILD_CFLAGS += -fno-PIE -fno-stack-protector

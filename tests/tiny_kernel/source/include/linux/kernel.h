@@ -1,0 +1,10 @@
+#ifndef LINUX_KERNEL_H
+#define LINUX_KERNEL_H
+
+#include <linux/types.h>
+
+#define BUILD_BUG_ON(condition) ((void)sizeof(char[(condition) ? -1 : 1]))
+
+char *kasprintf(unsigned int flags, const char *format, ...);
+
+#endif

@@ -1,0 +1,6 @@
+#ifndef LINUX_SLAB_H
+#define LINUX_SLAB_H
+
+void kfree(const void *memory);
+
+#endif

@@ -1,0 +1,1 @@
+#error "This header cannot be included on its own."
