@@ -1,20 +1,14 @@
 #include "drift/source/suggest.hpp"
 
-#include <nlohmann/json.hpp>
 #include <span>
 
-#include "base/support/json.hpp"
 #include "engine/evaluate/gate.hpp"
 #include "engine/probe/catalogue.hpp"
 #include "engine/probe/pack_file.hpp"
+#include "engine/probe/pack_writer.hpp"
 
 namespace kfeat {
 namespace {
-
-// A JSON string is a TOML string too.
-std::string key(std::string_view name, const Json& value) {
-  return fmt::format("{} = {}\n", name, dump(value, -1));
-}
 
 std::string upper_name(std::string text) {
   for (char& c : text) c = is_identifier_char(c) ? static_cast<char>(std::toupper(c)) : '_';
@@ -27,42 +21,58 @@ std::string macro_name(const Drift& drift, const std::string& suffix) {
   return "HAVE_" + upper_name(subject + suffix);
 }
 
-// The name's suffix and the keys of a probe for this drift.
-std::pair<std::string, std::string> question(const Drift& drift) {
+// The question that tells the two sides of this drift apart, and the suffix for its macro's name.
+std::pair<std::string, Question> question(const Drift& drift) {
   const bool retyped = drift.kind == DriftKind::type;
-  if (drift.entity == Subject::header) return {"", key("header", drift.name)};
+  const std::string suffix = retyped ? "_NEW_TYPE" : "";
+  if (drift.entity == Subject::header) return {"", {.kind = Kind::header, .subject = drift.name}};
   if (!drift.member.empty()) {
-    return {retyped ? "_NEW_TYPE" : "", key("type", drift.name) + key("member", drift.member) +
-                                            (retyped ? key("signature", drift.new_type) : "")};
+    return {suffix,
+            {.kind = retyped ? Kind::member_signature : Kind::member,
+             .subject = drift.name,
+             .member = drift.member,
+             .signature = retyped ? drift.new_type : ""}};
   }
-  if (drift.kind == DriftKind::lost_export)
+  if (drift.kind == DriftKind::lost_export) {
     return {"_EXPORTED",
-            key("exported", drift.after.empty() ? drift.name : drift.after.back().name) +
-                (drift.needs_plain_export ? "gpl = false\n" : "")};
+            {.kind = Kind::exported,
+             .subject = drift.after.empty() ? drift.name : drift.after.back().name,
+             .gpl = !drift.needs_plain_export}};
+  }
   if (drift.kind == DriftKind::arity) {
     return {fmt::format("_{}ARG{}", drift.new_arity, drift.new_arity == 1 ? "" : "S"),
-            key("function", drift.name) + key("args", drift.new_arity)};
+            {.kind = Kind::function_args, .subject = drift.name, .args = drift.new_arity}};
   }
-  if (retyped && drift.entity == Subject::function)
-    return {"_NEW_TYPE", key("function", drift.name) + key("signature", drift.new_type)};
+  if (retyped && drift.entity == Subject::function) {
+    return {suffix,
+            {.kind = Kind::function_signature, .subject = drift.name, .signature = drift.new_type}};
+  }
   if (retyped) {
-    return {
-        "_NEW_TYPE",
-        key("code", fmt::format("BUILD_BUG_ON(!__builtin_types_compatible_p(__typeof__({}), {}));",
-                                drift.name, drift.new_type))};
+    return {suffix,
+            {.kind = Kind::code,
+             .code = fmt::format("BUILD_BUG_ON(!__builtin_types_compatible_p(__typeof__({}), {}));",
+                                 drift.name, drift.new_type)}};
   }
   if (drift.entity == Subject::variable)
-    return {"", key("code", fmt::format("(void)&{};", drift.name))};
-  const bool own_key = drift.entity == Subject::function || drift.entity == Subject::type;
-  return {"", key(own_key ? subject_name(drift.entity) : "constant", drift.name)};
+    return {"", {.kind = Kind::code, .code = fmt::format("(void)&{};", drift.name)}};
+  const Kind kind = drift.entity == Subject::function ? Kind::function
+                    : drift.entity == Subject::type   ? Kind::type
+                                                      : Kind::constant;
+  return {"", {.kind = kind, .subject = drift.name}};
 }
 
 struct Candidate {
   const Drift* drift;
   std::string name;
-  std::string keys;
-  std::string helpers;  // The tables of the private probes that it needs.
+  Question question;
+  Probes helpers;  // The private probes that it needs.
   std::array<std::string, 2> answers;
+
+  std::string tables(const std::string& doc = "") const {
+    std::string text = table_text({question, name, doc});
+    for (const auto& helper : helpers) text += "\n" + table_text(helper);
+    return text;
+  }
 };
 
 // The header to include for a declaration: the one that holds it, or the one `steps` further out.
@@ -95,7 +105,7 @@ class ProbeWriter {
                                  : drift.old_headers.empty() ? "linux/module.h"
                                                              : drift.old_headers.back();
       return Candidate{&drift, free_name(macro_name(drift, "_IN_" + header)),
-                       keys_with(drift, {header})};
+                       question_with(drift, {header})};
     }
     if (attempt > 0 && attempt >= std::max(drift.old_headers.size(), drift.new_headers.size()))
       return std::nullopt;
@@ -106,17 +116,18 @@ class ProbeWriter {
     }
     Candidate made{&drift, free_name(macro_name(drift, question(drift).first))};
     if (headers.size() < 2 || (on_both_sides(headers[0]) && on_both_sides(headers[1]))) {
-      made.keys = keys_with(drift, headers);
+      made.question = question_with(drift, headers);
       return made;
     }
     // A missing header is a no, so each of the two is asked on its own.
-    Strings parts;
+    made.question.kind = Kind::any;
     for (const auto& header : headers) {
-      parts.push_back(free_name(made.name + "_IN_" + upper_name(header)));
-      made.helpers +=
-          fmt::format("\n[{}]\n{}private = true\n", parts.back(), keys_with(drift, {header}));
+      Probe helper{question_with(drift, {header}),
+                   free_name(made.name + "_IN_" + upper_name(header))};
+      helper.is_private = true;
+      made.question.operands.push_back({helper.name});
+      made.helpers.push_back(std::move(helper));
     }
-    made.keys = key("any", parts);
     return made;
   }
 
@@ -135,13 +146,13 @@ class ProbeWriter {
     });
   }
 
-  static std::string keys_with(const Drift& drift, Strings includes) {
+  static Question question_with(const Drift& drift, Strings includes) {
     std::erase(includes, "linux/module.h");
-    std::string keys = question(drift).second;
-    if (!includes.empty()) keys += key("includes", includes);
+    Question asked = question(drift).second;
     if (std::ranges::any_of(includes, is_rdma_header) || is_rdma_header(drift.name))
-      keys += key("requires", Strings{kGateName});
-    return keys;
+      asked.requirements = {{std::string(kGateName)}};
+    asked.own_includes = std::move(includes);
+    return asked;
   }
 
   std::array<Target*, 2> targets_;
@@ -156,8 +167,7 @@ bool tells_apart(const Candidate& candidate) {
 // One probe whose headers do not stand alone must not cost the others their answers.
 void ask(std::span<Candidate> candidates, Inspector& inspector, size_t side) {
   std::string pack;
-  for (const auto& candidate : candidates)
-    pack += fmt::format("[{}]\n{}{}", candidate.name, candidate.keys, candidate.helpers);
+  for (const auto& candidate : candidates) pack += candidate.tables();
   try {
     const Report report =
         inspector.run(order_probes(parse_pack_file(pack, "the suggested pack", "")));
@@ -207,9 +217,8 @@ std::string suggest_probes(const std::vector<Drift>& drifts, const LiveSide& bef
     const Candidate& best = chosen.at(&drift);
     const std::string doc =
         fmt::format("{} on {}: {}", drift.title(), after.report.target.release, drift.detail);
-    tables.push_back(fmt::format("# old: {}, new: {}\n[{}]\n{}{}{}", best.answers[0],
-                                 best.answers[1], best.name, key("doc", doc), best.keys,
-                                 best.helpers));
+    tables.push_back(
+        fmt::format("# old: {}, new: {}\n{}", best.answers[0], best.answers[1], best.tables(doc)));
   }
   return std::string(trim(join(tables, "\n")));
 }

@@ -3,7 +3,7 @@
 #include "base/ctext/tokens.hpp"
 #include "base/support/json.hpp"
 #include "engine/probe/pack_file.hpp"
-#include "import/checks/pack_text.hpp"
+#include "engine/probe/pack_writer.hpp"
 
 namespace kfeat {
 namespace {
@@ -24,7 +24,7 @@ std::string why_not_a_probe(const Check& check) {
   Probe probe = check;
   probe.name = "CHECK";
   try {
-    parse_pack_file(table_text(probe, {}), "", "");
+    parse_pack_file(table_text(probe), "", "");
   } catch (const Error& error) {
     const std::string message = first_line(error.what());
     return message.substr(message.find(": ") + 2);
