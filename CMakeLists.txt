@@ -39,7 +39,8 @@ find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
 pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libxxhash libelf libdw libkmod>=25 libarchive>=3.3.3)
 
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
-     probes/*.toml templates/* generator/*.py generator/*.m4 generator/*.cmake generator/*.mk)
+     probes/*.toml templates/* generator/*.py generator/*.m4 generator/*.cmake generator/*.mk
+     generator/import/projects/*.toml)
 add_custom_command(
   OUTPUT embedded.cpp
   COMMAND "${CMAKE_COMMAND}" "-DOUTPUT=${PROJECT_BINARY_DIR}/embedded.cpp" "-DFILES=${resources}"
@@ -70,7 +71,8 @@ layer(matrix           drift verify)
 layer(matrix/history   matrix)
 layer(import/checks    binary probe)
 layer(import/autoconf  checks)
-layer(import           autoconf)
+layer(import/cmake     checks)
+layer(import           autoconf cmake)
 layer(export           evaluate)
 layer(cli              import export history source)
 target_sources(kfeat_support PRIVATE "${PROJECT_BINARY_DIR}/embedded.cpp")

@@ -4,7 +4,7 @@
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
 #include "import/checks/pack_text.hpp"
-#include "import/projects.hpp"
+#include "import/read_project.hpp"
 
 namespace kfeat {
 namespace {

@@ -3,16 +3,17 @@
 #include "import/autoconf/kernel_variables.hpp"
 #include "import/autoconf/shell_values.hpp"
 #include "import/autoconf/wrapper_body.hpp"
+#include "import/checks/known_projects.hpp"
 #include "import/checks/test_program.hpp"
 
 namespace kfeat {
 namespace {
 
-// How the script gets to a command.
-struct Way {
-  Branch branch;
-  std::string doubt;          ///< The innermost shell condition that only a run would decide.
-  std::string ruled_out;      ///< The first condition that the variables decide against it.
+// The conditions under which the script gets to a command.
+struct Guard {
+  Branch branch;                ///< The results of checks that lead there.
+  std::string undecided;        ///< The innermost shell condition that only a run would decide.
+  std::string false_condition;  ///< The first condition that the known variables make false.
   bool about_kernel = false;  ///< Whether a condition looks at the kernel, or at a check's result.
 };
 
@@ -21,7 +22,7 @@ std::string shortened(const std::string& text) {
   return text.size() <= kWidth ? text : text.substr(0, text.rfind(' ', kWidth)) + " ...";
 }
 
-// What ties a check's source to its result.
+// A check's source and its result are two marks, which have this key in common.
 std::string key_of(const Mark& mark) {
   return std::string(trim(mark.field(0)));
 }
@@ -31,30 +32,32 @@ std::string name_of(const Mark& mark) {
   return std::string(trim(std::string_view(key).substr(key.starts_with('?') ? 1 : 0)));
 }
 
-// A check's source, and the way to where the script writes it.
+// A check's source, and the conditions under which the script writes it.
 struct WrittenSource {
   Check check;
-  Way way;
+  Guard guard;
 };
 
-// The source that a result reads: the last one written, unless that may not have happened.
-Check source_in_force(const std::vector<WrittenSource>& sources, const Way& reader) {
-  // Nothing under such a reader is converted anyway.
-  if (!reader.doubt.empty() || !reader.ruled_out.empty()) return sources.back().check;
+// A script may write several sources under one name, and a result belongs to the last one written.
+// If it is not certain which one that is, the check gets an obstacle.
+Check source_for_result(const std::vector<WrittenSource>& sources, const Guard& reader) {
+  // If the result itself may not be read, nothing in its branches is converted, so any will do.
+  if (!reader.undecided.empty() || !reader.false_condition.empty()) return sources.back().check;
   const auto excluded = [&](Outcome one) {
     return has(reader.branch, Outcome{one.check, !one.yes});
   };
   const auto implied = [&](Outcome one) { return has(reader.branch, one); };
   const WrittenSource* unsure = nullptr;
   for (auto source = sources.rbegin(); source != sources.rend(); ++source) {
-    const Way& way = source->way;
-    if (!way.ruled_out.empty() || std::ranges::any_of(way.branch, excluded)) continue;
+    const Guard& guard = source->guard;
+    if (!guard.false_condition.empty() || std::ranges::any_of(guard.branch, excluded)) continue;
     if (unsure != nullptr && static_cast<const Question&>(unsure->check) != source->check) break;
-    if (way.doubt.empty() && std::ranges::all_of(way.branch, implied)) return source->check;
+    if (guard.undecided.empty() && std::ranges::all_of(guard.branch, implied)) return source->check;
     unsure = &*source;
   }
   WrittenSource last = unsure != nullptr ? *unsure : sources.back();
-  const std::string& condition = unsure != nullptr ? last.way.doubt : last.way.ruled_out;
+  const std::string& condition =
+      unsure != nullptr ? last.guard.undecided : last.guard.false_condition;
   last.check.obstacle = "this source for it is written only " +
                         (condition.empty() ? "for one result of another check" : "if " + condition);
   return last.check;
@@ -64,84 +67,83 @@ class ConfigureFollower {
  public:
   ConfigureFollower(const MarkedScript& marked, MarkPlaces places, const ImportOptions& options)
       : marked_(marked), places_(std::move(places)) {
-    for (const auto& [name, value] : options.variables) values_.fix(name, value);
-    for (const auto& mark : marked.marks) {
-      if (mark.kind == "usual")
-        values_.expect(mark.field(0), mark.field(1), !mark.field(2).empty());
-      if (mark.kind == "empty") values_.assigned[mark.field(0)] = "";
-      if (mark.kind == "undefined") append(undefined_, words(mark.field(0)));
-    }
+    for (const auto& [name, value] : options.variables) values_.set_given(name, value);
+    const KnownProjects& known = known_projects();
+    for (const auto& [name, value] : known.usual_values) values_.set_usual(name, value, false);
+    for (const auto& [name, value] : known.system_values) values_.set_usual(name, value, true);
+    for (const auto& name : known.empty_variables) values_.assigned[name] = "";
   }
 
   ProjectChecks follow() {
     walk(parse_shell_script(marked_.script), {});
     for (const auto& mark : marked_.marks) {
-      if (mark.kind != "result" || followed_.contains(&mark)) continue;
+      if (mark.kind != "result" || walked_results_.contains(&mark)) continue;
       project_.checks.push_back({{{}, name_of(mark), "", places_.of(mark, name_of(mark))},
                                  "its result is read inside a quotation, or inside another check"});
     }
-    if (!values_.taken.empty()) {
+    if (!values_.assumptions.empty()) {
       project_.notes.push_back(
           fmt::format("configure's variables are taken to be as in a default build: {}.",
-                      join({values_.taken.begin(), values_.taken.end()}, " ")));
+                      join({values_.assumptions.begin(), values_.assumptions.end()}, " ")));
     }
     return std::move(project_);
   }
 
  private:
-  void walk(const ShellCommands& commands, const Way& way) {
+  void walk(const ShellCommands& commands, const Guard& guard) {
     using Form = ShellCommand::Form;
     for (const auto& command : commands) {
       switch (command.form) {
         case Form::simple:
-          run(command, way);
+          run(command, guard);
           break;
         case Form::group:
-          walk(command.arms[0].body, way);
+          walk(command.arms[0].body, guard);
           break;
         case Form::ifs:
         case Form::cases:
-          if (!walk_marked_if(command, way)) walk_arms(command, way);
+          if (!walk_marked_if(command, guard)) walk_arms(command, guard);
           break;
         case Form::chain:
-          walk_chain(command, way);
+          walk_chain(command, guard);
           break;
         case Form::unclear:
-          walk_maybe(command.arms[0].body, in_doubt(way, command.arms[0].text));
+          walk_maybe(command.arms[0].body, under_undecided(guard, command.arms[0].text));
           break;
       }
     }
   }
 
-  void walk_chain(const ShellCommand& chain, Way way) {
-    walk(chain.arms[0].body, way);
+  void walk_chain(const ShellCommand& chain, Guard guard) {
+    walk(chain.arms[0].body, guard);
     for (size_t i = 1; i < chain.arms.size(); ++i) {
-      way = in_doubt(way, chain.words[0]);
-      way.about_kernel = way.about_kernel || kernel_.is_about_kernel("$?");
-      walk_maybe(chain.arms[i].body, way);
+      guard = under_undecided(guard, chain.words[0]);
+      guard.about_kernel = guard.about_kernel || kernel_.is_about_kernel("$?");
+      walk_maybe(chain.arms[i].body, guard);
     }
   }
 
-  void walk_maybe(const ShellCommands& commands, const Way& way) {
+  // Walks commands that may or may not run, and forgets the values that they change.
+  void walk_maybe(const ShellCommands& commands, const Guard& guard) {
     const auto before = values_.assigned;
     const KernelVariables kernel_before = kernel_;
-    walk(commands, way);
+    walk(commands, guard);
     values_.merge(before);
     kernel_.merge(kernel_before);
   }
 
   // Walks branches of which one is taken, and keeps the values that all of them leave.
-  void walk_either(const std::vector<std::pair<const ShellCommands*, Way>>& branches) {
+  void walk_either(const std::vector<std::pair<const ShellCommands*, Guard>>& branches) {
     const auto before = values_.assigned;
     std::optional<ShellValues::Assigned> after;
     const KernelVariables kernel_before = kernel_;
     KernelVariables kernel_after;
-    for (const auto& [commands, way] : branches) {
+    for (const auto& [commands, guard] : branches) {
       values_.assigned = before;
       kernel_ = kernel_before;
-      walk(*commands, way);
+      walk(*commands, guard);
       kernel_after.merge(kernel_);
-      if (!way.ruled_out.empty()) continue;
+      if (!guard.false_condition.empty()) continue;
       if (after) values_.merge(*after);
       after = std::move(values_.assigned);
     }
@@ -149,28 +151,30 @@ class ConfigureFollower {
     kernel_ = std::move(kernel_after);
   }
 
-  Way in_doubt(Way way, const std::string& condition) const {
-    way.doubt = shortened(condition);
-    way.about_kernel = way.about_kernel || kernel_.is_about_kernel(condition);
-    return way;
+  Guard under_undecided(Guard guard, const std::string& condition) const {
+    guard.undecided = shortened(condition);
+    guard.about_kernel = guard.about_kernel || kernel_.is_about_kernel(condition);
+    return guard;
   }
 
-  void walk_arms(const ShellCommand& command, Way rest) {
+  void walk_arms(const ShellCommand& command, Guard rest) {
     static const ShellCommands kNothing;
-    std::vector<std::pair<const ShellCommands*, Way>> branches;
+    std::vector<std::pair<const ShellCommands*, Guard>> branches;
     for (const auto& arm : command.arms) {
       // Walking the test changes what $? stands for.
-      const bool looks = kernel_.is_about_kernel(arm.text);
-      walk(arm.test, {.doubt = rest.doubt, .ruled_out = rest.ruled_out});
+      const bool looks_at_kernel = kernel_.is_about_kernel(arm.text);
+      walk(arm.test, {.undecided = rest.undecided, .false_condition = rest.false_condition});
       const auto taken = !arm.patterns.empty() ? values_.matches(command.words[0], arm.patterns)
                          : arm.test.empty()    ? true
                                                : values_.holds(arm.test);
-      rest.about_kernel = rest.about_kernel || (looks && !taken);
-      Way way = taken ? rest : in_doubt(rest, arm.text);
-      if (taken == false && way.ruled_out.empty()) way.ruled_out = shortened(arm.text);
-      branches.emplace_back(&arm.body, way);
-      if (!taken) rest = in_doubt(rest, "not " + arm.text);
-      if (taken == true && rest.ruled_out.empty()) rest.ruled_out = shortened("not " + arm.text);
+      rest.about_kernel = rest.about_kernel || (looks_at_kernel && !taken);
+      Guard guard = taken ? rest : under_undecided(rest, arm.text);
+      if (taken == false && guard.false_condition.empty())
+        guard.false_condition = shortened(arm.text);
+      branches.emplace_back(&arm.body, guard);
+      if (!taken) rest = under_undecided(rest, "not " + arm.text);
+      if (taken == true && rest.false_condition.empty())
+        rest.false_condition = shortened("not " + arm.text);
     }
     // An `if` always has an arm for `else`, but a `case` may match nothing.
     if (command.form == ShellCommand::Form::cases) branches.emplace_back(&kNothing, rest);
@@ -178,29 +182,29 @@ class ConfigureFollower {
   }
 
   // An `if` whose condition is a mark holds a result's branches, or a wrapper's own expansion.
-  bool walk_marked_if(const ShellCommand& command, const Way& way) {
+  bool walk_marked_if(const ShellCommand& command, const Guard& guard) {
     const Mark* mark = command.arms.empty() ? nullptr : marked_.find(command.arms[0].text);
     if (mark == nullptr || (mark->kind != "result" && mark->kind != "written")) return false;
     if (mark->kind == "written") {
-      add_written_program(*mark, WrapperBody(command.arms[0].body), way);
+      add_written_program(*mark, WrapperBody(command.arms[0].body), guard);
       return true;
     }
-    followed_.insert(mark);
-    const size_t check = check_for_result(*mark, way);
-    std::vector<std::pair<const ShellCommands*, Way>> branches;
+    walked_results_.insert(mark);
+    const size_t check = check_for_result(*mark, guard);
+    std::vector<std::pair<const ShellCommands*, Guard>> branches;
     for (const bool yes : {true, false}) {
-      branches.emplace_back(&command.arms[yes ? 0 : 1].body, way);
+      branches.emplace_back(&command.arms[yes ? 0 : 1].body, guard);
       branches.back().second.branch.push_back({check, yes});
     }
     walk_either(branches);
     return true;
   }
 
-  size_t check_for_result(const Mark& mark, const Way& way) {
+  size_t check_for_result(const Mark& mark, const Guard& guard) {
     const std::string name = name_of(mark);
     Check check;
     if (const auto found = written_.find(key_of(mark)); found != written_.end()) {
-      check = source_in_force(found->second, way);
+      check = source_for_result(found->second, guard);
     } else {
       check.name = name;
       check.place = places_.of(mark, name);
@@ -212,70 +216,72 @@ class ConfigureFollower {
     return project_.add(std::move(check));
   }
 
-  void run(const ShellCommand& command, const Way& way) {
+  void run(const ShellCommand& command, const Guard& guard) {
     Strings others;
     for (const auto& word : command.words) {
       const Mark* mark = marked_.find(word);
-      if (mark != nullptr) run_mark(*mark, way);
+      if (mark != nullptr) run_mark(*mark, guard);
       if (mark == nullptr && !has(Strings{":", "true", "$as_nop"}, word)) others.push_back(word);
     }
-    kernel_.note(others, values_.assign(command, way.ruled_out.empty()),
-                 way.ruled_out.empty() && (way.about_kernel || !way.branch.empty()));
-    if (way.branch.empty() || others.empty() || !way.ruled_out.empty()) return;
+    kernel_.note(others, values_.assign(command, guard.false_condition.empty()),
+                 guard.false_condition.empty() && (guard.about_kernel || !guard.branch.empty()));
+    if (guard.branch.empty() || others.empty() || !guard.false_condition.empty()) return;
     // One entry for a check is enough to send the reader there.
-    if (!noted_.insert(way.branch.back().check).second) return;
+    if (!run_shell_.insert(guard.branch.back().check).second) return;
     project_.actions.push_back(
         {.type = Action::Type::other,
-         .branch = way.branch,
-         .place = project_.checks[way.branch.back().check].place,
+         .branch = guard.branch,
+         .place = project_.checks[guard.branch.back().check].place,
          .obstacle = fmt::format("its result also runs shell commands, such as `{}`",
                                  shortened(join(words(join(others, " ")), " ")))});
   }
 
-  void run_mark(const Mark& mark, const Way& way) {
+  void run_mark(const Mark& mark, const Guard& guard) {
     if (mark.kind == "message") {
       message_ = mark.field(0);
-    } else if (mark.kind == "define" || (mark.kind == "stop" && !way.branch.empty())) {
-      add_action(mark, way);
+    } else if (mark.kind == "define" || (mark.kind == "stop" && !guard.branch.empty())) {
+      add_action(mark, guard);
     } else if (mark.kind == "program") {
-      keep(mark, program_check(mark.field(1), mark.field(2), words(mark.field(3)), mark.field(4)),
-           way);
+      keep_source(mark,
+                  program_check(mark.field(1), mark.field(2), words(mark.field(3)), mark.field(4)),
+                  guard);
     } else if (mark.kind == "question") {
-      add_question(mark, way);
+      add_question(mark, guard);
     } else if (mark.kind == "refuse") {
-      keep(mark, {{}, mark.field(1)}, way);
+      keep_source(mark, {{}, mark.field(1)}, guard);
     }
   }
 
-  // Stands in for the place of a name that m4 puts together, and that no line has.
-  std::string last_check_place(const Way& way) const {
-    return way.branch.empty() ? "" : project_.checks[way.branch.back().check].place;
+  // The place to report for a name that m4 puts together from parts, so that no line holds it.
+  std::string last_check_place(const Guard& guard) const {
+    return guard.branch.empty() ? "" : project_.checks[guard.branch.back().check].place;
   }
 
-  void add_action(const Mark& mark, const Way& way) {
-    Action action{.branch = way.branch, .reached = way.ruled_out.empty()};
+  void add_action(const Mark& mark, const Guard& guard) {
+    Action action{.branch = guard.branch, .reached = guard.false_condition.empty()};
     if (mark.kind == "stop") {
       action.type = Action::Type::stop;
       action.doc = mark.field(0);
-      action.place = last_check_place(way);
+      action.place = last_check_place(guard);
     } else {
       action.macro = trim(mark.field(0));
       action.value = trim(mark.field(1));
       action.doc = mark.field(2);
-      action.place = places_.of(mark, action.name(), last_check_place(way));
+      action.place = places_.of(mark, action.name(), last_check_place(guard));
     }
-    bool about_kernel = way.about_kernel || !way.branch.empty();
+    bool about_kernel = guard.about_kernel || !guard.branch.empty();
     if (mark.field(3) == "shell") {
       about_kernel = about_kernel || kernel_.is_about_kernel(action.value);
       for (std::string* text : {&action.macro, &action.value}) {
         const auto filled = values_.expand_text(*text);
-        if (!filled) action.obstacle = "its definition needs " + values_.unknown;
+        if (!filled) action.obstacle = "its definition needs " + values_.last_unknown;
         *text = filled.value_or(*text);
       }
     }
-    if (!way.doubt.empty()) action.obstacle = fmt::format("it depends on the shell: {}", way.doubt);
+    if (!guard.undecided.empty())
+      action.obstacle = fmt::format("it depends on the shell: {}", guard.undecided);
     if (!action.reached)
-      action.obstacle = fmt::format("configure gets there only if {}", way.ruled_out);
+      action.obstacle = fmt::format("configure gets there only if {}", guard.false_condition);
     // A macro that has nothing to do with the kernel is no check, and so nothing to convert.
     if (!about_kernel) action.obstacle.clear();
     project_.actions.push_back(std::move(action));
@@ -285,7 +291,7 @@ class ConfigureFollower {
   std::string expanded(const std::string& text, std::string_view what, Check& check) {
     const auto filled = values_.expand_text(text);
     if (!filled && check.obstacle.empty())
-      check.obstacle = fmt::format("{} {}", what, values_.unknown);
+      check.obstacle = fmt::format("{} {}", what, values_.last_unknown);
     return filled.value_or("");
   }
 
@@ -298,7 +304,8 @@ class ConfigureFollower {
                       const std::string& include_flags) {
     Check check;
     static_cast<Question&>(check) = question_of_program(
-        has(options, "shell") ? expanded(program, "its C needs", check) : program, undefined_);
+        has(options, "shell") ? expanded(program, "its C needs", check) : program,
+        known_projects().undefined_macros);
     set_flags(check, flags);
     if (!trim(expanded(include_flags, "its include path needs", check)).empty())
       check.obstacle = "it puts folders of its own before the kernel's headers";
@@ -307,7 +314,7 @@ class ConfigureFollower {
     return check;
   }
 
-  void add_written_program(const Mark& mark, const WrapperBody& body, const Way& way) {
+  void add_written_program(const Mark& mark, const WrapperBody& body, const Guard& guard) {
     Strings options = words(mark.field(5));
     if (contains(body.text, "confdefs.h")) options.emplace_back("confdefs");
     if (body.program) {
@@ -319,22 +326,24 @@ class ConfigureFollower {
     }
     const std::string given =
         mark.field(3).empty() ? usual_program(mark.field(1), mark.field(2)) : mark.field(3);
-    const bool takes_flags = has(shell_variables_in(body.text), "EXTRA_KCFLAGS");
-    Check check =
-        program_check(body.program.value_or(given),
-                      mark.field(4) + (takes_flags ? " $EXTRA_KCFLAGS" : ""), options, "");
+    std::string flags = mark.field(4);
+    for (const auto& name : known_projects().flag_variables) {
+      if (has(shell_variables_in(body.text), name)) flags += " $" + name;
+    }
+    Check check = program_check(body.program.value_or(given), flags, options, "");
     if (!body.obstacle.empty()) check.obstacle = body.obstacle;
-    keep(mark, std::move(check), way);
+    keep_source(mark, std::move(check), guard);
     for (const ShellCommand* command : body.simple_commands) {
       kernel_.note(command->words, ShellValues().assign(*command), true);
       for (const auto& word : command->words) {
-        if (const Mark* inner = marked_.find(word)) list_inner_mark(*inner, mark, way);
+        if (const Mark* inner = marked_.find(word)) list_inner_mark(*inner, mark, guard);
       }
     }
   }
 
-  // What a wrapper does by itself hangs on its own shell code, which is not followed.
-  void list_inner_mark(const Mark& inner, const Mark& wrapper, const Way& way) {
+  // An AC_DEFINE or AC_MSG_ERROR in a wrapper's own body depends on the wrapper's shell code, which
+  // is not followed. So it is listed as not converted.
+  void list_inner_mark(const Mark& inner, const Mark& wrapper, const Guard& guard) {
     if (inner.kind == "stop") {
       project_.add({{{}, "", "", places_.of(inner, "AC_MSG_ERROR")},
                     "the wrapper's own body may stop configure"});
@@ -342,14 +351,14 @@ class ConfigureFollower {
     if (inner.kind != "define") return;
     const bool has_role = has(words(wrapper.field(6)), trim(inner.field(0)));
     if (has_role && trim(inner.field(1)) == "1") return;
-    add_action(inner, way);
+    add_action(inner, guard);
     Action& action = project_.actions.back();
     action.obstacle = "it is defined in the wrapper's own body, and no role says when";
-    // Its name may be put together from the arguments, and so stand nowhere.
+    // The macro's name may be put together from the arguments, so the check's place is reported.
     action.place = written_.at(key_of(wrapper)).back().check.place;
   }
 
-  void add_question(const Mark& mark, const Way& way) {
+  void add_question(const Mark& mark, const Guard& guard) {
     static const std::map<std::string, Kind> kKinds = {{"exported", Kind::exported},
                                                        {"kconfig", Kind::kconfig},
                                                        {"constant", Kind::constant},
@@ -364,20 +373,20 @@ class ConfigureFollower {
       check.header_errors_are_no = true;
       set_flags(check, mark.field(3));
     }
-    keep(mark, std::move(check), way);
+    keep_source(mark, std::move(check), guard);
   }
 
   // Keeps the check until a result asks for it by name.
-  void keep(const Mark& mark, Check check, const Way& way) {
+  void keep_source(const Mark& mark, Check check, const Guard& guard) {
     check.name = name_of(mark);
     // The macros that ask for an option put CONFIG_ before its name.
     const std::string word = check.name.substr(check.name.starts_with("CONFIG_") ? 7 : 0);
     check.place = word.empty() ? places_.of_next_unnamed(mark)
-                               : places_.of(mark, word, last_check_place(way));
+                               : places_.of(mark, word, last_check_place(guard));
     auto& sources = written_[key_of(mark)];
     // A check without a name is read at once, and never again.
     if (word.empty()) sources.clear();
-    sources.push_back({std::move(check), way});
+    sources.push_back({std::move(check), guard});
   }
 
   const MarkedScript& marked_;
@@ -385,10 +394,9 @@ class ConfigureFollower {
   ProjectChecks project_;
   ShellValues values_;
   std::map<std::string, std::vector<WrittenSource>> written_;
-  std::set<const Mark*> followed_;
-  std::set<size_t> noted_;  ///< The checks whose branches were seen to run shell commands.
-  std::string message_;     ///< What configure last said that it is checking.
-  Strings undefined_;       ///< Macros that snippets test, and that make no difference under kfeat.
+  std::set<const Mark*> walked_results_;  ///< The marks of the results whose branches were walked.
+  std::set<size_t> run_shell_;  ///< The checks whose branches were seen to run shell commands.
+  std::string message_;         ///< What configure last said that it is checking.
   KernelVariables kernel_;
 };
 

@@ -12,13 +12,15 @@ class KernelVariables {
  public:
   /// Whether the shell text looks at the kernel's tree, or at something that was learnt from it.
   bool is_about_kernel(std::string_view text) const;
-  /// Takes note of a command, which sets the variables `assigned` and `$?`.
+  /// Records a command. The variables `assigned` and `$?` then hold facts about the kernel if the
+  /// command looks at it, and the former also if it runs under a condition that does.
   void note(const Strings& command, const Strings& assigned, bool under_kernel_condition);
-  /// Adds what was learnt on another way to this point.
+  /// Adds the variables that another branch of the script has set from the kernel.
   void merge(const KernelVariables& other);
 
  private:
-  std::set<std::string> learnt_;
+  std::set<std::string>
+      from_kernel_;  ///< The variables that hold facts about the kernel; "?" is `$?`.
 };
 
 }  // namespace kfeat

@@ -55,7 +55,7 @@ size_t M4File::line_of(size_t offset) const {
 }
 
 // Parentheses count only outside quotes, and quotes count in comments too.
-size_t M4File::closing(size_t open) const {
+size_t M4File::closing_parenthesis(size_t open) const {
   int quotes = 0;
   int parentheses = 0;
   for (size_t at = open; at < text_.size(); ++at) {
@@ -74,7 +74,7 @@ std::vector<M4Call> M4File::calls(const Strings& names) const {
     while (start > 0 && is_identifier_char(code[start - 1])) --start;
     const std::string name = code.substr(start, open - start);
     if (!has(names, name)) continue;
-    const size_t close = closing(open);
+    const size_t close = closing_parenthesis(open);
     found.push_back({name, line_of(open), line_of(close), code.substr(open + 1, close - open - 1)});
   }
   return found;
@@ -83,7 +83,8 @@ std::vector<M4Call> M4File::calls(const Strings& names) const {
 size_t M4File::last_line_of_call(size_t line) const {
   if (line == 0 || line > line_starts_.size()) return line;
   const size_t open = code.find('(', line_starts_[line - 1]);
-  return open == std::string::npos || line_of(open) != line ? line : line_of(closing(open));
+  return open == std::string::npos || line_of(open) != line ? line
+                                                            : line_of(closing_parenthesis(open));
 }
 
 const M4Call* M4File::macro_at(size_t line) const {

@@ -11,7 +11,7 @@ struct M4Call {
   size_t line = 0;
   size_t last_line = 0;
   std::string arguments;  ///< Without comments.
-  bool is_defun = false;  ///< Autoconf keeps track of a macro so defined, unlike `m4_define`'s.
+  bool is_defun = false;  ///< Defined by `AC_DEFUN` or the like, and not by `m4_define`.
 
   bool spans(size_t other) const { return line <= other && other <= last_line; }
 };
@@ -34,7 +34,7 @@ class M4File {
 
  private:
   size_t line_of(size_t offset) const;
-  size_t closing(size_t open) const;
+  size_t closing_parenthesis(size_t open) const;
 
   std::string text_;
   std::vector<size_t> line_starts_;

@@ -77,7 +77,8 @@ bool MarkPlaces::is_mentioned(const M4Call& macro) const {
   return false;
 }
 
-// A macro that hands its own arguments to a check is a way to write checks, and none itself.
+// A macro that hands its own arguments to a check only helps to write checks, so it is added to
+// the check macros.
 void MarkPlaces::add_helpers(Strings& check_macros) const {
   for (size_t known = 0; known < check_macros.size();) {
     known = check_macros.size();
@@ -103,7 +104,8 @@ std::vector<Check> MarkPlaces::never_expanded(const MarkedScript& marked,
   std::vector<Check> found;
   for (const auto& [name, file] : files_) {
     for (const auto& call : file.calls(check_macros)) {
-      // m4 places a macro that another defines where that other is called, so only its name tells.
+      // If one macro defines another, m4 reports the inner one at the line that calls the outer. So
+      // only its name shows whether it was expanded.
       const M4Call* inner = file.inner_macro_at(call.line);
       if (inner != nullptr && expanded_names.contains(inner->name)) continue;
       const M4Call* owner = inner != nullptr ? inner : file.macro_at(call.line);

@@ -12,11 +12,12 @@ class MarkPlaces {
   /// `unnamed` are the macros whose checks have no name to search for.
   explicit MarkPlaces(const Project& project, const Strings& unnamed = {});
 
-  /// "file:line" of the first line with `word` in the innermost of the project's macros that has
-  /// it, or else in any file. Otherwise `fallback`, or without one the innermost macro's head.
+  /// The "file:line" at which `word` stands. It is sought in the macros that led to the mark, from
+  /// the innermost out, and then in all files. If no line has it, the result is `fallback`, or if
+  /// that is empty, the first line of the innermost macro.
   std::string of(const Mark& mark, std::string_view word, const std::string& fallback = "") const;
-  /// The same for a check without a name. Ask once for each, in the order of the script: a macro's
-  /// second such check is its second call of one.
+  /// The place of a check that has no name to search for. Call it once for each, in the order of
+  /// the script: the Nth such check of a macro is placed at its Nth call of an `unnamed` macro.
   std::string of_next_unnamed(const Mark& mark);
 
   /// A check with an obstacle for each macro that calls one of `check_macros` and left no mark.

@@ -2,6 +2,7 @@ m4_divert_push([KILL])
 # kfeat import expands a project's configure.ac after this file. The macros that
 # check or define something then leave a word kfeat_mark_N in the script, and
 # kfeat_list_marks prints what each stands for. configure_script.cpp reads them.
+# The files in ../projects define each known check macro in these terms.
 
 m4_pattern_allow([.])
 m4_define([kfeat_count], [0])
@@ -20,9 +21,9 @@ m4_define([kfeat_defined_at],
 ]])])
 
 m4_define([kfeat_list_marks],
-[m4_for([kfeat_n], [1], kfeat_count, [1],
+[m4_if(kfeat_count, [0], [], [m4_for([kfeat_n], [1], kfeat_count, [1],
   [
-@kfeat-record@m4_defn([kfeat_record_]kfeat_n)@kfeat-field@])])
+@kfeat-record@m4_defn([kfeat_record_]kfeat_n)@kfeat-field@])])])
 
 # kfeat_do(KIND, FIELD...): a mark as a command of its own.
 m4_define([kfeat_do], [
@@ -87,8 +88,15 @@ fi[]])
 m4_define([kfeat_if_question],
 [kfeat_question([?$2], [$1], [$2])kfeat_if([?$2], [$3], [$4])])
 
-# kfeat_usual(VARIABLE, VALUE, [system]): what a shell variable holds in a default
-# build, where the script's own default hangs on a test. The script must assign
-# that value somewhere, unless it comes from the system.
-m4_define([kfeat_usual], [kfeat_do([usual], $@)])
+# kfeat_frame(PRELUDE, CODE, LICENCE): the C file around a snippet, for a project
+# that has no macro of its own for that.
+m4_define([kfeat_frame], [[#include <linux/module.h>
+$1
+int main(void)
+{
+$2
+;
+return 0;
+}
+MODULE_LICENSE($3);]])
 m4_divert_pop([KILL])dnl

@@ -23,7 +23,7 @@ class ShellParser {
   static constexpr int kDeepest = 200;
   static constexpr std::string_view kBreaks = " \t\n;&|()<>";
 
-  struct AwaitedDocument {
+  struct PendingDocument {
     std::string delimiter;
     std::shared_ptr<HereDocument> document;
   };
@@ -35,14 +35,14 @@ class ShellParser {
   }
 
   char next() const { return at_ < text_.size() ? text_[at_] : '\0'; }
-  bool sees(std::string_view mark) const { return text_.substr(at_).starts_with(mark); }
+  bool looking_at(std::string_view mark) const { return text_.substr(at_).starts_with(mark); }
   bool take(std::string_view mark) {
-    if (!sees(mark)) return false;
+    if (!looking_at(mark)) return false;
     at_ += mark.size();
     return true;
   }
   bool at_break() const { return at_ >= text_.size() || contains(kBreaks, text_.substr(at_, 1)); }
-  std::string since(size_t start) const {
+  std::string text_since(size_t start) const {
     return join(words(text_.substr(start, at_ - start)), " ");
   }
 
@@ -54,7 +54,7 @@ class ShellParser {
   // The here-documents of a line begin after its end.
   void skip_lines() {
     for (skip_blanks(); take("\n"); skip_blanks()) {
-      for (const auto& [delimiter, document] : std::exchange(awaited_, {})) {
+      for (const auto& [delimiter, document] : std::exchange(pending_documents_, {})) {
         while (at_ < text_.size()) {
           const std::string line = first_line(text_.substr(at_, text_.find('\n', at_) - at_));
           at_ = std::min(text_.find('\n', at_), text_.size() - 1) + 1;
@@ -65,11 +65,11 @@ class ShellParser {
     }
   }
 
-  bool sees_keyword(std::string_view word) const {
+  bool at_keyword(std::string_view word) const {
     const size_t end = at_ + word.size();
-    return sees(word) && (end == text_.size() || contains(kBreaks, text_.substr(end, 1)));
+    return looking_at(word) && (end == text_.size() || contains(kBreaks, text_.substr(end, 1)));
   }
-  bool take_keyword(std::string_view word) { return sees_keyword(word) && take(word); }
+  bool take_keyword(std::string_view word) { return at_keyword(word) && take(word); }
   void expect(std::string_view word) {
     skip_lines();
     if (!take(word)) throw fault(fmt::format("'{}' is missing", word));
@@ -139,11 +139,11 @@ class ShellParser {
     }
     if (!here) return true;
     command.documents.push_back(std::make_shared<HereDocument>(HereDocument{"", quoted}));
-    awaited_.push_back({target, command.documents.back()});
+    pending_documents_.push_back({target, command.documents.back()});
     return true;
   }
 
-  static ShellCommand holding(Form form, std::string text, ShellCommands body) {
+  static ShellCommand compound(Form form, std::string text, ShellCommands body) {
     return {.form = form, .arms = {{.text = std::move(text), .body = std::move(body)}}};
   }
 
@@ -153,7 +153,7 @@ class ShellParser {
       ShellArm& arm = command.arms.emplace_back();
       const size_t start = at_;
       arm.test = read_list();
-      arm.text = since(start);
+      arm.text = text_since(start);
       if (arm.text.ends_with(';')) arm.text.pop_back();
       expect("then");
       arm.body = read_list();
@@ -176,7 +176,7 @@ class ShellParser {
       expect(")");
       arm.text = fmt::format("{} matches {}", command.words[0], join(arm.patterns, "|"));
       arm.body = read_list();
-      if (!take(";;") && !sees_keyword("esac")) throw fault("';;' is missing");
+      if (!take(";;") && !at_keyword("esac")) throw fault("';;' is missing");
     }
     return command;
   }
@@ -184,12 +184,12 @@ class ShellParser {
   // The head of a `for` is read as a command too. It shows as the words `for NAME in ...`.
   ShellCommand read_loop() {
     ShellCommands body;
-    if (sees_keyword("for")) body.push_back(read_simple());
+    if (at_keyword("for")) body.push_back(read_simple());
     append(body, read_list());
     expect("do");
     append(body, read_list());
     expect("done");
-    return holding(Form::unclear, "a loop", std::move(body));
+    return compound(Form::unclear, "a loop", std::move(body));
   }
 
   ShellCommand read_simple() {
@@ -200,12 +200,12 @@ class ShellParser {
         // A function's definition; else an array, or the call of a macro that m4 did not know.
         ShellCommands inside = read_list();
         expect(")");
-        if (!inside.empty()) return holding(Form::unclear, "an unknown macro", std::move(inside));
+        if (!inside.empty()) return compound(Form::unclear, "an unknown macro", std::move(inside));
         skip_lines();
-        return holding(Form::unclear, "a shell function", {read_command()});
+        return compound(Form::unclear, "a shell function", {read_command()});
       }
       if (at_break() ||
-          (command.words.size() == 2 && command.words[0] == "for" && sees_keyword("do")))
+          (command.words.size() == 2 && command.words[0] == "for" && at_keyword("do")))
         return command;
       command.words.push_back(read_word());
     }
@@ -218,13 +218,13 @@ class ShellParser {
       command = read_if();
     } else if (take_keyword("case")) {
       command = read_case();
-    } else if (sees_keyword("for") || take_keyword("while") || take_keyword("until")) {
+    } else if (at_keyword("for") || take_keyword("while") || take_keyword("until")) {
       command = read_loop();
     } else if (take_keyword("{")) {
-      command = holding(Form::group, "", read_list());
+      command = compound(Form::group, "", read_list());
       expect("}");
     } else if (take("(")) {
-      command = holding(Form::unclear, "a subshell", read_list());
+      command = compound(Form::unclear, "a subshell", read_list());
       expect(")");
     } else {
       command = read_simple();
@@ -240,16 +240,16 @@ class ShellParser {
     do {
       skip_lines();
       stages.push_back(read_command());
-    } while (!sees("||") && take("|"));
+    } while (!looking_at("||") && take("|"));
     if (stages.size() == 1 && !negated) return std::move(stages[0]);
-    return holding(Form::unclear, "a pipeline", std::move(stages));
+    return compound(Form::unclear, "a pipeline", std::move(stages));
   }
 
   ShellCommand read_chain() {
     const size_t start = at_;
-    ShellCommand chain = holding(Form::chain, "", {read_pipeline()});
+    ShellCommand chain = compound(Form::chain, "", {read_pipeline()});
     while (take("&&") || take("||")) {
-      if (chain.words.empty()) chain.words = {since(start)};
+      if (chain.words.empty()) chain.words = {text_since(start)};
       const std::string joint(text_.substr(at_ - 2, 2));
       skip_lines();
       chain.arms.push_back({.text = joint, .body = {read_pipeline()}});
@@ -263,8 +263,8 @@ class ShellParser {
     ShellCommands commands;
     while (true) {
       skip_lines();
-      if (at_ >= text_.size() || sees(")") || sees(";;") ||
-          std::ranges::any_of(kClosers, [&](const auto& word) { return sees_keyword(word); }))
+      if (at_ >= text_.size() || looking_at(")") || looking_at(";;") ||
+          std::ranges::any_of(kClosers, [&](const auto& word) { return at_keyword(word); }))
         return commands;
       if (!take(";") && !take("&")) commands.push_back(read_chain());
     }
@@ -273,7 +273,7 @@ class ShellParser {
   std::string_view text_;
   size_t at_ = 0;
   int depth_ = 0;
-  std::vector<AwaitedDocument> awaited_;
+  std::vector<PendingDocument> pending_documents_;
 };
 
 }  // namespace

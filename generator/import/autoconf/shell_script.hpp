@@ -27,19 +27,19 @@ struct ShellArm {
 struct ShellCommand {
   enum class Form {
     simple,
-    group,    ///< Commands in braces, as its one arm.
-    ifs,      ///< `if`, with an arm for each branch.
-    cases,    ///< `case`; its one word is the subject.
-    chain,    ///< An arm for each command that `&&` or `||` joins.
-    unclear,  ///< A loop, function, pipeline or subshell: its one arm may run at any time, or
-              ///< never.
+    group,  ///< Commands in braces, as its one arm.
+    ifs,    ///< `if`, with an arm for each branch.
+    cases,  ///< `case`; its one word is the subject.
+    chain,  ///< An arm for each command that `&&` or `||` joins.
+    /// A loop, function, pipeline or subshell: its one arm may run at any time, or never.
+    unclear,
   };
   Form form = Form::simple;
   Strings words;  ///< As written, with their quotes.
   std::vector<std::shared_ptr<HereDocument>> documents;
   std::vector<ShellArm> arms;
   std::string output;    ///< The file that its standard output goes to, without quotes.
-  bool appends = false;  ///< Whether that is by `>>`.
+  bool appends = false;  ///< Whether the output is appended, with `>>`.
 };
 
 /// Throws `bad_input` for text that no shell would take.

@@ -33,12 +33,12 @@ Strings shell_variables_in(std::string_view text) {
   return names;
 }
 
-void ShellValues::fix(const std::string& name, const std::string& value) {
-  fixed_[name] = value;
+void ShellValues::set_given(const std::string& name, const std::string& value) {
+  given_[name] = value;
 }
 
-void ShellValues::expect(const std::string& name, const std::string& value, bool from_system) {
-  expected_[name] = {value, from_system};
+void ShellValues::set_usual(const std::string& name, const std::string& value, bool from_system) {
+  usual_[name] = {value, from_system};
 }
 
 Strings ShellValues::assign(const ShellCommand& command, bool reached) {
@@ -53,9 +53,9 @@ Strings ShellValues::assign(const ShellCommand& command, bool reached) {
       // As an argument, or before a command, it may or may not set the variable.
       const bool alone = all.size() == 1 || (all.size() == 2 && all[0] == "export");
       auto value = alone && rest.starts_with('=') ? expand_word(rest.substr(1)) : std::nullopt;
-      const auto usual = expected_.find(name);
-      if (reached && usual != expected_.end() && value == usual->second.first)
-        usual->second.second = true;
+      const auto usual = usual_.find(name);
+      if (reached && usual != usual_.end() && value == usual->second.value)
+        usual->second.may_be_assumed = true;
       assigned[name] = std::move(value);
       names.push_back(name);
     }
@@ -77,25 +77,25 @@ std::optional<std::string> ShellValues::variable(std::string_view text, size_t& 
   const size_t start = at + (braced ? 2 : 1);
   const std::string name(leading_name(text.substr(start)));
   const size_t end = braced ? text.find('}', at) : start + name.size() - 1;
-  unknown = name.empty() ? "a command or a parameter" : "$" + name;
+  last_unknown = name.empty() ? "a command or a parameter" : "$" + name;
   if (!is_identifier(name) || end == std::string_view::npos) return std::nullopt;
   const auto modifier = text.substr(start + name.size(), braced ? end - start - name.size() : 0);
   const auto found = assigned.find(name);
-  const auto usual = expected_.find(name);
+  const auto usual = usual_.find(name);
   at = end;
-  // AC_ARG_ENABLE asks so whether its option was given, and in a default build it was not.
-  if (modifier.starts_with('+') && usual != expected_.end() && found == assigned.end() &&
-      !fixed_.contains(name))
+  // AC_ARG_ENABLE tests ${NAME+set} to see whether its option was given. By default it was not.
+  if (modifier.starts_with('+') && usual != usual_.end() && found == assigned.end() &&
+      !given_.contains(name))
     return "";
   if (!modifier.empty() && !modifier.starts_with('-')) return std::nullopt;
-  if (const auto fixed = fixed_.find(name); fixed != fixed_.end()) return fixed->second;
-  if (usual != expected_.end() && found != assigned.end() &&
-      (found->second || usual->second.second)) {
-    const std::string value = found->second.value_or(usual->second.first);
-    taken.insert(name + "=" + value);
+  if (const auto given = given_.find(name); given != given_.end()) return given->second;
+  if (usual != usual_.end() && found != assigned.end() &&
+      (found->second || usual->second.may_be_assumed)) {
+    const std::string value = found->second.value_or(usual->second.value);
+    assumptions.insert(name + "=" + value);
     return value;
   }
-  if (fixed_only_) return std::nullopt;
+  if (in_condition_) return std::nullopt;
   if (found != assigned.end()) return found->second;
   return modifier.empty() ? std::nullopt : std::optional(std::string(modifier.substr(1)));
 }
@@ -116,7 +116,7 @@ std::optional<std::string> ShellValues::expand(std::string_view text, bool is_wo
                (quote == '\0' || contains(is_word ? "$`\\\n\"" : "$`\\\n", after))) {
       if (text[++at] != '\n') result += text[at];
     } else if (c == '`') {
-      unknown = "a command";
+      last_unknown = "a command";
       return std::nullopt;
     } else if (c == '$' && !after.empty() &&
                (is_identifier_char(after[0]) || contains("{(@*#?$!-", after))) {
@@ -155,7 +155,7 @@ std::optional<bool> ShellValues::test_words(const Strings& raw) {
 }
 
 // A variable that the script only assigns may also be set by `eval`, as configure's options are, or
-// in a file that it reads. So only the fixed and the expected ones may decide.
+// in a file that it reads. So only the given and the usual ones may decide.
 std::optional<bool> ShellValues::holds(const ShellCommands& test) {
   if (test.size() != 1) return std::nullopt;
   if (test[0].form == ShellCommand::Form::chain) {
@@ -165,22 +165,22 @@ std::optional<bool> ShellValues::holds(const ShellCommands& test) {
     }
     return result;
   }
-  fixed_only_ = true;
+  in_condition_ = true;
   const auto result =
       test[0].form == ShellCommand::Form::simple ? test_words(test[0].words) : std::nullopt;
-  fixed_only_ = false;
+  in_condition_ = false;
   return result;
 }
 
 std::optional<bool> ShellValues::matches(const std::string& subject, const Strings& patterns) {
   if (has(patterns, "*")) return true;
-  fixed_only_ = true;
+  in_condition_ = true;
   const auto value = expand_word(subject);
   Strings filled;
   for (const auto& pattern : patterns) {
     if (const auto word = expand_word(pattern)) filled.push_back(*word);
   }
-  fixed_only_ = false;
+  in_condition_ = false;
   if (!value || filled.size() < patterns.size()) return std::nullopt;
   return std::ranges::any_of(filled, [&](const std::string& pattern) {
     return fnmatch(pattern.c_str(), value->c_str(), 0) == 0;

@@ -10,40 +10,47 @@ namespace kfeat {
 /// What is known of a script's variables at one point, without running it.
 class ShellValues {
  public:
-  /// A variable with no value is set to something that only a run would show.
+  /// The variables that the script has assigned. One that maps to no value holds something that
+  /// only running the script would show.
   using Assigned = std::map<std::string, std::optional<std::string>>;
 
-  /// The value that the variable keeps throughout.
-  void fix(const std::string& name, const std::string& value);
-  /// Lets the variable decide conditions with the script's own default. Where only a run would show
-  /// that, `value` is taken, if the script has assigned it somewhere or it is `from_system`.
-  void expect(const std::string& name, const std::string& value, bool from_system);
-  /// Takes note of the command's assignments, and gives the names.
+  /// Gives a variable the value that the user named. The script's assignments do not change it.
+  void set_given(const std::string& name, const std::string& value);
+  /// Lets the value that the script assigns to this variable decide conditions. If only a run would
+  /// show that value, `value` is assumed, provided that the script has assigned it in some branch
+  /// or that it comes `from_system`.
+  void set_usual(const std::string& name, const std::string& value, bool from_system);
+  /// Records the command's assignments, and returns the names of those variables.
   Strings assign(const ShellCommand& command, bool reached = true);
-  /// Forgets the values that differ from those on another way to this point.
+  /// Forgets the values that differ from those that another branch of the script leaves.
   void merge(const Assigned& other);
 
   /// A word without its quotes, or the text of a here-document, with its variables filled in.
-  /// Nothing if that needs a command or an unknown variable, which `unknown` then names.
+  /// Nothing if that needs a command or an unknown variable, which `last_unknown` then names.
   std::optional<std::string> expand_word(std::string_view word) { return expand(word, true); }
   std::optional<std::string> expand_text(std::string_view text) { return expand(text, false); }
 
-  /// Whether the condition holds, or the subject matches, if fixed or expected variables decide it.
+  /// Whether the condition holds, or the subject matches, if given or usual variables decide it.
   std::optional<bool> holds(const ShellCommands& test);
   std::optional<bool> matches(const std::string& subject, const Strings& patterns);
 
   Assigned assigned;
-  std::string unknown;
-  std::set<std::string> taken;  ///< NAME=value, for each expected variable that was used.
+  std::string last_unknown;
+  std::set<std::string> assumptions;  ///< NAME=value, for each usual variable that was used.
 
  private:
+  struct UsualValue {
+    std::string value;
+    bool may_be_assumed = false;
+  };
+
   std::optional<std::string> expand(std::string_view text, bool is_word);
   std::optional<std::string> variable(std::string_view text, size_t& at);
   std::optional<bool> test_words(const Strings& raw);
 
-  std::map<std::string, std::string> fixed_;
-  std::map<std::string, std::pair<std::string, bool>> expected_;  ///< And whether it is possible.
-  bool fixed_only_ = false;
+  std::map<std::string, std::string> given_;
+  std::map<std::string, UsualValue> usual_;
+  bool in_condition_ = false;  ///< While true, only given and usual variables have values.
 };
 
 /// The names of the variables that the text expands.

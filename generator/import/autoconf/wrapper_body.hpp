@@ -4,7 +4,8 @@
 
 namespace kfeat {
 
-/// What the shell commands of one call of a project's own check macro show.
+/// The shell commands that one call of a project's own check macro expands to, and the C file that
+/// they write.
 struct WrapperBody {
   explicit WrapperBody(const ShellCommands& commands);
 

@@ -10,7 +10,8 @@ namespace kfeat {
 /// One question that the project asks of the kernel. `name` is the project's own, and may be empty.
 struct Check : Probe {
   std::string obstacle;  ///< Why no probe can ask it exactly; empty if one can.
-  /// The macros of so many actions are defined in its text, as Autoconf's confdefs.h does.
+  /// How many of the project's actions come before it, if it sees their AC_DEFINEs through
+  /// confdefs.h. It is 0 for a check that sees none.
   size_t actions_seen = 0;
 };
 
@@ -24,7 +25,8 @@ struct Outcome {
 /// The outcomes that must all hold for a branch to be taken, from the outermost in.
 using Branch = std::vector<Outcome>;
 
-/// Something that the project does in a branch.
+/// Something that the project does in a branch: it defines a macro, stops with an error, or runs
+/// other commands.
 struct Action {
   enum class Type { define, stop, other };
   Type type = Type::define;
@@ -46,13 +48,13 @@ struct ProjectChecks {
   std::vector<Action> actions;  ///< In the order in which the project does them.
   Strings notes;                ///< What was taken for granted, each as a sentence.
 
-  /// The check's position. One that is asked twice is kept once.
+  /// Adds the check unless an equal one is there, and returns its index in `checks`.
   size_t add(Check check);
 };
 
 struct Project {
   fs::path root;                ///< The folder with its configure.ac or top CMakeLists.txt.
-  fs::path shown_root;          ///< The same, from the folder that the user named.
+  fs::path shown_root;          ///< The root, relative to the folder that the user named.
   std::vector<fs::path> files;  ///< Its m4 or CMake files, from its root.
 };
 

@@ -14,16 +14,16 @@ class Converter {
 
   Conversion convert() {
     result_.notes = project_.notes;
-    const Actions kept = sort_actions();
+    const Actions kept = convertible_actions();
     for (const Action* action : kept) {
       for (auto at = action->branch.begin(); at != action->branch.end(); ++at) {
-        askers_[at->check].emplace(action->branch.begin(), at);
+        asking_branches_[at->check].emplace(action->branch.begin(), at);
         const Strings& sees = project_.checks[at->check].sees;
-        seen_.insert(sees.begin(), sees.end());
+        seen_macros_.insert(sees.begin(), sees.end());
       }
     }
-    for (const auto& entry : survey_.defines) names_.insert(entry.first);
-    for (const Action* action : kept) lend_name(*action);
+    for (const auto& entry : survey_.defines) taken_names_.insert(entry.first);
+    for (const Action* action : kept) name_probe_after_macro(*action);
     for (const Action* action : kept) {
       if (action->type == Action::Type::stop) {
         add_requirement(*action);
@@ -36,10 +36,10 @@ class Converter {
 
  private:
   // Lists what is left out, and gives the actions that the pack will do.
-  Actions sort_actions() {
+  Actions convertible_actions() {
     Actions kept;
     std::set<size_t> used;
-    const auto leave = [&](const LeftOut& entry) {
+    const auto leave_out = [&](const LeftOut& entry) {
       if (!has(result_.left_out, entry)) result_.left_out.push_back(entry);
     };
     for (const auto& action : project_.actions) {
@@ -51,28 +51,28 @@ class Converter {
         if (reason.empty()) kept.push_back(&action);
         if (reason.empty()) continue;
         const std::string check = label(project_.checks[action.branch.back().check]);
-        leave({action.place, action.type == Action::Type::stop ? "the error after " + check : check,
-               reason});
+        leave_out({action.place,
+                   action.type == Action::Type::stop ? "the error after " + check : check, reason});
       } else if (!survey_.is_about_kernel(name)) {
         append_new(result_.other_macros, name);
       } else if (const auto obstacle = survey_.obstacle(name)) {
-        leave(*obstacle);
+        leave_out(*obstacle);
       } else if (action.reached) {
         kept.push_back(&action);
       }
     }
-    Strings idle;
+    Strings unused_checks;
     for (size_t i = 0; i < project_.checks.size(); ++i) {
       const Check& check = project_.checks[i];
       if (used.contains(i)) continue;
-      check.obstacle.empty() ? append_new(idle, label(check))
-                             : leave({check.place, label(check), check.obstacle});
+      check.obstacle.empty() ? append_new(unused_checks, label(check))
+                             : leave_out({check.place, label(check), check.obstacle});
     }
     // A script may have a check twice, and get to only one of them.
-    for (const size_t check : used) std::erase(idle, label(project_.checks[check]));
-    if (!idle.empty())
+    for (const size_t check : used) std::erase(unused_checks, label(project_.checks[check]));
+    if (!unused_checks.empty())
       result_.notes.push_back(
-          fmt::format("These decide nothing but a message: {}.", join(idle, ", ")));
+          fmt::format("These decide nothing but a message: {}.", join(unused_checks, ", ")));
     return kept;
   }
 
@@ -84,36 +84,37 @@ class Converter {
     std::string name = std::string(prefix).append(stem);
     for (char& c : name) c = is_identifier_char(c) ? static_cast<char>(std::toupper(c)) : '_';
     std::string unique = name;
-    for (int number = 2; !names_.insert(unique).second; ++number)
+    for (int number = 2; !taken_names_.insert(unique).second; ++number)
       unique = fmt::format("{}_{}", name, number);
     return unique;
   }
 
-  // A check takes the name of a macro that stands for just one of its results. The checks around it
-  // become its requirements, unless something would see it skipped that must see a no.
-  void lend_name(const Action& action) {
+  // If a macro is defined for just one result of a check, the check's probe is named after it, and
+  // the checks around it become its `requires`. A probe whose requirements fail is skipped, so this
+  // is not done for a nested check that other probes need a plain yes or no from.
+  void name_probe_after_macro(const Action& action) {
     if (action.type != Action::Type::define || !action.is_flag()) return;
     const Outcome last = action.branch.back();
     const auto elsewhere = [&](const Action* other) { return other->branch != action.branch; };
-    if (named_.contains(last.check) ||
+    if (naming_action_.contains(last.check) ||
         std::ranges::any_of(survey_.defines.at(action.macro), elsewhere) ||
         (action.branch.size() > 1 &&
-         (askers_.at(last.check).size() > 1 || seen_.contains(action.macro))))
+         (asking_branches_.at(last.check).size() > 1 || seen_macros_.contains(action.macro))))
       return;
-    named_[last.check] = &action;
+    naming_action_[last.check] = &action;
   }
 
-  // A macro with a value of its own is no probe. The snippet defines it, above the headers, if the
-  // probe that carries its definition says yes.
-  void see_definitions(Probe& probe) const {
+  // `sees` can name only probes, and a macro with a value other than 1 is not one. So the snippet
+  // sees the probe whose `define` gives that macro, and repeats the definition above its headers.
+  void repeat_seen_definitions(Probe& probe) const {
     std::string text;
     for (const auto& name : std::exchange(probe.sees, {})) {
-      const auto [first, last] = carriers_.equal_range(name);
+      const auto [first, last] = defining_probes_.equal_range(name);
       if (first == last) probe.sees.push_back(name);
       for (auto at = first; at != last; ++at) {
-        const Probe& carrier = result_.probes[at->second];
-        probe.sees.push_back(carrier.name);
-        text += fmt::format("#ifdef {}\n{}\n#endif\n", carrier.name, carrier.define);
+        const Probe& definer = result_.probes[at->second];
+        probe.sees.push_back(definer.name);
+        text += fmt::format("#ifdef {}\n{}\n#endif\n", definer.name, definer.define);
       }
     }
     if (text.empty()) return;
@@ -127,12 +128,12 @@ class Converter {
   // The condition that holds for this outcome. The check's probe is added on first use.
   Condition condition(Outcome outcome) {
     const Check& check = project_.checks[outcome.check];
-    const auto named = named_.find(outcome.check);
-    const Action* owner = named == named_.end() ? nullptr : named->second;
+    const auto named = naming_action_.find(outcome.check);
+    const Action* owner = named == naming_action_.end() ? nullptr : named->second;
 
     if (!probe_of_.contains(outcome.check)) {
       Probe probe = check;
-      see_definitions(probe);
+      repeat_seen_definitions(probe);
       probe.is_private = owner == nullptr;
       probe.name = owner != nullptr
                        ? owner->macro
@@ -181,7 +182,7 @@ class Converter {
     result_.macros.push_back(name);
     const Actions& places = survey_.defines.at(name);
     const Outcome last = places[0]->branch.back();
-    if (named_.contains(last.check) && named_[last.check]->macro == name) {
+    if (naming_action_.contains(last.check) && naming_action_[last.check]->macro == name) {
       condition(last);
       return;
     }
@@ -195,15 +196,16 @@ class Converter {
       probe.name = probe.is_private ? new_name("DEFINE_", name) : name;
       if (probe.is_private) {
         probe.define = text;
-        carriers_.emplace(name, result_.probes.size());
+        defining_probes_.emplace(name, result_.probes.size());
       }
       result_.probes.push_back(std::move(probe));
     }
   }
 
-  // configure stops if all of the branch holds, so one part of it is required not to.
+  // configure stops if every outcome of the branch holds, so the pack requires that at least one
+  // does not.
   void add_requirement(const Action& action) {
-    if (!stops_.insert(action.branch).second) return;
+    if (!converted_stops_.insert(action.branch).second) return;
     std::vector<Condition> others = conditions(action.branch);
     for (auto& other : others) other.negated = !other.negated;
     const auto own = probe_of_.find(action.branch.back().check);
@@ -222,14 +224,16 @@ class Converter {
   ProjectChecks project_;
   Survey survey_;
   Conversion result_;
-  std::map<size_t, std::set<Branch>> askers_;  ///< For each check, the branches that ask for it.
-  std::set<std::string> seen_;
-  std::map<size_t, const Action*> named_;
-  std::map<size_t, size_t> probe_of_;
-  std::multimap<std::string, size_t>
-      carriers_;  ///< For a macro, the probes whose `define` gives it.
-  std::set<std::string> names_;
-  std::set<Branch> stops_;
+  std::map<size_t, std::set<Branch>>
+      asking_branches_;                ///< For each check, the branches that ask for it.
+  std::set<std::string> seen_macros_;  ///< The macros that some check's snippet uses.
+  std::map<size_t, const Action*>
+      naming_action_;                  ///< For a check, the definition that names its probe.
+  std::map<size_t, size_t> probe_of_;  ///< For a check, the index of its probe in the result.
+  /// For a macro, the indexes of the probes whose `define` gives it.
+  std::multimap<std::string, size_t> defining_probes_;
+  std::set<std::string> taken_names_;  ///< The names that a new probe cannot have.
+  std::set<Branch> converted_stops_;   ///< The branches whose error has been converted.
 };
 
 }  // namespace

@@ -8,10 +8,12 @@
 namespace kfeat {
 namespace {
 
+// Whether the two branches need opposite results of some check, so that at most one is taken.
 bool excludes(const Branch& a, const Branch& b) {
   return std::ranges::any_of(a, [&](Outcome one) { return has(b, Outcome{one.check, !one.yes}); });
 }
 
+// Why a pack cannot hold this check; empty if it can.
 std::string why_not_a_probe(const Check& check) {
   if (!is_utf8(check.prelude + check.code + check.subject)) return "its text is not UTF-8";
   for (const auto& flag : check.cflags) {
@@ -38,7 +40,7 @@ Survey::Survey(ProjectChecks& project) : project_(project) {
   for (const auto& action : project.actions) {
     if (action.type == Action::Type::define) defines[action.name()].push_back(&action);
   }
-  // A place that configure does not get to matters only if there is no other.
+  // A definition that configure never gets to is ignored, unless the macro has no other.
   for (auto& [name, places] : defines) {
     if (std::ranges::any_of(places, &Action::reached))
       std::erase_if(places, [](const Action* action) { return !action->reached; });

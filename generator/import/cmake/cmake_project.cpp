@@ -1,12 +1,15 @@
+#include "import/cmake/cmake_project.hpp"
+
 #include <nlohmann/json.hpp>
 #include <set>
 #include <utility>
 
 #include "base/support/json.hpp"
 #include "base/support/resources.hpp"
+#include "import/checks/build_tool.hpp"
+#include "import/checks/known_projects.hpp"
 #include "import/checks/test_program.hpp"
-#include "import/cmake_variables.hpp"
-#include "import/projects.hpp"
+#include "import/cmake/cmake_variables.hpp"
 
 namespace kfeat {
 namespace {
@@ -55,7 +58,7 @@ class TraceReader {
         folder_(context.scratch().make_folder()) {
     for (const auto& wrapper : options.wrappers)
       wrappers_.emplace(lower_case(wrapper.name), wrapper);
-    wrappers_.emplace(known_cmake_function().name, known_cmake_function());
+    for (const auto& [name, known] : known_projects().cmake) wrappers_.emplace(name, known.wrapper);
     for (const auto& file : project.files)
       written_[project.root / file] = written_calls(read_input(project.root / file));
   }
@@ -67,7 +70,7 @@ class TraceReader {
         if (!ran_.contains({file, line}) && !call.conditions.empty())
           unsure_.note_skipped(call, options_.variables);
         if (call.name == "option" || (call.name == "set" && has(call.arguments, "BOOL")))
-          switches_.push_back(call.arguments.empty() ? "" : call.arguments[0]);
+          option_words_.push_back(call.arguments.empty() ? "" : call.arguments[0]);
       }
     }
     CallStack stack;
@@ -80,7 +83,7 @@ class TraceReader {
       while (!stack.empty() && stack.back()->depth >= call.depth) stack.pop_back();
       stack.push_back(&call);
       if (!check && wrappers_.contains(call.name))
-        check.emplace(stack, CheckFiles{.obstacle = unsure_argument(stack)});
+        check.emplace(stack, CheckFiles{.obstacle = obstacle_in_arguments(stack)});
       if (check) note_file(stack, check->second);
       add_plain_definitions(stack, check ? check->first.back() : nullptr);
       unsure_.note(stack);
@@ -92,7 +95,7 @@ class TraceReader {
 
  private:
   void trace() {
-    write_file(folder_ / "hook.cmake", resource("generator/import/hook.cmake"));
+    write_file(folder_ / "hook.cmake", resource("generator/import/cmake/hook.cmake"));
     Command command{{"cmake", "-S", project_.root, "-B", folder_ / "build", "-Wno-dev",
                      "--trace-expand", "--trace-format=json-v1",
                      "--trace-redirect=" + (folder_ / "trace").string(),
@@ -124,7 +127,7 @@ class TraceReader {
         line);
   }
 
-  // The innermost command that stands in no function.
+  // The place of the innermost command of the stack that is not inside a function.
   std::string place(const CallStack& stack) const {
     std::string found;
     for (const TracedCall* call : stack) {
@@ -134,31 +137,32 @@ class TraceReader {
     return found;
   }
 
-  // Names the innermost condition around a command, or is empty. With `skip_switches`, one that
+  // Names the innermost condition around a command, or is empty. With `ignore_options`, one that
   // tests only the project's own options does not count.
-  std::string condition_of(const fs::path& file, const WrittenCall& call,
-                           bool skip_switches) const {
+  std::string obstacle_in_conditions(const fs::path& file, const WrittenCall& call,
+                                     bool ignore_options) const {
     std::string found;
     for (const int line : call.conditions) {
-      const auto is_switch = [&](const std::string& word) { return has(switches_, word); };
-      if (!skip_switches || !std::ranges::all_of(written_.at(file).at(line).arguments, is_switch))
+      const auto is_option_word = [&](const std::string& word) { return has(option_words_, word); };
+      if (!ignore_options ||
+          !std::ranges::all_of(written_.at(file).at(line).arguments, is_option_word))
         found = "it depends on the condition at " + place(file, line);
     }
     return found;
   }
 
-  std::string condition_of(const CallStack& stack, bool skip_switches = false) const {
+  std::string obstacle_in_conditions(const CallStack& stack, bool ignore_options = false) const {
     std::string found;
     for (const TracedCall* call : stack) {
       if (call->written == nullptr) continue;
-      const std::string own = condition_of(call->file, *call->written, skip_switches);
+      const std::string own = obstacle_in_conditions(call->file, *call->written, ignore_options);
       if (!own.empty()) found = own;
     }
     return found;
   }
 
   // Why the last command's arguments may differ in a real build; empty if they cannot.
-  std::string unsure_argument(const CallStack& stack) const {
+  std::string obstacle_in_arguments(const CallStack& stack) const {
     Strings texts;
     for (const TracedCall* call : stack) {
       if (call->written == nullptr) continue;
@@ -191,7 +195,7 @@ class TraceReader {
     }
     if (!name.ends_with(".c") && !is_makefile(name)) return;
 
-    std::string obstacle = condition_of(stack);
+    std::string obstacle = obstacle_in_conditions(stack);
     std::string variable;
     if (copies && !has(arguments, "COPYONLY")) {
       const fs::path source = stack[stack.size() - 2]->file.parent_path() / arguments[0];
@@ -230,7 +234,8 @@ class TraceReader {
       const size_t index = wrapper.find(role).value_or(arguments.size());
       return index < arguments.size() ? arguments[index] : "";
     };
-    const bool known = wrapper.name == known_cmake_function().name;
+    const auto entry = known_projects().cmake.find(wrapper.name);
+    const KnownFunction* known = entry == known_projects().cmake.end() ? nullptr : &entry->second;
     Check check{.obstacle = files.obstacle};
     std::string program;
     std::optional<Strings> flags;
@@ -249,24 +254,24 @@ class TraceReader {
                              "linux/module.h, the prelude, and the code in main().",
                              wrapper.name));
     }
-    if (!flags && known) {
-      flags = words("-Werror -Wno-unused-variable -Wno-uninitialized -Wno-maybe-uninitialized");
+    if (!flags && known != nullptr) {
+      flags = known->default_cflags;
       append_new(
           found_.notes,
           fmt::format("{}() writes no Makefile that can be seen, so its flags are taken to be {}.",
                       wrapper.name, join(*flags, " ")));
     }
     Strings all = flags.value_or(Strings());
-    append(all, known ? Strings() : options_.cflags);
+    append(all, known != nullptr ? Strings() : options_.cflags);
     append(all, words(argument("cflags")));
     static_cast<Question&>(check) = question_of_program(program);
     decide_with_flags(check, all);
-    check.link = known || options_.link;
+    check.link = known != nullptr ? known->link : options_.link;
     check.gpl = check.gpl || !check.link;
     check.doc = argument("doc");
     check.name = argument("macro").empty() ? argument("else-macro") : argument("macro");
     check.place = place(stack);
-    if (const std::string condition = condition_of(stack); !condition.empty())
+    if (const std::string condition = obstacle_in_conditions(stack); !condition.empty())
       check.obstacle = condition;
     const size_t index = found_.add(check);
     for (const bool yes : {true, false}) {
@@ -285,7 +290,7 @@ class TraceReader {
       if (check != nullptr && has(check->arguments, macro)) continue;
       const std::string obstacle = check != nullptr
                                        ? "it is defined inside a check, and no role says when"
-                                       : condition_of(stack, true);
+                                       : obstacle_in_conditions(stack, true);
       found_.actions.push_back({.macro = macro, .place = place(stack), .obstacle = obstacle});
     }
   }
@@ -318,8 +323,8 @@ class TraceReader {
     definers = with_callers(definers);
     for (const auto& [file, calls] : written_) {
       for (const auto& [line, call] : calls) {
-        // A function that is called somewhere is listed there, and one that only passes its
-        // arguments on is no check.
+        // A command in a function that never ran is reported where the function is called. One that
+        // only passes the function's arguments on is not a check of its own.
         const bool passes_on = std::ranges::all_of(call.arguments, [](const std::string& text) {
           return text.empty() || contains(text, "${");
         });
@@ -336,9 +341,9 @@ class TraceReader {
   }
 
   void add_skipped_check(const fs::path& file, int line, const WrittenCall& call) {
-    Check check{{{}, call.name, "", place(file, line)}, condition_of(file, call, false)};
+    Check check{{{}, call.name, "", place(file, line)}, obstacle_in_conditions(file, call, false)};
     if (check.obstacle.empty()) check.obstacle = "CMake did not get to it";
-    // Without this place, a macro that another check gives too would be converted in part.
+    // If another check defines the same macro, this action keeps it from being converted in part.
     for (const auto& macro : call.arguments) {
       if (has_action_for(macro))
         found_.actions.push_back(
@@ -355,8 +360,8 @@ class TraceReader {
                                bool calls_definer) {
     Strings macros = macros_written(call.name, call.arguments);
     if (calls_definer) macros = {call.arguments.empty() ? call.name + "()" : call.arguments[0]};
-    const std::string obstacle =
-        call.conditions.empty() ? "CMake did not get to it" : condition_of(file, call, true);
+    const std::string obstacle = call.conditions.empty() ? "CMake did not get to it"
+                                                         : obstacle_in_conditions(file, call, true);
     // Such a function defines whatever macro its caller names.
     const bool passes_on =
         wrappers_.contains(call.function) || (!call.function.empty() && call.conditions.empty());
@@ -376,18 +381,13 @@ class TraceReader {
   std::vector<TracedCall> calls_;
   std::set<std::pair<fs::path, int>> ran_;
   UnsureVariables unsure_;
-  Strings switches_ = words("NOT AND OR");  ///< And the project's options that are on or off.
-  std::map<std::string, Strings> flags_;
+  /// The words that a condition may have if it tests only the project's own on/off options.
+  Strings option_words_ = words("NOT AND OR");
+  std::map<std::string, Strings> flags_;  ///< For the text of each Makefile, the flags it adds.
   ProjectChecks found_;
 };
 
 }  // namespace
-
-const Wrapper& known_cmake_function() {
-  static const Wrapper efa =
-      Wrapper::parse("add_compile_conftest(prelude, code, macro, else-macro)");
-  return efa;
-}
 
 ProjectChecks read_cmake_project(const Project& project, const ImportOptions& options,
                                  Context& context) {

@@ -12,13 +12,14 @@ namespace kfeat {
 struct WrittenCall {
   std::string name;
   Strings arguments;  ///< Without their quotes, and with their variables not filled in.
-  /// The lines of each `if`, `elseif` and `while` that it hangs on, from the outermost in.
+  /// The lines of each `if`, `elseif` and `while` that decides whether it runs, from the outermost
+  /// in.
   std::vector<int> conditions;
   std::string function;  ///< The function or macro that it stands in, if any.
 };
 
-/// By their lines. The trace leaves out what did not run, and does not show where an `if` ends or
-/// which variables a command used.
+/// The commands of a CMake file, by their line numbers. They are needed beside CMake's trace, which
+/// leaves out what did not run, where an `if` ends, and which variables a command used.
 std::map<int, WrittenCall> written_calls(const std::string& text);
 
 /// One command that CMake ran.

@@ -1,4 +1,4 @@
-#include "import/cmake_variables.hpp"
+#include "import/cmake/cmake_variables.hpp"
 
 namespace kfeat {
 namespace {
@@ -23,9 +23,9 @@ bool asks_the_machine(const TracedCall& call) {
 }  // namespace
 
 void UnsureVariables::note_skipped(const WrittenCall& call,
-                                   const std::map<std::string, std::string>& gave) {
+                                   const std::map<std::string, std::string>& given) {
   for (const auto& name : names_set_by(call.name, call.arguments)) {
-    if (!gave.contains(name)) always_.insert(name);
+    if (!given.contains(name)) set_by_skipped_.insert(name);
   }
 }
 
@@ -46,12 +46,12 @@ void UnsureVariables::note(const CallStack& stack) {
   unsure = unsure || !first_in(read).empty();
   const bool in_function = !call.written->function.empty();
   for (const auto& name : names_set_by(call.name, call.arguments)) {
-    if (unsure) for_now_.try_emplace(name, in_function);
+    if (unsure) until_replaced_.try_emplace(name, in_function);
     // A function's own variable of that name leaves the outer one as it is.
-    const auto found = for_now_.find(name);
-    if (!unsure && call.name == "set" && !has(call.arguments, "CACHE") && found != for_now_.end() &&
-        found->second == in_function)
-      for_now_.erase(found);
+    const auto found = until_replaced_.find(name);
+    if (!unsure && call.name == "set" && !has(call.arguments, "CACHE") &&
+        found != until_replaced_.end() && found->second == in_function)
+      until_replaced_.erase(found);
   }
 }
 
@@ -59,7 +59,7 @@ std::string UnsureVariables::first_in(const Strings& texts) const {
   const std::string text = join(texts, " ");
   for (size_t at = 0; (at = text.find_first_of("{@", at)) != std::string::npos; ++at) {
     std::string name = text.substr(at + 1, text.find_first_of("{}@", at + 1) - at - 1);
-    if (always_.contains(name) || for_now_.contains(name)) return name;
+    if (set_by_skipped_.contains(name) || until_replaced_.contains(name)) return name;
   }
   return "";
 }

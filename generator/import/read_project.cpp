@@ -1,6 +1,8 @@
-#include "import/projects.hpp"
+#include "import/read_project.hpp"
 
-#include "base/process/shell.hpp"
+#include "import/autoconf/autoconf_project.hpp"
+#include "import/checks/known_projects.hpp"
+#include "import/cmake/cmake_project.hpp"
 
 namespace kfeat {
 namespace {
@@ -44,11 +46,13 @@ ProjectChecks read_project(const fs::path& folder, const ImportOptions& options,
   std::vector<fs::path> files;
   collect_build_files(top, kDeepestFolder, files);
   Strings macros = known_autoconf_macros();
-  Strings functions = {known_cmake_function().name};
+  Strings functions;
+  for (const auto& entry : known_projects().cmake) functions.push_back(entry.first);
   for (const auto& wrapper : options.wrappers) {
     macros.push_back(wrapper.name);
     functions.push_back(lower_case(wrapper.name));
   }
+  // A project is told by its root, and by whether it uses CMake.
   std::map<std::pair<fs::path, bool>, Project> projects;
   Strings roots;
   for (const auto& file : files) {
@@ -66,12 +70,13 @@ ProjectChecks read_project(const fs::path& folder, const ImportOptions& options,
   }
   ProjectChecks found;
   for (auto& [key, project] : projects) {
+    const bool cmake = key.second;
     for (const auto& file : files) {
-      if (is_cmake_file(file) == key.second && root_of(file, top) == project.root)
+      if (is_cmake_file(file) == cmake && root_of(file, top) == project.root)
         project.files.push_back(file.lexically_relative(project.root));
     }
-    found = key.second ? read_cmake_project(project, options, context)
-                       : read_autoconf_project(project, options, context);
+    found = cmake ? read_cmake_project(project, options, context)
+                  : read_autoconf_project(project, options, context);
   }
   if (!found.checks.empty()) return found;
   throw bad_input(
@@ -80,22 +85,6 @@ ProjectChecks read_project(const fs::path& folder, const ImportOptions& options,
       "fix: describe the project's own macro, as in --wrapper 'NAME(prelude, code, yes, no)'",
       folder.string(), projects.empty() ? "" : " whose result its build reads", join(macros, ", "),
       join(functions, ", "));
-}
-
-Finished run_build_tool(const Command& command, std::string_view package, Context& context) {
-  const std::string& tool = command.argv[0];
-  if (find_programs(tool).empty())
-    throw broken("import needs {}, which is not on PATH\nfix: install {}", tool, package);
-  context.console.progress(fmt::format("expanding the project's checks with {}", tool));
-  Finished run = context.runner.run(command);
-  if (!run.exited())
-    throw broken("{} {}\ncommand: {}", tool, run.status(), shell_join(command.argv));
-  if (run.ok()) return run;
-  constexpr size_t kLines = 12;
-  const auto said = lines(run.err);
-  throw bad_input(
-      "{} cannot read the project:\n{}", tool,
-      join({said.end() - static_cast<long>(std::min(said.size(), kLines)), said.end()}, "\n"));
 }
 
 }  // namespace kfeat

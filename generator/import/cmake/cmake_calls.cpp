@@ -1,4 +1,4 @@
-#include "import/cmake_calls.hpp"
+#include "import/cmake/cmake_calls.hpp"
 
 namespace kfeat {
 namespace {

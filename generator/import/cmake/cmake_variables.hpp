@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "import/cmake_calls.hpp"
+#include "import/cmake/cmake_calls.hpp"
 
 namespace kfeat {
 
@@ -10,9 +10,9 @@ namespace kfeat {
 /// from a program or a search, are set under a condition, or are made from such ones.
 class UnsureVariables {
  public:
-  /// Takes note of a command that CMake did not run, but might have. It is taken not to change the
-  /// variables that the user `gave`.
-  void note_skipped(const WrittenCall& call, const std::map<std::string, std::string>& gave);
+  /// Records a command that CMake did not run, but might in a real build. It is assumed not to
+  /// change the variables that were `given` on the command line.
+  void note_skipped(const WrittenCall& call, const std::map<std::string, std::string>& given);
   /// Takes note of the last command of the stack. Call it for each, in the order of the trace.
   void note(const CallStack& stack);
 
@@ -20,8 +20,10 @@ class UnsureVariables {
   std::string first_in(const Strings& texts) const;
 
  private:
-  std::set<std::string> always_;
-  std::map<std::string, bool> for_now_;  ///< And whether a function set it.
+  std::set<std::string> set_by_skipped_;  ///< Those that a skipped command would set.
+  /// Those that are unsure until a plain `set` replaces them. The flag says whether they were set
+  /// inside a function.
+  std::map<std::string, bool> until_replaced_;
 };
 
 }  // namespace kfeat

@@ -1,12 +1,16 @@
+#include "import/autoconf/autoconf_project.hpp"
+
 #include "base/support/resources.hpp"
 #include "import/autoconf/configure_script.hpp"
 #include "import/autoconf/macro_folders.hpp"
-#include "import/projects.hpp"
+#include "import/checks/build_tool.hpp"
+#include "import/checks/known_projects.hpp"
 
 namespace kfeat {
 namespace {
 
-// The m4 that gives a described wrapper its meaning, as projects.m4 does for the known macros.
+// The m4 that gives a wrappers_m4 wrapper its meaning, as a known project's file does for its
+// macros.
 std::string wrapper_definition(const Wrapper& wrapper, const ImportOptions& options) {
   const auto argument = [&](std::string_view role) {
     const auto at = wrapper.find(role);
@@ -64,12 +68,14 @@ std::string calls_to_all_macros(const Project& project, const Strings& check_mac
   return text;
 }
 
-// OpenZFS's configure reads the module's licence from the file META.
-ImportOptions with_licence(ImportOptions options, const Project& project) {
-  const std::string meta = try_read(project.root / "META").value_or("");
-  for (const auto line : lines(meta)) {
-    if (line.starts_with("License:"))
-      options.variables.try_emplace("ZFS_META_LICENSE", trim(line.substr(line.find(':') + 1)));
+// Adds the variables that configure reads from the project's files, unless the user gave them.
+ImportOptions with_file_values(ImportOptions options, const Project& project) {
+  for (const auto& [variable, file, after] : known_projects().file_values) {
+    const std::string text = try_read(project.root / file).value_or("");
+    for (const auto line : lines(text)) {
+      if (line.starts_with(after))
+        options.variables.try_emplace(variable, trim(line.substr(after.size())));
+    }
   }
   return options;
 }
@@ -91,7 +97,7 @@ void gather_macros(const Project& project, const Strings& folders, const fs::pat
 
 Strings known_autoconf_macros() {
   Strings names;
-  const M4File file{std::string(resource("generator/import/autoconf/projects.m4"))};
+  const M4File file(known_projects().m4);
   for (const auto& call : file.calls({"kfeat_take"}))
     names.push_back(call.arguments.substr(1, call.arguments.find(']') - 1));
   return names;
@@ -102,8 +108,7 @@ ProjectChecks read_autoconf_project(Project project, const ImportOptions& option
   Strings notes;
   const Strings macro_folders = choose_macro_folders(project, notes);
   Strings check_macros = known_autoconf_macros();
-  Strings unnamed = check_macros;
-  std::erase_if(unnamed, [](const std::string& name) { return !contains(name, "_TRY_COMPILE"); });
+  Strings unnamed = known_projects().unnamed_checks;
   for (const auto& wrapper : options.wrappers) {
     check_macros.push_back(wrapper.name);
     unnamed.push_back(wrapper.name);
@@ -116,34 +121,36 @@ ProjectChecks read_autoconf_project(Project project, const ImportOptions& option
     write_file(folder / name, text);
     command.argv.push_back(folder / name);
   };
-  const char* own = is_file(project.root / "configure.ac") ? "configure.ac" : "configure.in";
-  const bool whole = is_file(project.root / own);
-  if (whole) gather_macros(project, macro_folders, folder / "aclocal.m4", context);
+  const char* configure_ac =
+      is_file(project.root / "configure.ac") ? "configure.ac" : "configure.in";
+  const bool has_configure_ac = is_file(project.root / configure_ac);
+  if (has_configure_ac) gather_macros(project, macro_folders, folder / "aclocal.m4", context);
   // aclocal writes nothing for a project that needs nothing.
   if (is_file(folder / "aclocal.m4")) command.argv.push_back(folder / "aclocal.m4");
   // A project without Automake may keep its macros in a file of that name.
-  if (whole && has(project.files, "aclocal.m4")) command.argv.emplace_back("aclocal.m4");
+  if (has_configure_ac && has(project.files, "aclocal.m4")) command.argv.emplace_back("aclocal.m4");
   add_file("marks.m4", resource("generator/import/autoconf/marks.m4"));
-  add_file("projects.m4", resource("generator/import/autoconf/projects.m4"));
-  std::string described;
-  for (const auto& wrapper : options.wrappers) described += wrapper_definition(wrapper, options);
+  add_file("projects.m4",
+           "m4_divert_push([KILL])\n" + known_projects().m4 + "m4_divert_pop([KILL])dnl\n");
+  std::string wrappers_m4;
+  for (const auto& wrapper : options.wrappers) wrappers_m4 += wrapper_definition(wrapper, options);
   const auto is_plainly_defined = [&](const M4Call& macro) {
     return !macro.is_defun && has(check_macros, macro.name);
   };
   if (!options.wrappers.empty() || std::ranges::any_of(macros_of(project), is_plainly_defined))
-    described += "kfeat_watch_definitions()dnl\n";
-  add_file("wrappers.m4", described);
-  whole ? command.argv.push_back(own)
-        : add_file("configure.ac", calls_to_all_macros(project, check_macros));
-  add_file("end.m4", "\nkfeat_usual_values\nkfeat_list_marks\n");
+    wrappers_m4 += "kfeat_watch_definitions()dnl\n";
+  add_file("wrappers.m4", wrappers_m4);
+  has_configure_ac ? command.argv.push_back(configure_ac)
+                   : add_file("configure.ac", calls_to_all_macros(project, check_macros));
+  add_file("end.m4", "\nkfeat_list_marks\n");
   run_build_tool(command, "autoconf", context);
 
   const MarkedScript marked(replace_all(read_file(folder / "configure"), "\r\n", "\n"));
   const MarkPlaces places(project, unnamed);
-  ProjectChecks found = follow_configure(marked, places, with_licence(options, project));
+  ProjectChecks found = follow_configure(marked, places, with_file_values(options, project));
   append(found.checks, places.never_expanded(marked, check_macros));
   append(found.notes, notes);
-  if (!whole)
+  if (!has_configure_ac)
     found.notes.emplace_back(
         "There is no configure.ac, so each macro that no other calls is taken to be called once.");
   return found;

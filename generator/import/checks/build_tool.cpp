@@ -1,0 +1,23 @@
+#include "import/checks/build_tool.hpp"
+
+#include "base/process/shell.hpp"
+
+namespace kfeat {
+
+Finished run_build_tool(const Command& command, std::string_view package, Context& context) {
+  const std::string& tool = command.argv[0];
+  if (find_programs(tool).empty())
+    throw broken("import needs {}, which is not on PATH\nfix: install {}", tool, package);
+  context.console.progress(fmt::format("expanding the project's checks with {}", tool));
+  Finished run = context.runner.run(command);
+  if (!run.exited())
+    throw broken("{} {}\ncommand: {}", tool, run.status(), shell_join(command.argv));
+  if (run.ok()) return run;
+  constexpr size_t kLines = 12;
+  const auto said = lines(run.err);
+  throw bad_input(
+      "{} cannot read the project:\n{}", tool,
+      join({said.end() - static_cast<long>(std::min(said.size(), kLines)), said.end()}, "\n"));
+}
+
+}  // namespace kfeat

@@ -1,0 +1,187 @@
+#include "helpers.hpp"
+#include "import/autoconf/configure_script.hpp"
+#include "import/autoconf/kernel_variables.hpp"
+#include "import/autoconf/shell_values.hpp"
+#include "import/autoconf/wrapper_body.hpp"
+
+namespace kfeat {
+namespace {
+
+TEST(ShellScript, QuotesAndExpansionsStayInsideTheirWords) {
+  const auto commands = parse_shell_script("a \"b; $(c \")\")\" 'fi' ${d-e f} >>'g' # h\ni");
+  ASSERT_EQ(commands.size(), 2U);
+  EXPECT_EQ(commands[0].words, (Strings{"a", "\"b; $(c \")\")\"", "'fi'", "${d-e f}"}));
+  EXPECT_EQ(commands[0].output, "g");
+  EXPECT_TRUE(commands[0].appends);
+}
+
+TEST(ShellScript, AnIfAlwaysEndsWithAnArmForElse) {
+  const auto arms = parse_shell_script("if a; then b; elif c; then d; fi").at(0).arms;
+  ASSERT_EQ(arms.size(), 3U);
+  EXPECT_EQ(arms[1].text, "c");
+  EXPECT_EQ(arms[1].body.at(0).words, Strings{"d"});
+  EXPECT_TRUE(arms[2].test.empty() && arms[2].body.empty());
+}
+
+TEST(ShellScript, ACaseHasAnArmForEachListOfPatterns) {
+  const auto arms = parse_shell_script("case $x in (a|b) c;; *) d\nesac").at(0).arms;
+  ASSERT_EQ(arms.size(), 2U);
+  EXPECT_EQ(arms[0].text, "$x matches a|b");
+}
+
+TEST(ShellScript, AHereDocumentIsTextAndNoCommands) {
+  const auto commands = parse_shell_script("cat <<A; cat <<-'B'\nfi\nA\n$x\n\tB\n");
+  ASSERT_EQ(commands.size(), 2U);
+  EXPECT_EQ(commands[0].documents.at(0)->text, "fi\n");
+  EXPECT_FALSE(commands[0].documents.at(0)->literal);
+  EXPECT_TRUE(commands[1].documents.at(0)->literal);
+}
+
+TEST(ShellScript, LoopsFunctionsPipelinesAndSubshellsMayRunAtAnyTime) {
+  for (const char* text : {"for a in b; do c; done", "f() { a; }", "a | b", "(a)"})
+    EXPECT_EQ(parse_shell_script(text).at(0).form, ShellCommand::Form::unclear) << text;
+}
+
+TEST(ShellScript, WhatNoShellWouldTakeIsBadInput) {
+  const auto refusal = [](const std::string& text) {
+    return error_of(Exit::bad_input, [&] { parse_shell_script(text); });
+  };
+  EXPECT_TRUE(contains(refusal("if a; then b"), "'fi' is missing"));
+  EXPECT_TRUE(contains(refusal("a \"b"), "a closing \" is missing"));
+  EXPECT_TRUE(contains(refusal("a; fi"), "not opened"));
+  EXPECT_TRUE(contains(refusal(std::string(500, '(')), "nested too deeply"));
+}
+
+class ShellVariables : public testing::Test {
+ protected:
+  void run(std::string_view script) {
+    for (const auto& command : parse_shell_script(script)) values_.assign(command);
+  }
+  std::optional<bool> holds(std::string_view test) {
+    return values_.holds(parse_shell_script(test));
+  }
+
+  ShellValues values_;
+};
+
+TEST_F(ShellVariables, WordsAndHereDocumentsAreExpandedAsTheShellDoes) {
+  run("a=1; b=\"$a 2\"");
+  EXPECT_EQ(values_.expand_word("'$a'\"$b\"${c-3}\\$"), "$a1 23$");
+  EXPECT_EQ(values_.expand_text("'$a' \\\" \\$a"), "'1' \\\" $a");
+}
+
+TEST_F(ShellVariables, AValueThatNeedsACommandIsUnknownAndIsNamed) {
+  run("a=`uname`");
+  EXPECT_EQ(values_.expand_word("x$a"), std::nullopt);
+  EXPECT_EQ(values_.last_unknown, "$a");
+}
+
+TEST_F(ShellVariables, OnlyGivenAndUsualVariablesDecideACondition) {
+  values_.set_given("a", "yes");
+  run("a=no; b=yes");
+  EXPECT_EQ(holds("test x$a = xyes"), true);
+  EXPECT_EQ(holds("test x$b = xyes"), std::nullopt);
+  EXPECT_EQ(holds("test -z $a && test $b"), false);
+  EXPECT_EQ(holds("[ $a = yes -o 1 = 2 -a 1 = 2 ]"), true);
+  EXPECT_EQ(values_.matches("$a", {"no", "y*"}), true);
+  EXPECT_EQ(values_.matches("$b", {"y*"}), std::nullopt);
+}
+
+TEST_F(ShellVariables, AUsualValueIsAssumedOnlyOnceTheScriptHasAssignedIt) {
+  values_.set_usual("a", "yes", false);
+  run("a=`b`");
+  EXPECT_EQ(holds("test $a = yes"), std::nullopt);
+  run("a=yes; a=`b`");
+  EXPECT_EQ(holds("test $a = yes"), true);
+  EXPECT_TRUE(values_.assumptions.contains("a=yes"));
+}
+
+TEST_F(ShellVariables, AValueThatDiffersBetweenBranchesIsForgotten) {
+  run("a=1; b=2");
+  values_.merge({{"a", "1"}, {"b", "3"}});
+  EXPECT_EQ(values_.expand_word("$a"), "1");
+  EXPECT_EQ(values_.expand_word("$b"), std::nullopt);
+}
+
+TEST(ImportKernelVariables, AVariableIsAboutTheKernelByItsNameOrByItsValue) {
+  KernelVariables kernel;
+  for (const char* text : {"$LINUX_OBJ", "$lb_cv_x", "ls /lib/modules/1"})
+    EXPECT_TRUE(kernel.is_about_kernel(text)) << text;
+  for (const char* text : {"$enable_linux_builtin", "$ZFS_META_KVER_MIN", "$a"})
+    EXPECT_FALSE(kernel.is_about_kernel(text)) << text;
+  kernel.note({"a=$LINUX"}, {"a"}, false);
+  EXPECT_TRUE(kernel.is_about_kernel("$a"));
+  kernel.note({"a=1"}, {"a"}, false);
+  EXPECT_FALSE(kernel.is_about_kernel("$a"));
+}
+
+TEST(M4Text, DefinitionsAndCallsAreFoundOutsideComments) {
+  const M4File file(
+      "AC_DEFUN([A], [\n"
+      "  TRY([f(], [\n"
+      "  ]) dnl TRY(no)\n"
+      "  AC_DEFUN([INNER], [])\n"
+      "])\n"
+      "# TRY(no)\n"
+      "m4_define([B], [])\n");
+  ASSERT_EQ(file.macros.size(), 2U);
+  EXPECT_TRUE(file.macros[0].is_defun && !file.macros[1].is_defun);
+  EXPECT_EQ(file.calls({"TRY"}).size(), 1U);
+  EXPECT_EQ(file.last_line_of_call(2), 3U);
+  EXPECT_EQ(file.macro_at(4), file.macros.data());
+  EXPECT_EQ(file.macro_at(6), nullptr);
+  ASSERT_NE(file.inner_macro_at(4), nullptr);
+  EXPECT_EQ(file.inner_macro_at(4)->name, "INNER");
+}
+
+TEST(M4Text, APartOfALongerNameIsNoWholeWord) {
+  EXPECT_FALSE(has_whole_word("HAVE_AB X_HAVE_A", "HAVE_A"));
+  EXPECT_TRUE(has_whole_word("HAVE_AB [HAVE_A]", "HAVE_A"));
+}
+
+// The script with the records that marks.m4 prints after it. Bars separate each mark's fields.
+MarkedScript with_marks(std::string script, const Strings& marks) {
+  for (const auto& mark : marks) {
+    script += "\n@kfeat-record@OUTER a.m4:1\nconfigure.ac:2" +
+              replace_all("|" + mark + "|", "|", "@kfeat-field@");
+  }
+  return MarkedScript(script);
+}
+
+TEST(ImportMarks, AWordOfTheScriptLeadsToItsFieldsAndCallers) {
+  const MarkedScript marked = with_marks("kfeat_mark_1", {"define|A|1"});
+  const Mark* mark = marked.find("kfeat_mark_1");
+  ASSERT_NE(mark, nullptr);
+  EXPECT_EQ(mark->kind, "define");
+  EXPECT_EQ(mark->fields, words("A 1"));
+  EXPECT_EQ(mark->field(2), "");
+  EXPECT_EQ(mark->callers, words("a.m4:1 configure.ac:2"));
+  EXPECT_EQ(mark->caller_names, Strings{"OUTER"});
+  for (const char* word : {"kfeat_mark_0", "kfeat_mark_2", "kfeat_mark_-1", "other"})
+    EXPECT_EQ(marked.find(word), nullptr) << word;
+}
+
+TEST(ImportConfigure, AShellConditionIsAnObstacleUntilAVariableDecidesIt) {
+  const MarkedScript marked = with_marks(
+      "kfeat_mark_1\nif test $a = b; then if kfeat_mark_2; then :; else kfeat_mark_3; fi; fi",
+      {"question|k|exported|kfree", "result|k", "define|NO_KFREE|1"});
+  const auto action = [&](const ImportOptions& options) {
+    return follow_configure(marked, MarkPlaces({}), options).actions.at(0);
+  };
+  EXPECT_EQ(action({}).obstacle, "it depends on the shell: test $a = b");
+  EXPECT_TRUE(action({}).branch == (Branch{{0, false}}));
+  EXPECT_EQ(action({.variables = {{"a", "b"}}}).obstacle, "");
+  EXPECT_FALSE(action({.variables = {{"a", "c"}}}).reached);
+}
+
+TEST(ImportWrapperBody, AFileWrittenInStepsIsWholeUnlessAStepIsConditional) {
+  const std::string start = "cat >t.c <<E\nint a;/*kfeat*/\nE\n";
+  const auto plain = parse_shell_script(start + "cat >>t.c <<E\nint b;\nE\n");
+  EXPECT_EQ(WrapperBody(plain).program, "int a;\nint b;\n");
+  EXPECT_EQ(WrapperBody(plain).obstacle, "");
+  const auto conditional = parse_shell_script(start + "if x; then cat >>t.c <<E\nint b;\nE\nfi");
+  EXPECT_TRUE(contains(WrapperBody(conditional).obstacle, "written under a condition"));
+}
+
+}  // namespace
+}  // namespace kfeat
