@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "base/ctext/tokens.hpp"
+#include "base/ctext/directives.hpp"
 #include "drift/header_search.hpp"
 #include "drift/source_tree.hpp"
 
@@ -28,7 +28,7 @@ void read_c(const fs::path& path, Usage& usage) {
     usage.mentioned.emplace(token.text);
     const bool asked =
         i >= 2 && has(Tokens{"IS_ENABLED", "__is_defined", "defined"}, file.tokens[i - 2].text);
-    if (asked || token.directive.starts_with("if") || token.directive.starts_with("elif")) {
+    if (asked || has_condition(token.directive)) {
       append_new(usage.tested[std::string(token.text)],
                  fmt::format("{}:{}", path.string(), token.line));
     }
@@ -74,8 +74,10 @@ Usage read_source(const fs::path& source) {
   return usage;
 }
 
-// The kernel has HAVE_ macros of its own, and an OFED has hundreds.
-void drop_those_of_targets(std::set<std::string>& names, const std::vector<Report>& reports) {
+// The kernel has HAVE_ macros of its own, and an OFED has hundreds. A module may test those
+// without any probe.
+void drop_macros_defined_by_targets(std::set<std::string>& names,
+                                    const std::vector<Report>& reports) {
   std::vector<fs::path> folders;
   for (const auto& report : reports) {
     const TargetInfo& target = report.target;
@@ -91,9 +93,9 @@ void drop_those_of_targets(std::set<std::string>& names, const std::vector<Repor
   if (names.empty()) return;
   for_each_header(folders, [&](const fs::path& /*path*/, std::string_view text) {
     if (!contains(text, "HAVE_")) return;
-    for (const auto line : lines(text)) {
-      CLexer lexer(line);
-      if (lexer.next() == "#" && lexer.next() == "define") names.erase(std::string(lexer.next()));
+    for (const auto& directive : read_directives(text)) {
+      if (directive.keyword == "define" && !directive.arguments.empty())
+        names.erase(std::string(directive.arguments[0]));
     }
   });
 }
@@ -104,9 +106,9 @@ Audit audit(const fs::path& source, const std::vector<Report>& reports) {
   const Usage usage = read_source(source);
   Strings probed;
   std::map<std::string, std::vector<const Result*>> answers;
-  Strings stems = {"HAVE_"};
+  Strings prefixes = {"HAVE_"};
   for (const auto& report : reports) {
-    append_new(stems, report.prefix + "HAVE_");
+    append_new(prefixes, report.prefix + "HAVE_");
     for (const auto& result : report.results) {
       if (result.is_private) continue;
       auto& seen = answers[report.prefix + result.name];
@@ -118,10 +120,10 @@ Audit audit(const fs::path& source, const std::vector<Report>& reports) {
   for (const auto& entry : usage.tested) {
     const std::string& name = entry.first;
     const bool ours =
-        std::ranges::any_of(stems, [&](const auto& stem) { return name.starts_with(stem); });
+        std::ranges::any_of(prefixes, [&](const auto& prefix) { return name.starts_with(prefix); });
     if (ours && !answers.contains(name) && !usage.defined.contains(name)) unknown.insert(name);
   }
-  drop_those_of_targets(unknown, reports);
+  drop_macros_defined_by_targets(unknown, reports);
 
   Audit found;
   Strings known = probed;

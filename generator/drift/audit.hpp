@@ -4,15 +4,16 @@
 
 namespace kfeat {
 
+/// A HAVE_ macro that the module tests, and that neither a probe nor anything else defines.
 struct UndefinedMacro {
   std::string name;
   Strings places;       ///< "file:line"
-  std::string nearest;  ///< empty if none is near
+  std::string nearest;  ///< A known macro with a similar name; empty if there is none.
 };
 
 struct Audit {
   std::vector<UndefinedMacro> undefined;
-  Strings unused;
+  Strings unused;  ///< The probed macros that the module never mentions.
   /// Macros with one answer in all of several reports, each with that answer.
   std::vector<std::pair<std::string, std::string>> constant;
 };

@@ -14,7 +14,7 @@ struct Piece {
   std::string key;
 };
 
-// One line, without comments, and of a function-like macro the head alone.
+// Puts a declaration on one line, without comments. A function-like macro loses its body.
 std::string flatten(std::string_view text) {
   Tokens tokens = c_tokens(text);
   if (tokens.size() > 3 && tokens[0] == "#" && tokens[3] == "(" &&

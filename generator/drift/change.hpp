@@ -50,16 +50,16 @@ struct Drift {
   Strings old_headers;
   Strings new_headers;
   Strings uses;        ///< "file:line"
-  Strings call_lines;  ///< The further lines of those uses that are calls.
+  Strings call_lines;  ///< The later lines of calls that span several.
   bool breaks = false;
-  std::vector<BuildError> errors;  ///< What it causes on the new side.
+  std::vector<BuildError> errors;  ///< The errors that it causes on the new side.
 
   std::string title() const { return member.empty() ? name : name + "." + member; }
 };
 
 /// What `diff --source` finds.
 struct SourceDrift {
-  std::vector<Drift> changes;            ///< Those that break come first.
+  std::vector<Drift> changes;            ///< Those that break the build come first.
   std::vector<BuildError> other_errors;  ///< The new side's errors that no change explains.
   std::vector<BuildError> old_errors;    ///< The old side's errors. Their lines were not checked.
   bool link_checked = true;
@@ -88,14 +88,14 @@ struct Comparison {
 /// Compares the probes that both reports have.
 Comparison compare_reports(const Report& before, const Report& after);
 
-/// A declaration on one line, and under it a line with `^` beneath what the other lacks.
+/// A declaration on one line, and a line of `^` marks under the parts that differ from another.
 struct Marked {
   std::string text;
   std::string marks;
   Strings changed;
 };
 
-/// Marks the parameters or members of `text` that `other` has not. Parameters' names do not count.
+/// Marks the parameters or members of `text` that `other` lacks. Parameters' names do not count.
 Marked mark_changes(std::string_view text, std::string_view other);
 
 }  // namespace kfeat

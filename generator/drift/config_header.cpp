@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "base/ctext/directives.hpp"
 #include "base/ctext/includes.hpp"
 #include "base/ctext/preprocessed.hpp"
 #include "base/support/json.hpp"
@@ -73,31 +74,6 @@ void add_definitions(std::string_view text, MacroDefinitions& macros) {
   }
 }
 
-struct HeaderDirective {
-  size_t line = 0;
-  Strings words;  ///< The names after the `#`, from the directive's own on.
-};
-
-std::vector<HeaderDirective> directives_of(const std::string& text) {
-  const std::string joined = replace_all(replace_all(text, "\\\r\n", "   "), "\\\n", "  ");
-  std::vector<HeaderDirective> found;
-  size_t line = 1;
-  size_t last = 0;
-  bool inside = false;
-  for (const auto token : c_tokens(joined)) {
-    const auto at = static_cast<size_t>(token.data() - joined.data());
-    line += static_cast<size_t>(std::ranges::count(text.substr(last, at - last), '\n'));
-    if (last == 0 || contains(joined.substr(last, at - last), "\n")) {
-      inside = token == "#";
-      if (inside) found.push_back({line});
-    }
-    if (inside && is_identifier(token)) found.back().words.emplace_back(token);
-    last = at + token.size();
-  }
-  std::erase_if(found, [](const HeaderDirective& directive) { return directive.words.empty(); });
-  return found;
-}
-
 // The names that the text defines or undefines, even in a comment as Autoconf does.
 std::set<std::string> names_set_in(std::string_view text) {
   std::set<std::string> names = {"defined"};
@@ -108,32 +84,39 @@ std::set<std::string> names_set_in(std::string_view text) {
   return names;
 }
 
-// The preprocessor takes a name that it does not know as 0, where the module's build may know it.
-void find_undecided(const std::string& text, const fs::path& path,
-                    const std::set<std::string>& known, HeaderMacros& header) {
-  std::vector<std::map<std::string, std::string>> blocks;
-  for (const auto& [line, all] : directives_of(text)) {
-    const std::string& directive = all[0];
-    if (directive.starts_with("if")) blocks.emplace_back();
-    if (blocks.empty()) continue;
-    if (directive.starts_with("if") || directive.starts_with("elif")) {
-      for (size_t i = 1; i < all.size(); ++i) {
-        if (!known.contains(all[i]))
-          blocks.back().try_emplace(all[i], fmt::format("{}:{}", path.string(), line));
-        if (const auto outer = header.hangs_on.find(all[i]); outer != header.hangs_on.end())
-          blocks.back().insert(outer->second.begin(), outer->second.end());
+// Fills in `header.undecided_conditions` from one file. The preprocessor takes a name that is not
+// `known` as 0, although the module's build may define it.
+void find_undecided(std::string_view text, const fs::path& path, const std::set<std::string>& known,
+                    HeaderMacros& header) {
+  const std::string with_lf = replace_all(text, "\r\n", "\n");
+  const auto directives = read_directives(with_lf);
+  // For each directive, the undecided names in its own condition and in those that lead to it.
+  std::vector<NamePlaces> undecided(directives.size());
+  for (size_t i = 0; i < directives.size(); ++i) {
+    const Directive& directive = directives[i];
+    NamePlaces& names = undecided[i];
+    if (directive.parent) names = undecided[*directive.parent];
+    if (has_condition(directive.keyword)) {
+      for (const auto token : directive.arguments) {
+        const std::string name(token);
+        if (is_identifier(name) && !known.contains(name))
+          names.try_emplace(name, fmt::format("{}:{}", path.string(), directive.line));
+        const auto indirect = header.undecided_conditions.find(name);
+        if (indirect != header.undecided_conditions.end())
+          names.insert(indirect->second.begin(), indirect->second.end());
       }
-    } else if (directive == "endif") {
-      blocks.pop_back();
-    } else if ((directive == "define" || directive == "undef") && all.size() > 1) {
-      for (const auto& block : blocks) header.hangs_on[all[1]].insert(block.begin(), block.end());
+    } else if (has(Tokens{"define", "undef"}, directive.keyword) && directive.parent &&
+               !directive.arguments.empty()) {
+      header.undecided_conditions[std::string(directive.arguments[0])].insert(names.begin(),
+                                                                              names.end());
     }
   }
 }
 
-// Throws for a macro in `compared` that hangs on a name which is not in it.
+// Throws if a macro in `compared` stands under a condition on an undecided name, unless that name
+// is compared too.
 void require_decided(const HeaderMacros& header, const std::set<std::string>& compared) {
-  for (const auto& [macro, names] : header.hangs_on) {
+  for (const auto& [macro, names] : header.undecided_conditions) {
     Strings unknown;
     for (const auto& entry : names) {
       if (!compared.contains(entry.first)) unknown.push_back(entry.first);
@@ -149,7 +132,7 @@ void require_decided(const HeaderMacros& header, const std::set<std::string>& co
 std::set<std::string> names_in(const HeaderMacros& header) {
   std::set<std::string> names;
   for (const auto& entry : header.defined) names.insert(entry.first);
-  for (const auto& entry : header.hangs_on) names.insert(entry.first);
+  for (const auto& entry : header.undecided_conditions) names.insert(entry.first);
   return names;
 }
 
@@ -175,7 +158,7 @@ HeaderMacros read_config_header(const fs::path& path, Context& context) {
     find_undecided(try_read(included).value_or(""), included, known, header);
   }
   if (run.exited() && !run.ok() && contains(run.err, "error")) {
-    // This is what it says of a call of an unknown macro, such as KERNEL_VERSION().
+    // This is what the preprocessor says of a call of an unknown macro, such as KERNEL_VERSION().
     if (contains_any(run.err, {"binary operator", "function-like macro"}))
       require_decided(header, names_in(header));
     throw bad_input("{}", replace_all(first_error(run.err), "<stdin>", path.string()));

@@ -11,21 +11,24 @@ namespace kfeat {
 /// For each macro, what follows its name in its definition.
 using MacroDefinitions = std::map<std::string, std::string>;
 
+/// Names, each with the "file:line" where it stands.
+using NamePlaces = std::map<std::string, std::string>;
+
 struct HeaderMacros {
   MacroDefinitions defined;
-  /// For each macro, the names in the conditions around it that the header alone does not decide,
-  /// such as `__KERNEL__`, each with its "file:line".
-  std::map<std::string, std::map<std::string, std::string>> hangs_on;
+  /// For each macro that is set inside an `#if`, the names in those conditions that the header
+  /// itself does not define, such as `__KERNEL__`.
+  std::map<std::string, NamePlaces> undecided_conditions;
 };
 
 /// The macros that the header leaves defined. The C preprocessor reads it, without the system's
 /// headers.
 HeaderMacros read_config_header(const fs::path& path, Context& context);
 
-/// The header is the old side. `only_old` has its macros that no probe gives. Both throw
-/// `bad_input` if a macro that they would compare hangs on an undecided condition.
+/// Compares a header, as the old side, with a report. `only_old` gets the header's macros that no
+/// probe gives. Throws `bad_input` if a macro to be compared depends on an undecided condition.
 Comparison compare_with_header(const HeaderMacros& header, const Report& report);
-/// Compares every macro of two headers.
+/// Compares every macro of two headers, and throws as `compare_with_header` does.
 Comparison compare_headers(const HeaderMacros& before, const HeaderMacros& after);
 
 }  // namespace kfeat

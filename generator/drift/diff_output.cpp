@@ -26,7 +26,7 @@ std::string_view kind_name(DriftKind kind) {
 }
 
 Marked mark(const Declaration& entry, const Declarations& others) {
-  // A name can be both a macro and a function; like is compared with like.
+  // A name can be both a macro and a function, so each is compared with one of its own kind.
   const Declaration* match = nullptr;
   for (const auto& other : others) {
     if (other.name != entry.name || other.lacks_member) continue;

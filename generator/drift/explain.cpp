@@ -9,7 +9,8 @@
 namespace kfeat {
 namespace {
 
-// Lists what `probe` depends on, and gathers those probes. A probe met twice is opened once.
+// Lists what `probe` depends on, and gathers those probes. If a probe is met twice, its own
+// dependencies are listed only the first time.
 void walk(const Probe& probe, const Probes& all, int depth, std::vector<Link>& chain,
           Probes& needed) {
   needed.push_back(probe);

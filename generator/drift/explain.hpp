@@ -4,13 +4,14 @@
 
 namespace kfeat {
 
+/// One step in the tree of probes that the explained probe depends on.
 struct Link {
   int depth = 0;
   Condition condition;
-  std::string answer;  ///< of the probe named
+  std::string answer;  ///< The answer of the probe that the condition names.
   std::string reason;
   bool met = false;
-  bool seen = false;  ///< The probe only sees it, so either answer will do.
+  bool seen = false;  ///< Listed in `sees`: a no does not skip the probe.
 };
 
 /// Why a probe got its answer, or what a C name is on the target.
@@ -19,12 +20,12 @@ struct Explanation {
   std::string name;
   std::optional<Result> result;  ///< for a probe
   std::string defined;
-  Strings keys;  ///< Those that change how the probe is decided.
+  Strings keys;  ///< The probe's keys that change how it is decided.
   std::vector<Link> chain;
   Reproduction compile;
   std::string header;  ///< the one to include, or the file that a `header` probe found
   std::vector<Declaration> declarations;
-  Strings shadowed;  ///< copies of those files that come later on the include path
+  Strings shadowed;  ///< Headers of the same names that come later on the include path.
   std::string symbol;
   ExportLookup exported;
 };

@@ -9,8 +9,8 @@ namespace {
 
 constexpr size_t kMostCandidates = 3;
 
-// How much the best line with this word looks like its declaration; 0 for not at all.
-int likeness(std::string_view text, std::string_view word) {
+// Scores how likely the text is to declare the word, by its best line; 0 if no line looks so.
+int declaration_score(std::string_view text, std::string_view word) {
   int best = 0;
   for (const char* hit = text.data();
        (hit = static_cast<const char*>(memmem(hit, static_cast<size_t>(text.end() - hit),
@@ -59,15 +59,15 @@ void for_each_header(const std::vector<fs::path>& folders,
   }
 }
 
-std::map<std::string, Home> find_homes(const Strings& names, Inspector& inspector,
-                                       std::vector<DeclarationQuery>* refuted) {
+std::map<std::string, DeclaringHeader> find_declaring_headers(
+    const Strings& names, Inspector& inspector, std::vector<DeclarationQuery>* refuted) {
   if (names.empty()) return {};
   Target& target = inspector.target();
   const Toolchain& toolchain = target.toolchain();
   std::map<std::string, std::set<std::tuple<int, size_t, std::string>>> candidates;
   for_each_header(toolchain.include_dirs, [&](const fs::path& path, std::string_view text) {
     for (const auto& name : names) {
-      const int score = likeness(text, name);
+      const int score = declaration_score(text, name);
       const std::string header = score > 0 ? toolchain.header_name(path.native()) : "";
       if (header.empty() || target.hides_header(header) ||
           (target.stack().off && is_rdma_header(header)))
@@ -82,12 +82,13 @@ std::map<std::string, Home> find_homes(const Strings& names, Inspector& inspecto
       if (count++ < kMostCandidates) queries.push_back({{"linux/module.h", header}, name});
     }
   }
-  std::map<std::string, Home> homes;
+  std::map<std::string, DeclaringHeader> homes;
   const auto found = inspector.declarations(queries);
   for (size_t i = 0; i < queries.size(); ++i) {
     if (found[i].empty() && refuted != nullptr) refuted->push_back(queries[i]);
     if (!found[i].empty())
-      homes.try_emplace(queries[i].name, Home{toolchain.header_name(found[i][0].file), found[i]});
+      homes.try_emplace(queries[i].name,
+                        DeclaringHeader{toolchain.header_name(found[i][0].file), found[i]});
   }
   return homes;
 }

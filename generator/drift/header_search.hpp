@@ -6,7 +6,8 @@
 
 namespace kfeat {
 
-struct Home {
+/// A header that declares a name, with the declarations that it gives.
+struct DeclaringHeader {
   std::string header;  ///< what to include
   std::vector<Declaration> declarations;
 };
@@ -18,7 +19,7 @@ void for_each_header(const std::vector<fs::path>& folders,
 /// Finds, among all the target's headers, one that declares each name ("x" or "struct x"). A text
 /// search proposes headers, and the preprocessor confirms them. `refuted`, if given, gets the
 /// proposals that it did not confirm.
-std::map<std::string, Home> find_homes(const Strings& names, Inspector& inspector,
-                                       std::vector<DeclarationQuery>* refuted = nullptr);
+std::map<std::string, DeclaringHeader> find_declaring_headers(
+    const Strings& names, Inspector& inspector, std::vector<DeclarationQuery>* refuted = nullptr);
 
 }  // namespace kfeat

@@ -51,7 +51,7 @@ std::map<std::string, NameLookup> look_up_names(const Strings& names, Inspector&
   for (size_t i = 0; i < queries.size(); ++i) {
     if (found[asked_for[i]].declarations.empty()) append_new(missing, queries[i].name);
   }
-  const auto homes = find_homes(missing, inspector, &queries);
+  const auto homes = find_declaring_headers(missing, inspector, &queries);
   for (auto& [name, lookup] : found) {
     if (!lookup.declarations.empty()) continue;
     const Strings spellings = spellings_of(name);

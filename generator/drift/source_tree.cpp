@@ -1,18 +1,9 @@
 #include "drift/source_tree.hpp"
 
-#include "base/ctext/tokens.hpp"
+#include "base/ctext/directives.hpp"
 
 namespace kfeat {
 namespace {
-
-// Whether the white space and comments between two tokens end a logical line.
-bool ends_line(std::string_view gap) {
-  for (size_t i = 0; i < gap.size(); ++i) {
-    if (gap.substr(i).starts_with("/*")) i = std::min(gap.find("*/", i + 2), gap.size() - 1);
-    if (gap[i] == '\n' && (i == 0 || gap[i - 1] != '\\')) return true;
-  }
-  return false;
-}
 
 void collect(const fs::path& folder, std::vector<fs::path>& files) {
   for (const auto& path : list_folder(folder)) {
@@ -29,31 +20,30 @@ void collect(const fs::path& folder, std::vector<fs::path>& files) {
 }  // namespace
 
 SourceFile::SourceFile(const fs::path& file) : path(file), text(read_input(file)) {
-  const char* last = text.data();
-  SourceToken next{.line = 1};
-  int in_directive = 0;  // how many tokens of it have been read
-  for (const auto token : c_tokens(text)) {
-    const std::string_view gap(last, token.begin());
-    const bool starts_line = last == text.data() || ends_line(gap) || last[-1] == '\n';
-    next.line += static_cast<uint32_t>(std::ranges::count(gap, '\n'));
-    if (starts_line) {
-      next.directive = next.macro = {};
-      in_directive = 0;
+  const char* counted = text.data();
+  uint32_t line = 1;
+  const auto add = [&](const Tokens& more, std::string_view directive, std::string_view macro) {
+    for (const auto token : more) {
+      line += static_cast<uint32_t>(std::count(counted, token.begin(), '\n'));
+      counted = token.begin();
+      tokens.push_back({token, line, directive, macro});
     }
-    if (in_directive > 0 || (starts_line && token == "#")) ++in_directive;
-    if (in_directive == 2) next.directive = token;
-    if (in_directive == 2 && is_conditional(token)) boundaries_.push_back(next.line);
-    if (in_directive == 3 && next.directive == "define") next.macro = token;
-    next.text = token;
-    if (in_directive == 0 || in_directive > 2) tokens.push_back(next);
-    next.line += static_cast<uint32_t>(std::ranges::count(token, '\n'));
-    last = token.end();
+  };
+  const char* code = text.data();  // Where the code after the previous directive begins.
+  for (const auto& directive : read_directives(text)) {
+    add(c_tokens({code, directive.text.begin()}), {}, {});
+    const bool defines = directive.keyword == "define" && !directive.arguments.empty();
+    add(directive.arguments, directive.keyword,
+        defines ? directive.arguments[0] : std::string_view());
+    if (is_conditional(directive.keyword)) conditional_lines_.push_back(directive.line);
+    code = directive.text.end();
   }
+  add(c_tokens({code, text.data() + text.size()}), {}, {});
 }
 
 size_t SourceFile::region_of(uint32_t line) const {
-  return static_cast<size_t>(std::lower_bound(boundaries_.begin(), boundaries_.end(), line) -
-                             boundaries_.begin());
+  return static_cast<size_t>(std::ranges::lower_bound(conditional_lines_, line) -
+                             conditional_lines_.begin());
 }
 
 std::vector<fs::path> source_files(const fs::path& folder) {
@@ -61,10 +51,6 @@ std::vector<fs::path> source_files(const fs::path& folder) {
   std::vector<fs::path> files;
   collect(folder, files);
   return files;
-}
-
-bool is_conditional(std::string_view directive) {
-  return directive.starts_with("if") || directive.starts_with("el") || directive == "endif";
 }
 
 }  // namespace kfeat

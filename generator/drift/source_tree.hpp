@@ -18,19 +18,19 @@ class SourceFile {
   SourceFile(const SourceFile&) = delete;
   SourceFile& operator=(const SourceFile&) = delete;
 
-  /// Which stretch between conditional directives holds the line.
+  /// How many conditional directives come before the line. Two lines with the same number are
+  /// either both compiled or both left out.
   size_t region_of(uint32_t line) const;
 
   const fs::path path;
   const std::string text;
-  std::vector<SourceToken> tokens;  ///< without each directive's own `#` and keyword
+  std::vector<SourceToken> tokens;  ///< All but each directive's `#` and keyword.
 
  private:
-  std::vector<uint32_t> boundaries_;
+  std::vector<uint32_t> conditional_lines_;
 };
 
-/// The files below a folder that someone wrote: not hidden ones, nor what Kbuild or kfeat made.
+/// The files below a folder, except hidden ones and those that Kbuild or kfeat generated.
 std::vector<fs::path> source_files(const fs::path& folder);
-bool is_conditional(std::string_view directive);
 
 }  // namespace kfeat

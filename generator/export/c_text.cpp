@@ -6,6 +6,7 @@
 #include "engine/query/source.hpp"
 #include "target/toolchain/flags.hpp"
 #include "target/toolchain/warnings.hpp"
+#include "target/trees/import_rules.hpp"
 
 namespace kfeat {
 namespace {

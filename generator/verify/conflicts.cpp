@@ -1,5 +1,7 @@
 #include "verify/conflicts.hpp"
 
+#include "target/trees/import_rules.hpp"
+
 namespace kfeat {
 namespace {
 
@@ -12,7 +14,8 @@ void add_needed(const ModuleFile& module, Providers& providers, Taints& taints,
   for (const auto& [symbol, weak] : module.imports) {
     const Provider& provider = providers.find(symbol);
     if (!provider.absence.empty() || provider.module == "vmlinux") continue;
-    const bool denied = !module.is_gpl_compatible() && provider.entry.gpl_only.value_or(false);
+    const bool denied =
+        !licence_allows(module.is_gpl_compatible(), provider.entry.gpl_only.value_or(false));
     if (weak && (denied || taints.of(module).unresolved.contains(symbol))) continue;
     if (loaded.emplace(provider.module, provider.any_file()).second &&
         provider.any_file() != nullptr) {

@@ -11,7 +11,7 @@ struct KabiUse {
   Strings on_list;
   Strings off_list;         ///< These may change or go in any errata kernel.
   Strings other_crc;        ///< Those of `on_list` for which the list has another CRC.
-  Strings not_from_kernel;  ///< An errata kernel does not replace the modules that export these.
+  Strings not_from_kernel;  ///< These come from an OFED or another out-of-tree module.
 };
 
 /// The symbols that a distribution keeps stable from one errata kernel to the next.

@@ -15,8 +15,8 @@ struct Loader {
   std::optional<uint64_t> module_size;     ///< sizeof(struct module), if that could be compiled
   std::optional<uint64_t> percpu_reserve;  ///< The bytes of per-CPU data that all modules share.
 
-  /// It compares the size of struct module, and wants just one each of that section, .modinfo and
-  /// the symbol table.
+  /// The loader compares the size of struct module with its own. It also wants exactly one section
+  /// for that struct, one .modinfo and one symbol table.
   bool checks_module_size = false;
   /// A module that uses a proprietary module's symbol counts as proprietary itself.
   bool inherits_taint = false;
@@ -33,9 +33,10 @@ struct Loader {
   Rule refuses_writable_code = Rule::unknown;
   Rule refuses_unknown_signature_type = Rule::unknown;
   Rule refuses_unsupported_livepatch = Rule::unknown;
-  Rule refuses_filled_relocation = Rule::unknown;  ///< On x86-64, the place must hold zeros.
-  Rule refuses_pc64 = Rule::unknown;               ///< It does not know R_X86_64_PC64.
-  Rule refuses_plt32 = Rule::unknown;              ///< It does not know R_X86_64_PLT32.
+  Rule refuses_filled_relocation =
+      Rule::unknown;                   ///< On x86-64, a relocation may only overwrite zeros.
+  Rule refuses_pc64 = Rule::unknown;   ///< It does not know R_X86_64_PC64.
+  Rule refuses_plt32 = Rule::unknown;  ///< It does not know R_X86_64_PLT32.
 
   /// Whether the kernel is this version of Linux, such as "6.4", or a later one.
   bool is_at_least(const char* version) const;

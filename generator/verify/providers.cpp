@@ -1,5 +1,7 @@
 #include "verify/providers.hpp"
 
+#include "target/trees/import_rules.hpp"
+
 namespace kfeat {
 namespace {
 
@@ -44,7 +46,8 @@ Strings Providers::exporters(const std::string& symbol) {
     return names;
   }
   const ExportLookup found = target_.find_export(symbol, true);
-  if (found.entry != nullptr && (found.obstacle.empty() || found.entry->reserved()))
+  if (found.entry != nullptr &&
+      (found.obstacle.empty() || is_reserved_namespace(found.entry->name_space)))
     append_new(names, module_name(found.entry->module));
   return names;
 }
@@ -102,8 +105,9 @@ Provider Providers::look_up(const std::string& symbol) {
   if (index_) return find_installed(symbol);
   const ExportLookup found = target_.find_export(symbol, true);
   if (found.entry == nullptr) return {.absence = "nothing on the target exports it"};
-  // Whether this module may use a reserved symbol is for its name to decide.
-  if (!found.obstacle.empty() && !found.entry->reserved()) return {.absence = found.obstacle};
+  // A reserved symbol is there, and the verifier checks whether it is reserved for the module.
+  if (!found.obstacle.empty() && !is_reserved_namespace(found.entry->name_space))
+    return {.absence = found.obstacle};
   return from_symvers(*found.entry);
 }
 

@@ -13,7 +13,7 @@ struct Provider {
   std::string module;  ///< "vmlinux", or a module's name
   ModuleExport entry;
   const ModuleFile* file = nullptr;  ///< with a modules root, the file that modprobe would pick
-  std::string absence;               ///< if there is no provider, why
+  std::string absence;               ///< Why nothing provides it; empty if something does.
   bool from_extra_symvers = false;
   const ModuleFile* built = nullptr;  ///< for an extra Module.symvers, the file that lies beside it
 

@@ -106,7 +106,8 @@ class SectionRules {
     }
   }
 
-  // A module's BTF continues that of the vmlinux that it was built with, which is not at hand.
+  // A module's BTF refers to the types in the BTF of the vmlinux that it was built with. kfeat does
+  // not have that vmlinux.
   void check_btf() {
     const std::string_view btf = module_.elf->section(".BTF").value_or("");
     if (btf.empty() || !kernel_.enabled("CONFIG_DEBUG_INFO_BTF_MODULES") ||

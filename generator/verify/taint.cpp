@@ -1,5 +1,7 @@
 #include "verify/taint.hpp"
 
+#include "target/trees/import_rules.hpp"
+
 namespace kfeat {
 
 bool Taints::passes_on_taint(const Provider& provider) {
@@ -20,7 +22,8 @@ const Taint& Taints::of(const ModuleFile& module) {
   std::string gpl_symbol;
   Strings unknown_licences;
   Strings unknown_kinds;
-  // The loader takes the imports in order, and the first of the two kinds shuts out the other.
+  // The loader resolves the imports in order. After a GPL-only symbol it refuses those of
+  // proprietary modules, and the other way round.
   for (const auto& symbol : module.import_order) {
     const Provider& provider = providers_.find(symbol);
     if (!provider.absence.empty()) continue;
@@ -32,7 +35,7 @@ const Taint& Taints::of(const ModuleFile& module) {
     const std::string use =
         fmt::format("it uses {} of {}, which counts as proprietary", symbol, provider.module);
     const bool uses_gpl = gpl_only || !gpl_symbol.empty();
-    const bool refused = (gpl_only && taint.proprietary) || (taints && uses_gpl);
+    const bool refused = !licence_allows(!taint.proprietary, gpl_only) || (taints && uses_gpl);
     if (refused && module.imports.at(symbol)) {
       taint.unresolved.insert(symbol);
     } else if (refused) {

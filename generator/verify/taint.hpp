@@ -5,11 +5,12 @@
 
 namespace kfeat {
 
-/// What the licences of a module and of those that it uses come to.
+/// How the kernel treats a module, given its licence and those of the modules that it uses.
 struct Taint {
   /// True if the kernel will count the module as proprietary, by its own licence or by another's.
   bool proprietary = false;
-  /// The weak imports that the kernel leaves null, rather than mix the two kinds of symbol.
+  /// The weak imports that the kernel leaves null, so that the module does not use both GPL-only
+  /// symbols and a proprietary module's.
   std::set<std::string> unresolved;
   Verification findings;
 };

@@ -15,9 +15,9 @@ struct Problem {
 };
 
 struct Verification {
-  std::vector<Problem> problems;  ///< any of them stops the module from loading
-  Strings doubts;                 ///< what could stop it and cannot be told
-  Strings notes;                  ///< what the kernel will put up with
+  std::vector<Problem> problems;  ///< Each of these stops the module from loading.
+  Strings doubts;                 ///< What might stop it, and kfeat cannot decide.
+  Strings notes;                  ///< Flaws with which it still loads.
   /// The modules that it needs, each with its file if that is known.
   std::map<std::string, std::string> needs;
 

@@ -1,15 +1,14 @@
 #include "verify/verify.hpp"
 
-#include <fnmatch.h>
-
+#include "target/trees/import_rules.hpp"
 #include "verify/conflicts.hpp"
 #include "verify/file_rules.hpp"
 
 namespace kfeat {
 namespace {
 
-// With CRCs to go by, the kernel skips the release; the rest must be equal.
-bool same_magic(std::string_view module, std::string_view kernel, bool has_crcs) {
+// If the module has CRCs, the kernel ignores vermagic's first word, which is the release.
+bool vermagic_matches(std::string_view module, std::string_view kernel, bool has_crcs) {
   const auto compared = [&](std::string_view magic) {
     return has_crcs ? magic.substr(std::min(magic.find(' '), magic.size())) : magic;
   };
@@ -21,21 +20,13 @@ bool is_rdma_module(std::string_view name) {
          name.ends_with("_ib");
 }
 
-// Whether a namespace such as "module:kvm,kvm-*" lists this module.
-bool admits(std::string_view name_space, const std::string& module) {
-  const auto patterns = split(name_space.substr(name_space.find(':') + 1), ',');
-  return std::ranges::any_of(patterns, [&](std::string_view pattern) {
-    return fnmatch(replace_all(pattern, "-", "_").c_str(), module.c_str(), 0) == 0;
-  });
-}
-
 // Only its exporter decides who may use a reserved symbol, so the loader refuses such an import
 // even from a module that is listed.
 void check_imported_namespaces(const ModuleFile& module, const Loader& loader,
                                Verification& found) {
   if (!loader.has_module_namespaces) return;
   for (const auto& name_space : module.imported_namespaces) {
-    if (!name_space.starts_with("module:")) continue;
+    if (!is_reserved_namespace(name_space)) continue;
     found.problems.push_back(
         {"namespace", "",
          fmt::format("it imports the namespace {}, which no module may import", name_space),
@@ -77,7 +68,7 @@ void Verifier::check_identity(const ModuleFile& module, Verification& found) con
   const auto refuse = [&](const char* kind, std::string message) {
     found.problems.push_back({kind, "", std::move(message), loader_.rebuild_advice()});
   };
-  // What is missing altogether passes, with a taint, on a kernel that allows forced loads.
+  // A kernel that allows forced loads takes a module with no vermagic or no CRCs, and is tainted.
   const auto lacks = [&](const char* kind, const std::string& what) {
     if (!kernel_.enabled("CONFIG_MODULE_FORCE_LOAD")) return refuse(kind, "it has no " + what);
     found.notes.push_back(fmt::format("it has no {}, so loading it will taint the kernel", what));
@@ -91,8 +82,8 @@ void Verifier::check_identity(const ModuleFile& module, Verification& found) con
   const Versions::Form form = module.versions.form;
   if (!module.vermagic) {
     lacks("vermagic", "vermagic");
-  } else if (!same_magic(*module.vermagic, loader_.vermagic,
-                         versioned && form != Versions::Form::none)) {
+  } else if (!vermagic_matches(*module.vermagic, loader_.vermagic,
+                               versioned && form != Versions::Form::none)) {
     refuse("vermagic",
            fmt::format("version magic '{}' should be '{}'", *module.vermagic, loader_.vermagic));
   } else if (*module.vermagic != loader_.vermagic) {
@@ -127,7 +118,7 @@ void Verifier::check_import(const ModuleFile& module, const std::string& symbol,
              "out-of-tree module, pass that module's Module.symvers as --symvers"});
     return;
   }
-  if (!module.is_gpl_compatible() && provider.entry.gpl_only.value_or(true)) {
+  if (!licence_allows(module.is_gpl_compatible(), provider.entry.gpl_only.value_or(true))) {
     if (!provider.entry.gpl_only) {
       found.doubts.push_back(
           fmt::format("{} does not show whether {} is GPL-only", provider.module, symbol));
@@ -215,14 +206,14 @@ std::string Verifier::crc_fix(const ModuleFile& module, const std::string& symbo
 void Verifier::check_namespace(const ModuleFile& module, const std::string& symbol,
                                const Provider& provider, Verification& found) const {
   const std::string& name_space = provider.entry.name_space;
-  const bool reserved = loader_.has_module_namespaces && name_space.starts_with("module:");
-  if (name_space.empty() ||
-      (reserved ? admits(name_space, module.name) : has(module.imported_namespaces, name_space))) {
+  const bool reserved = loader_.has_module_namespaces && is_reserved_namespace(name_space);
+  if (name_space.empty() || (reserved ? is_reserved_for(name_space, module.name)
+                                      : has(module.imported_namespaces, name_space))) {
     return;
   }
   const std::string message =
       reserved
-          ? fmt::format("{} is reserved for the modules {}", symbol, name_space.substr(7))
+          ? describe_reservation(symbol, name_space)
           : fmt::format("it uses {} from namespace {}, but does not import it", symbol, name_space);
   if (kernel_.enabled("CONFIG_MODULE_ALLOW_MISSING_NAMESPACE_IMPORTS"))
     return found.notes.push_back(message);

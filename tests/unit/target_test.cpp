@@ -62,12 +62,9 @@ TEST(Symvers, EveryColumnOrderGivesTheSameExport) {
   }
 }
 
-TEST(Symvers, OnlyAModuleNamespaceReservesASymbol) {
-  const Symvers symvers(
-      "0x0\ta\tvmlinux\tEXPORT_SYMBOL\tKVM\n0x0\tb\tvmlinux\tEXPORT_SYMBOL_GPL\tmodule:kvm\n", "f");
-  EXPECT_FALSE(symvers.find("a")->reserved());
+TEST(Symvers, OnlyTheSecondColumnNamesASymbol) {
+  const Symvers symvers("0x0\ta\tvmlinux\tEXPORT_SYMBOL\tKVM\n", "f");
   EXPECT_FALSE(symvers.find("a")->gpl_only);
-  EXPECT_TRUE(symvers.find("b")->reserved());
   EXPECT_EQ(symvers.find("vmlinux"), nullptr);
 }
 

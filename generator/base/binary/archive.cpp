@@ -13,7 +13,8 @@ namespace {
 
 using Handle = std::unique_ptr<archive, int (*)(archive*)>;
 
-constexpr int64_t kEntryCost = 4096;  // so that the budget bounds the number of files too
+// Each entry costs this many bytes of the budget, which thus limits the number of files too.
+constexpr int64_t kEntryCost = 4096;
 
 std::string cause(archive* handle) {
   const char* text = archive_error_string(handle);

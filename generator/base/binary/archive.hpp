@@ -7,7 +7,7 @@
 // .deb, .rpm, tar and compressed files, through libarchive. Nothing in them is ever run.
 namespace kfeat {
 
-/// Whether the name is that of such a file.
+/// Whether the file is named like a .deb, an .rpm or a tar archive.
 bool is_package(const fs::path& path);
 
 /// Unpacks a package's files below `root`, with their times and without their owners. Throws
@@ -18,8 +18,8 @@ void unpack(const fs::path& package, const fs::path& root, int64_t& budget);
 std::string find_entry(const fs::path& package,
                        const std::function<bool(std::string_view)>& wanted);
 
-/// The content of the first small file whose path ends with `suffix`; in a .deb, of the part that
-/// begins with `part`.
+/// The content of the first small file whose path ends with `suffix`; in a .deb, only the inner
+/// archive whose name begins with `part` is searched.
 std::optional<std::string> peek(const fs::path& package, std::string_view suffix,
                                 std::string_view part = "data.tar");
 

@@ -30,13 +30,13 @@ class DwarfFile {
 std::vector<Dwarf_Die> die_children(Dwarf_Die die);
 /// The named members of a struct or union, with those of its anonymous parts.
 std::vector<Dwarf_Die> die_members(Dwarf_Die type);
-/// Of a function type.
+/// The arity of a function type.
 Arity die_arity(Dwarf_Die function);
 /// A type in C. With `canonical`, typedefs are resolved and parameters
-/// lose their own qualifiers, so that two spellings are equal just when the types are.
+/// lose their own qualifiers, so that two spellings are equal exactly when the types are.
 std::string spell_type(std::optional<Dwarf_Die> type, bool canonical,
                        const std::string& declarator = "");
-/// Empty for an anonymous one.
+/// The entry's name; empty if it is anonymous.
 std::string_view die_name(Dwarf_Die die);
 /// The type that the entry refers to; nothing for void.
 std::optional<Dwarf_Die> die_type(Dwarf_Die die);

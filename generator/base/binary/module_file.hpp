@@ -32,7 +32,7 @@ struct ModuleFile {
   Strings depends;
   Strings imported_namespaces;
   bool is_signed = false;
-  std::map<std::string, bool> imports;  ///< each with whether it is weak
+  std::map<std::string, bool> imports;  ///< Each undefined symbol, and whether it is weak.
   Versions versions;
   std::map<std::string, ModuleExport> exports;
   Strings import_order;  ///< The imports in the order in which the loader resolves them.

@@ -18,7 +18,8 @@ struct Versions {
   std::map<std::string, uint32_t> crcs;
 };
 
-/// Read with libelf, since libkmod 30 knows only the fixed records and misreads the others.
+/// Reads a module's table of CRCs. This uses libelf, since libkmod 30 knows only the fixed records
+/// and misreads the others.
 Versions read_versions(const ElfFile& module);
 
 }  // namespace kfeat

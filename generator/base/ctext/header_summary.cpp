@@ -10,7 +10,8 @@ size_t hash_of(std::string_view name) {
   return std::hash<std::string_view>()(name);
 }
 
-// Most names recur within a few lines, and `recent` spares those the sorting.
+// A cache of the hashes seen last. Most names recur within a few lines, and dropping those early
+// leaves less to sort.
 using RecentNames = std::array<size_t, 4096>;
 
 void add_names(std::string_view text, std::vector<size_t>& hashes, RecentNames& recent) {
@@ -26,7 +27,7 @@ void add_names(std::string_view text, std::vector<size_t>& hashes, RecentNames& 
 
 HeaderSummary::HeaderSummary(std::string_view text, const HeaderSummary* base)
     : base_(base),
-      complete_(base == nullptr || base->complete_),
+      matches_real_compile_(base == nullptr || base->matches_real_compile_),
       macros_(text, base != nullptr ? &base->macros_ : nullptr) {
   using Kind = OutputLine::Kind;
   RecentNames recent{};
@@ -35,7 +36,7 @@ HeaderSummary::HeaderSummary(std::string_view text, const HeaderSummary* base)
     const OutputLine line = read_output_line(raw);
     if (line.kind == Kind::line_marker) continue;
 
-    if (changes_predefined_macros(line)) complete_ = false;
+    if (changes_predefined_macros(line)) matches_real_compile_ = false;
 
     add_names(line.name, names_, recent);
     add_names(line.text, names_, recent);
@@ -51,12 +52,12 @@ bool HeaderSummary::ever_defines(std::string_view name) const {
 }
 
 bool HeaderSummary::mentions(std::string_view name) const {
-  return !complete_ || std::ranges::binary_search(names_, hash_of(name)) ||
+  return !matches_real_compile_ || std::ranges::binary_search(names_, hash_of(name)) ||
          (base_ != nullptr && base_->mentions(name));
 }
 
 bool HeaderSummary::knows_macro(std::string_view name) const {
-  if (final_macros_ || !complete_) return final_macros_.has_value();
+  if (final_macros_ || !matches_real_compile_) return final_macros_.has_value();
   return std::ranges::all_of(macros_.aliases(name),
                              [&](std::string_view alias) { return macros_.changes(alias) <= 1; });
 }

@@ -18,13 +18,14 @@ class HeaderSummary {
   /// False only if no `#define` has this name, whether it was undone later or not.
   bool ever_defines(std::string_view name) const;
 
-  /// False if the headers have `#pragma GCC optimize`, which changes macros in a compile only.
-  bool shows_what_compiles() const { return complete_; }
+  /// False if the headers have `#pragma GCC optimize`. That pragma defines macros in a real compile
+  /// but not under -E, so the preprocessed text may then lack names that the compiler sees.
+  bool matches_real_compile() const { return matches_real_compile_; }
 
   const MacroTable& macros() const { return final_macros_ ? *final_macros_ : macros_; }
   /// Whether `macros` is certain to be right about this name. It is not for a macro that was
   /// undefined or defined again, because `-dD` does not show what `#pragma pop_macro` restores; nor
-  /// for any unless `shows_what_compiles`.
+  /// for any unless `matches_real_compile`.
   bool knows_macro(std::string_view name) const;
   /// Replaces the macros with the final ones, after which `knows_macro` is always true.
   void set_final_macros(MacroTable macros) { final_macros_ = std::move(macros); }
@@ -33,7 +34,7 @@ class HeaderSummary {
   const HeaderSummary* base_;
   std::vector<size_t> names_;  ///< Sorted hashes. A collision only costs a compile.
 
-  bool complete_ = true;  ///< False if a compile may see names that the preprocessor did not.
+  bool matches_real_compile_ = true;
 
   MacroTable macros_;
   std::optional<MacroTable> final_macros_;

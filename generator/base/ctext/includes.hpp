@@ -27,7 +27,7 @@ Strings included_headers(std::string_view text);
 /// lines keep their numbers.
 Strings take_leading_includes(std::string& text);
 /// Removes the `#define NAME value` lines at the top of the text, and returns them. It stops at a
-/// function-like macro, and at any line that could be wrong in itself.
+/// function-like macro, and at any line that might itself cause an error or a warning.
 std::string take_leading_defines(std::string& text);
 /// The names that such lines define.
 Strings defined_names(std::string_view defines);

@@ -22,7 +22,7 @@ class ScopeReader {
       scope_.old_tags.erase("struct " + tag);
       scope_.old_tags.erase("union " + tag);
     }
-    // A function that never gets a body is somebody else's, and the compiler may know its name.
+    // A function without a body is defined elsewhere, perhaps as a builtin, and cannot be renamed.
     if (!std::ranges::includes(with_body_, without_body_) || !read_uses_as_arguments())
       return std::nullopt;
     cut_into_pieces();
@@ -51,7 +51,7 @@ class ScopeReader {
     for (size_t i = 0; i < all.size(); ++i) {
       const std::string_view word = all[i];
       if (word == "#" && i + 2 < all.size() && all[i + 1] == "line" && parse_integer(all[i + 2])) {
-        // The file name goes, since the program's lines must keep their label.
+        // The file name is dropped, because kfeat tells programs apart by the names that it gives.
         i += 2;
         if (i + 1 < all.size() && all[i + 1].starts_with('"') &&
             !contains({all[i].end(), all[i + 1].begin()}, "\n")) {

@@ -7,8 +7,9 @@
 // Tells from its tokens whether a user's program can share a file with others.
 namespace kfeat {
 
-/// What a program leaves behind at file scope. With its names replaced by ones of its own, it
-/// cannot affect the next program, provided that the compiler confirms what the tokens cannot tell.
+/// What a program declares at file scope. Once those names get a unique prefix, the program cannot
+/// affect the next one in the same file. The conditions below need the headers, so the caller must
+/// check them.
 struct FileScope {
   /// The functions and variables that it declares. The headers must know none of these names.
   std::set<std::string> names;
@@ -28,8 +29,9 @@ struct FileScope {
   std::string with_prefix(std::string_view prefix) const { return join(pieces, prefix); }
 };
 
-/// Nothing unless the text is plain declarations and function definitions. A directive other than
-/// `#line`, assembly, or a macro call at file scope could reach further than the tokens show.
+/// Gives nothing unless the text is plain declarations and function definitions. A directive other
+/// than
+/// `#line`, assembly, or a macro call at file scope could have effects that the tokens do not show.
 std::optional<FileScope> file_scope_of(std::string_view text);
 
 }  // namespace kfeat

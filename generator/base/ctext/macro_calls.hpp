@@ -14,8 +14,8 @@ struct Call {
   bool has_gap = false;  ///< Whether an argument is empty, as in `f(a, )`.
 };
 
-/// The calls by name in an expansion made with placeholder arguments. If the macro was given no
-/// arguments, all of them.
+/// The calls in a macro's expansion that are passed a placeholder. If the macro was expanded
+/// `without_arguments`, every call counts.
 std::vector<Call> calls_in(std::string_view expansion, bool without_arguments);
 
 }  // namespace kfeat

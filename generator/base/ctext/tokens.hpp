@@ -42,7 +42,7 @@ size_t closing_bracket(const Tokens& tokens, size_t open);
 bool is_balanced(const Tokens& tokens);
 /// The arguments of the call whose bracket is at `open`, each as its tokens.
 std::vector<Tokens> call_arguments(const Tokens& tokens, size_t open);
-/// Of a function-like macro, from what follows its name: `(a, b, ...) body`.
+/// The arity of a function-like macro, read from what follows its name: `(a, b, ...) body`.
 Arity macro_arity(std::string_view definition);
 /// `struct`, `union` or `enum`.
 bool is_tag_keyword(std::string_view token);

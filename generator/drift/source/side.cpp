@@ -156,7 +156,8 @@ void Side::read_unit(Unit& unit, Check check) {
   UnitReader reader(unit, uses_, *this);
   if (check == Check::quick && !unit.suspect) {
     // Without their bodies, the kernel's inline functions draw warnings that no build would see.
-    CompileJob job{reader.slim(true), Stage::check, {"-Wno-error", "-Wno-unused-function"}};
+    CompileJob job{
+        reader.without_inline_bodies(true), Stage::check, {"-Wno-error", "-Wno-unused-function"}};
     job.preprocessed = true;
     unit.compiler.submit(job, [&unit](const Compiled& done) { unit.suspect = !done.succeeded; });
   }
@@ -185,7 +186,7 @@ void Side::read_unit(Unit& unit, Check check) {
     type_homes.emplace(name, std::pair(&unit, reader.headers_to(entry.position)));
     want(name);
   }
-  if (!wanted.empty()) submit_types(unit, reader.slim(false), std::move(wanted));
+  if (!wanted.empty()) submit_types(unit, reader.without_inline_bodies(false), std::move(wanted));
 }
 
 void Side::submit_types(Unit& unit, std::string declarations, Strings names) {
@@ -232,7 +233,7 @@ void Side::find_member_uses(
     if (walk.missing.empty()) renamed.insert(walk.reached.name_token);
   }
   if (renamed.empty()) return;
-  CompileJob job{reader.slim(true, renamed), Stage::check, {"-w"}};
+  CompileJob job{reader.without_inline_bodies(true, renamed), Stage::check, {"-w"}};
   job.preprocessed = true;
   const auto read_errors = [this, &unit, members, found](const Compiled& compiled) {
     for (const auto& error : compiled.diagnostics.errors) {

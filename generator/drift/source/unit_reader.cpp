@@ -115,7 +115,8 @@ std::optional<Meaning> UnitReader::meaning_of(const std::string& name) {
   return meaning;
 }
 
-std::string UnitReader::slim(bool with_own, const std::set<size_t>& renamed) const {
+std::string UnitReader::without_inline_bodies(bool with_own,
+                                              const std::set<size_t>& renamed) const {
   std::string out;
   Position at;
   for (const auto& [span, body] : text_.items) {

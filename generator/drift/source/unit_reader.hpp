@@ -21,7 +21,7 @@ class UnitReader {
   std::vector<Declaration> look_up(const std::string& name, const std::string& member);
   /// The target's declarations without the bodies of its inline functions, which parse in a
   /// fraction of the time. With `with_own`, the module's code too. `renamed` tokens get a suffix.
-  std::string slim(bool with_own, const std::set<size_t>& renamed = {}) const;
+  std::string without_inline_bodies(bool with_own, const std::set<size_t>& renamed = {}) const;
 
  private:
   std::string forwards_to(const std::string& name) const;

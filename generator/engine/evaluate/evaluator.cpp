@@ -5,6 +5,7 @@
 #include "engine/evaluate/snippets.hpp"
 #include "engine/query/source.hpp"
 #include "target/toolchain/warnings.hpp"
+#include "target/trees/import_rules.hpp"
 
 namespace kfeat {
 namespace {
@@ -12,12 +13,6 @@ namespace {
 std::string takes(const std::string& name, const Arity& callee) {
   return fmt::format("{}() takes {}{}", name, callee.variadic ? "at least " : "",
                      count_of(static_cast<size_t>(callee.parameters), "argument"));
-}
-
-bool needs_no_export(std::string_view symbol) {
-  static const Strings kPrefixes = words(kSuppliedSymbols);
-  return std::ranges::any_of(kPrefixes,
-                             [&](const std::string& prefix) { return symbol.starts_with(prefix); });
 }
 
 }  // namespace

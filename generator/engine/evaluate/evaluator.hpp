@@ -6,10 +6,6 @@
 
 namespace kfeat {
 
-/// How the symbols begin that the linker, or a module's own .mod.c, supplies.
-constexpr const char* kSuppliedSymbols =
-    "__this_module _GLOBAL_OFFSET_TABLE_ .TOC. _savegpr _restgpr _savevr_ _restvr_ __crc_";
-
 /// A probe cannot be asked because of its own includes, although the toolchain may be sound.
 struct BrokenProbe : Error {
   BrokenProbe(const Error& error, std::string its_cause, Strings its_includes, bool header_error)

@@ -44,7 +44,7 @@ void HeaderStore::preprocess(const Strings& includes, const Precompiled* base, b
 }
 
 void HeaderStore::settle_macros(const Strings& includes) {
-  const bool by_compiling = !headers_.at(includes).summary->shows_what_compiles();
+  const bool by_compiling = !headers_.at(includes).summary->matches_real_compile();
   list_final_macros(includes, by_compiling, compiler_,
                     [=, this](const Compiled& compiled, MacroTable macros) {
                       ++runs_finished_;

@@ -39,7 +39,7 @@ std::optional<CompileJob> job_on_preprocessed(const std::vector<CheckQuery>& che
            (check.expected.role == ExpectedDeclaration::Role::function && check.condition.empty());
   };
   // Some warnings are not given in preprocessed text.
-  if (toolchain.werror || !headers.summary || !headers.summary->shows_what_compiles() ||
+  if (toolchain.werror || !headers.summary || !headers.summary->matches_real_compile() ||
       !std::ranges::all_of(checks, asks_for_function))
     return std::nullopt;
   CompileJob job = job_for(checks, toolchain, {.precompiled = checks[0].includes.size()});

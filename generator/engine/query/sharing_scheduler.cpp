@@ -77,7 +77,7 @@ const QueryResult* SharingScheduler::answer_without_compiling(const Query& query
     if (error) return known(MacroQuery::Result{error});
     if (summary->knows_macro(macro->name))
       return known(MacroQuery::Result{.arity = summary->macros().arity(macro->name),
-                                      .needs_compile = !summary->shows_what_compiles()});
+                                      .needs_compile = !summary->matches_real_compile()});
   } else if (std::holds_alternative<RdmaFilesQuery>(query)) {
     return known(RdmaFilesQuery::Result{error, rdma_files});
   } else if (std::holds_alternative<DeclarationQuery>(query) && error) {

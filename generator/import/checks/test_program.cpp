@@ -1,45 +1,47 @@
 #include "import/checks/test_program.hpp"
 
 #include "base/binary/module_file.hpp"
+#include "base/ctext/directives.hpp"
 #include "base/ctext/includes.hpp"
-#include "base/ctext/tokens.hpp"
 
 namespace kfeat {
 namespace {
 
-// Whether the line opens a block that is surely not compiled.
-bool needs_undefined(Tokens line, const Strings& undefined) {
-  if (line.size() == 3 && line[1] == "ifdef") return has(undefined, line[2]);
-  std::erase_if(line, [](auto token) { return token == "(" || token == ")"; });
-  return line.size() >= 4 && line[1] == "if" && line[2] == "defined" && has(undefined, line[3]) &&
-         (line.size() == 4 || line[4] == "&") && !has(line, "|") && !has(line, "?");
+// Whether the condition is surely false, because it needs one of the `undefined` macros.
+bool needs_undefined(const Directive& directive, const Strings& undefined) {
+  Tokens condition = directive.arguments;
+  if (directive.keyword == "ifdef") return condition.size() == 1 && has(undefined, condition[0]);
+  std::erase_if(condition, [](auto token) { return token == "(" || token == ")"; });
+  return directive.keyword == "if" && condition.size() >= 2 && condition[0] == "defined" &&
+         has(undefined, condition[1]) && (condition.size() == 2 || condition[2] == "&") &&
+         !has(condition, "|") && !has(condition, "?");
 }
 
-// The line with the #endif of the block that opens at `first`; nothing if the block has an #else.
-std::optional<size_t> end_of_block(const std::vector<std::string_view>& all, size_t first) {
-  int depth = 0;
-  for (size_t at = first; at < all.size(); ++at) {
-    const Tokens line = c_tokens(all[at]);
-    if (line.size() < 2 || line[0] != "#") continue;
-    if (line[1].starts_with("if")) ++depth;
-    if (line[1].starts_with("el") && depth == 1) break;
-    if (line[1] == "endif" && --depth == 0) return at;
-  }
-  return std::nullopt;
-}
-
-// The program without dead blocks and the lines that only describe the module. Sets `gpl`.
-std::string without_frame(std::string_view program, const Strings& undefined, bool& gpl) {
+// The program's lines, without the `#if` groups that have one branch and are surely not compiled.
+std::vector<std::string_view> live_lines(std::string_view program, const Strings& undefined) {
   const auto all = lines(program);
+  const auto directives = read_directives(program);
+  std::vector<std::string_view> live;
+  size_t next = 0;  // The first line that is neither kept nor dropped yet.
+  for (const auto& directive : directives) {
+    const size_t first = directive.line - 1;
+    if (first < next || !directive.branch_end || !needs_undefined(directive, undefined)) continue;
+    const Directive& end = directives[*directive.branch_end];
+    // The line must stay if a comment ends on it.
+    if (end.keyword != "endif" || CLexer(all[first]).next() != "#") continue;
+    while (next < first) live.push_back(all[next++]);
+    next = end.last_line;
+  }
+  while (next < all.size()) live.push_back(all[next++]);
+  return live;
+}
+
+// The program without dead `#if` groups, and without lines such as MODULE_AUTHOR that only describe
+// the module. Sets `gpl` from its MODULE_LICENSE.
+std::string without_boilerplate(std::string_view program, const Strings& undefined, bool& gpl) {
   std::string kept;
-  for (size_t at = 0; at < all.size(); ++at) {
-    const Tokens line = c_tokens(all[at]);
-    if (!line.empty() && line[0] == "#" && needs_undefined(line, undefined)) {
-      if (const auto end = end_of_block(all, at)) {
-        at = *end;
-        continue;
-      }
-    }
+  for (const auto text : live_lines(program, undefined)) {
+    const Tokens line = c_tokens(text);
     // Which licence a macro stands for cannot be told here, so such a line stays.
     const bool describes =
         line.size() > 4 && closing_bracket(line, 1) == line.size() - 2 && line.back() == ";" &&
@@ -48,12 +50,12 @@ std::string without_frame(std::string_view program, const Strings& undefined, bo
         (line[0] != "MODULE_LICENSE" || line[2].starts_with('"'));
     if (describes && line[0] == "MODULE_LICENSE")
       gpl = is_gpl_compatible(replace_all(line[2], "\"", ""));
-    if (!describes) kept.append(all[at]).append("\n");
+    if (!describes) kept.append(text).append("\n");
   }
   return kept;
 }
 
-// Without the margin that all lines have, and without runs of empty lines.
+// The text without the indentation that all its lines share, and without runs of empty lines.
 std::string dedent(std::string_view text) {
   const auto all = lines(text);
   std::optional<std::string_view> margin;
@@ -74,8 +76,9 @@ std::string dedent(std::string_view text) {
 }
 
 bool is_in_directive(std::string_view text, std::string_view token) {
-  const std::string_view before = text.substr(0, static_cast<size_t>(token.end() - text.begin()));
-  return trim(before.substr(before.rfind('\n') + 1)).starts_with('#');
+  return std::ranges::any_of(read_directives(text), [&](const Directive& directive) {
+    return directive.text.begin() <= token.begin() && token.begin() < directive.text.end();
+  });
 }
 
 // Moves the body of a last function `int NAME(void)` from the prelude into the code.
@@ -120,8 +123,8 @@ void take_last_function(Question& question) {
 
 Question question_of_program(std::string_view program, const Strings& undefined) {
   Question question{.kind = Kind::code, .header_errors_are_no = true};
-  // A comment at the very top is the frame's, and the same in every check.
-  question.prelude = without_frame(CLexer(program).rest(), undefined, question.gpl);
+  // A comment at the very top comes from the project's wrapper, and is the same in every check.
+  question.prelude = without_boilerplate(CLexer(program).rest(), undefined, question.gpl);
   take_last_function(question);
   for (const auto& name : take_leading_includes(question.prelude))
     append_new(question.own_includes, name);

@@ -9,10 +9,11 @@ namespace kfeat {
 /// macros are left out.
 Question question_of_program(std::string_view program, const Strings& undefined = {});
 
-/// Makes the probe be decided as Kbuild decides with these flags after the kernel's.
+/// Makes the probe fail on the same warnings as a Kbuild run that adds these flags to the kernel's.
 void decide_with_flags(Question& question, const Strings& flags);
 
-/// The file that a wrapper is taken to compile, if its own cannot be seen.
+/// The C file that a project's check macro is assumed to build from a prelude and some code, for
+/// when the real file cannot be seen.
 std::string usual_program(std::string_view prelude, std::string_view code);
 
 }  // namespace kfeat

@@ -3,6 +3,7 @@
 #include "base/binary/module_file.hpp"
 #include "target/packages/packages.hpp"
 #include "target/toolchain/kbuild_query.hpp"
+#include "target/trees/import_rules.hpp"
 
 namespace kfeat {
 namespace {
@@ -163,7 +164,7 @@ const Export* Target::find_extra_export(std::string_view symbol) {
 }
 
 void Target::require_whole_symvers(std::string_view symbol) {
-  const std::string gap = gap_in(kernel_symvers(), kernel_);
+  const std::string gap = why_incomplete(kernel_symvers(), kernel_);
   if (gap.empty()) return;
   throw broken(
       "{} {}, so whether {} is exported cannot be known\nfix: {}, or pass --no-symvers to skip the "
@@ -184,8 +185,7 @@ std::string Target::unusable_tool() {
       const bool used = kernel_.enabled("CONFIG_OBJTOOL") ||
                         (kernel_.enabled("CONFIG_STACK_VALIDATION") && path_exists(tool));
       if (name.starts_with("tools") && !used) continue;
-      const Finished run =
-          context_.runner.run({{tool}, context_.scratch().path(), environment});
+      const Finished run = context_.runner.run({{tool}, context_.scratch().path(), environment});
       if (run.exited() && (run.ok() || run.code > 127)) continue;
       inputs.complete = false;
       return {fmt::format("{} cannot run on this machine: {}", tool.string(),
@@ -218,11 +218,8 @@ ExportLookup Target::find_export(std::string_view symbol, bool gpl) {
   } else if (replaced) {
     found.obstacle = fmt::format("only the kernel's {} exports {}; the OFED in use does not",
                                  found.entry->module, symbol);
-  } else if (found.entry->reserved()) {
-    found.obstacle =
-        fmt::format("{} is reserved for the modules {}", symbol, found.entry->name_space.substr(7));
-  } else if (found.entry->gpl_only && !gpl) {
-    found.obstacle = fmt::format("{} is exported to GPL modules only", symbol);
+  } else {
+    found.obstacle = import_obstacle(symbol, *found.entry, gpl);
   }
   return found;
 }

@@ -17,8 +17,8 @@ std::optional<Export> parse_line(std::string_view line, std::string_view& symbol
     if (at > start) fields[count++] = line.substr(start, at - start);
   }
   if (count < 4 || count > 5 || !fields[0].starts_with("0x")) return std::nullopt;
-  // CRC SYMBOL [NAMESPACE] MODULE EXPORT_* in early 5.4; CRC SYMBOL MODULE EXPORT_* [NAMESPACE]
-  // else.
+  // The columns are CRC SYMBOL MODULE EXPORT_* [NAMESPACE]. Early releases of Linux 5.4 put the
+  // namespace before the module.
   const size_t kind = fields[3].starts_with("EXPORT_") ? 3 : count - 1;
   if (!fields[kind].starts_with("EXPORT_") && fields[kind] != "(unknown)") return std::nullopt;
   Export entry;
@@ -39,7 +39,7 @@ Symvers::Symvers(std::string text, const std::string& file)
     : lines_(std::move(text), [&](std::string_view line, size_t number) {
         std::string_view symbol;
         const auto entry = parse_line(line, symbol);
-        if (entry) lists_[entry->module == "vmlinux" ? 0 : 1] = true;
+        if (entry) (entry->module == "vmlinux" ? lists_vmlinux_ : lists_modules_) = true;
         if (entry || trim(line).empty()) return symbol;
         throw broken(
             "{}:{}: this is no line of a Module.symvers: {}\nfix: reinstall or rebuild the tree",
@@ -58,7 +58,7 @@ const Export* Symvers::find(std::string_view symbol) const {
   return entry ? &found_.emplace(name, *entry).first->second : nullptr;
 }
 
-std::string gap_in(const Symvers& symvers, const Kernel& kernel) {
+std::string why_incomplete(const Symvers& symvers, const Kernel& kernel) {
   const auto is_module = [&](const std::string& option) {
     return kernel.config.value(option) == "m";
   };

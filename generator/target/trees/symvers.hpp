@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <map>
 #include <set>
@@ -11,14 +10,12 @@
 
 namespace kfeat {
 
+/// One line of a Module.symvers.
 struct Export {
   std::string_view module;  ///< "vmlinux", or a module's path without .ko
   std::string_view name_space;
   uint32_t crc = 0;  ///< 0 is unknown: the kernel has no MODVERSIONS
   bool gpl_only = false;
-
-  /// Whether only the modules that the namespace lists may use it.
-  bool reserved() const { return name_space.starts_with("module:"); }
 };
 
 /// A Module.symvers, in any of its column orders.
@@ -29,17 +26,18 @@ class Symvers {
   Symvers(const Symvers&) = delete;
   Symvers& operator=(const Symvers&) = delete;
 
-  /// Of two lines for one symbol, the later counts.
+  /// Null if the symbol is not listed. If it is listed twice, the later line counts.
   const Export* find(std::string_view symbol) const;
   /// Whether it lists a symbol of the kernel image, and whether it lists one of a module.
-  bool lists_vmlinux() const { return lists_[0]; }
-  bool lists_modules() const { return lists_[1]; }
+  bool lists_vmlinux() const { return lists_vmlinux_; }
+  bool lists_modules() const { return lists_modules_; }
   /// The names by which the kernel knows the modules that export these symbols.
   std::set<std::string> module_names() const;
   Strings symbols() const { return lines_.keys(); }
 
  private:
-  std::array<bool, 2> lists_{};
+  bool lists_vmlinux_ = false;
+  bool lists_modules_ = false;
   LineIndex lines_;
   mutable std::map<std::string_view, Export> found_;
 };
@@ -54,6 +52,6 @@ constexpr const char* kLandmarkExports =
 
 /// What shows that a kernel's Module.symvers is not whole, as in "lists no symbol of vmlinux";
 /// empty if nothing does.
-std::string gap_in(const Symvers& symvers, const Kernel& kernel);
+std::string why_incomplete(const Symvers& symvers, const Kernel& kernel);
 
 }  // namespace kfeat
