@@ -44,8 +44,8 @@ void add_export(Explanation& found, const std::string& symbol, bool gpl, Target&
   found.exported = target.find_export(symbol, gpl);
 }
 
-void add_evidence(Explanation& found, const Probe& probe, Inspector& inspector) {
-  Target& target = inspector.target();
+void add_evidence(Explanation& found, const Probe& probe, Engine& engine) {
+  Target& target = engine.target();
   if (probe.method() == Method::combination || probe.kind == Kind::modalias) return;
   if (probe.kind == Kind::kconfig) {
     found.compile.command = shell_join(
@@ -61,19 +61,18 @@ void add_evidence(Explanation& found, const Probe& probe, Inspector& inspector) 
                     in_ofed ? ofed->symvers() : target.kernel().objects / "Module.symvers"});
     return;
   }
-  found.compile = inspector.reproduce(probe, *found.result);
+  found.compile = engine.reproduce(probe, *found.result);
   if (probe.kind != Kind::header || found.result->answer == Answer::skipped) return;
-  const Toolchain& toolchain = inspector.toolchain_for(probe);
+  const Toolchain& toolchain = engine.compiler_for(probe).toolchain();
   found.header = toolchain.find_header(probe.subject).value_or("");
   add_shadows(found, found.header, toolchain);
 }
 
-void explain_probe(Explanation& found, const Probe& probe, const Probes& probes,
-                   Inspector& inspector) {
+void explain_probe(Explanation& found, const Probe& probe, const Probes& probes, Engine& engine) {
   Probes needed;
   walk(probe, probes, 0, found.chain, needed);
 
-  const Report report = inspector.run(order_probes(needed));
+  const Report report = engine.run(order_probes(needed));
   for (auto& link : found.chain) {
     const Result& other = *report.find(link.condition.name);
     link.answer = other.shown();
@@ -85,12 +84,12 @@ void explain_probe(Explanation& found, const Probe& probe, const Probes& probes,
   found.defined = probe.place;
   found.keys = describe_keys(probe);
   found.declarations = found.result->declarations;
-  add_evidence(found, probe, inspector);
+  add_evidence(found, probe, engine);
 }
 
 [[noreturn]] void refuse_name(const std::string& name, const Strings& includes,
-                              const Probes& probes, Inspector& inspector, Runner& runner) {
-  Target& target = inspector.target();
+                              const Probes& probes, Engine& engine, Runner& runner) {
+  Target& target = engine.target();
   Strings known;
   for (const Probes* list : {&probes, &builtin_probes()}) {
     for (const auto& probe : *list) known.push_back(probe.name);
@@ -98,12 +97,14 @@ void explain_probe(Explanation& found, const Probe& probe, const Probes& probes,
   if (target.uses_symvers() && is_file(target.kernel().objects / "Module.symvers")) {
     append(known, target.kernel_symvers().symbols());
   }
-  inspector.submit({include_lines(includes), Stage::preprocess, {"-dD"}},
-                   [&](const Compiled& compiled) {
-                     const HeaderIndex unit(try_read(compiled.output).value_or(""));
-                     for (const auto& entry : unit.declared) known.push_back(entry.first);
-                     for (const auto& entry : unit.macros) known.emplace_back(entry.first);
-                   });
+  engine.compiler_for().submit({include_lines(includes), Stage::preprocess, {"-dD"}},
+                               [&](const Compiled& compiled) {
+                                 const HeaderIndex unit(try_read(compiled.output).value_or(""));
+                                 for (const auto& entry : unit.declared)
+                                   known.push_back(entry.first);
+                                 for (const auto& entry : unit.macros)
+                                   known.emplace_back(entry.first);
+                               });
   runner.wait();
   const Strings close = nearest(name, known, 5);
   throw bad_input("{} is no probe, and {} neither declares nor exports it{}{}", name,
@@ -111,13 +112,13 @@ void explain_probe(Explanation& found, const Probe& probe, const Probes& probes,
                   close.empty() ? "" : "\nthe nearest names: ", join(close, ", "));
 }
 
-void explain_name(Explanation& found, const Probes& probes, Inspector& inspector, Runner& runner) {
-  Target& target = inspector.target();
-  found.declarations = look_up_names({found.name}, inspector).at(found.name).declarations;
+void explain_name(Explanation& found, const Probes& probes, Engine& engine, Runner& runner) {
+  Target& target = engine.target();
+  found.declarations = look_up_names({found.name}, engine).at(found.name).declarations;
   add_export(found, found.name, true, target);
   if (found.declarations.empty()) {
     if (found.exported.entry == nullptr)
-      refuse_name(found.name, usual_includes(target), probes, inspector, runner);
+      refuse_name(found.name, usual_includes(target), probes, engine, runner);
     return;
   }
   found.header = target.toolchain().header_name(found.declarations[0].file);
@@ -128,21 +129,20 @@ void explain_name(Explanation& found, const Probes& probes, Inspector& inspector
 
 }  // namespace
 
-Explanation explain(const std::string& name, const Probes& probes, Inspector& inspector,
-                    Runner& runner) {
+Explanation explain(const std::string& name, const Probes& probes, Engine& engine, Runner& runner) {
   Explanation found{.name = plain_name(name)};
   if (found.name.empty()) throw bad_input("the name to explain is empty");
   if (const Probe* probe = probe_named(found.name, probes)) {
-    explain_probe(found, *probe, probes, inspector);
+    explain_probe(found, *probe, probes, engine);
   } else {
-    explain_name(found, probes, inspector, runner);
+    explain_name(found, probes, engine, runner);
   }
   for (const auto& declaration : found.declarations) {
     if (declaration.origin != Origin::system)
-      add_shadows(found, declaration.file, inspector.target().toolchain());
+      add_shadows(found, declaration.file, engine.target().toolchain());
   }
 
-  found.target = inspector.describe_target();
+  found.target = engine.describe_target();
   return found;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/evaluate/inspector.hpp"
+#include "engine/evaluate/engine.hpp"
 
 namespace kfeat {
 
@@ -32,7 +32,6 @@ struct Explanation {
 
 /// `name` is one of `probes` or of the built-in packs, or else a C name. Throws `bad_input`, with
 /// the nearest names, if it is neither.
-Explanation explain(const std::string& name, const Probes& probes, Inspector& inspector,
-                    Runner& runner);
+Explanation explain(const std::string& name, const Probes& probes, Engine& engine, Runner& runner);
 
 }  // namespace kfeat

@@ -60,9 +60,9 @@ void for_each_header(const std::vector<fs::path>& folders,
 }
 
 std::map<std::string, DeclaringHeader> find_declaring_headers(
-    const Strings& names, Inspector& inspector, std::vector<DeclarationQuery>* refuted) {
+    const Strings& names, Engine& engine, std::vector<DeclarationQuery>* refuted) {
   if (names.empty()) return {};
-  Target& target = inspector.target();
+  Target& target = engine.target();
   const Toolchain& toolchain = target.toolchain();
   std::map<std::string, std::set<std::tuple<int, size_t, std::string>>> candidates;
   for_each_header(toolchain.include_dirs, [&](const fs::path& path, std::string_view text) {
@@ -83,7 +83,7 @@ std::map<std::string, DeclaringHeader> find_declaring_headers(
     }
   }
   std::map<std::string, DeclaringHeader> homes;
-  const auto found = inspector.declarations(queries);
+  const auto found = engine.declarations(queries);
   for (size_t i = 0; i < queries.size(); ++i) {
     if (found[i].empty() && refuted != nullptr) refuted->push_back(queries[i]);
     if (!found[i].empty())

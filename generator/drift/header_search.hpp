@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "engine/evaluate/inspector.hpp"
+#include "engine/evaluate/engine.hpp"
 
 namespace kfeat {
 
@@ -20,6 +20,6 @@ void for_each_header(const std::vector<fs::path>& folders,
 /// search proposes headers, and the preprocessor confirms them. `refuted`, if given, gets the
 /// proposals that it did not confirm.
 std::map<std::string, DeclaringHeader> find_declaring_headers(
-    const Strings& names, Inspector& inspector, std::vector<DeclarationQuery>* refuted = nullptr);
+    const Strings& names, Engine& engine, std::vector<DeclarationQuery>* refuted = nullptr);
 
 }  // namespace kfeat

@@ -33,8 +33,8 @@ Strings usual_includes(Target& target) {
   return includes;
 }
 
-std::map<std::string, NameLookup> look_up_names(const Strings& names, Inspector& inspector) {
-  const Strings includes = usual_includes(inspector.target());
+std::map<std::string, NameLookup> look_up_names(const Strings& names, Engine& engine) {
+  const Strings includes = usual_includes(engine.target());
   std::vector<DeclarationQuery> queries;
   Strings asked_for;
   for (const auto& name : names) {
@@ -44,14 +44,14 @@ std::map<std::string, NameLookup> look_up_names(const Strings& names, Inspector&
     }
   }
   std::map<std::string, NameLookup> found;
-  const auto nearby = inspector.declarations(queries);
+  const auto nearby = engine.declarations(queries);
   for (size_t i = 0; i < queries.size(); ++i) append(found[asked_for[i]].declarations, nearby[i]);
 
   Strings missing;
   for (size_t i = 0; i < queries.size(); ++i) {
     if (found[asked_for[i]].declarations.empty()) append_new(missing, queries[i].name);
   }
-  const auto homes = find_declaring_headers(missing, inspector, &queries);
+  const auto homes = find_declaring_headers(missing, engine, &queries);
   for (auto& [name, lookup] : found) {
     if (!lookup.declarations.empty()) continue;
     const Strings spellings = spellings_of(name);
@@ -60,7 +60,7 @@ std::map<std::string, NameLookup> look_up_names(const Strings& names, Inspector&
     }
     for (const auto& query : queries) {
       if (lookup.declarations.empty() && lookup.doubt.empty() && has(spellings, query.name))
-        lookup.doubt = inspector.declaration_error(query);
+        lookup.doubt = engine.declaration_error(query);
     }
   }
   return found;

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "engine/evaluate/inspector.hpp"
+#include "engine/evaluate/engine.hpp"
 
 // What a name that a user typed stands for, as `explain` and `history` take it: a probe or a C
 // name.
@@ -25,6 +25,6 @@ struct NameLookup {
 
 /// Looks each C name up in the usual includes, and then in all other headers. A bare name is also
 /// tried as the tag of a struct, a union and an enum.
-std::map<std::string, NameLookup> look_up_names(const Strings& names, Inspector& inspector);
+std::map<std::string, NameLookup> look_up_names(const Strings& names, Engine& engine);
 
 }  // namespace kfeat

@@ -64,8 +64,8 @@ std::string export_result_name(const std::string& name) {
   return "the export of " + name;
 }
 
-Report answer_names(const Strings& names, const Probes& probes, Inspector& inspector) {
-  if (names.empty()) return inspector.run(probes);
+Report answer_names(const Strings& names, const Probes& probes, Engine& engine) {
+  if (names.empty()) return engine.run(probes);
   Probes needed;
   Strings c_names;
   for (const auto& name : names) {
@@ -73,10 +73,10 @@ Report answer_names(const Strings& names, const Probes& probes, Inspector& inspe
     probe != nullptr ? add_with_requirements(*probe, probes, needed) : c_names.push_back(name);
   }
   // Even with no probe, this proves that the tree and the compiler work.
-  Report report = inspector.run(order_probes(needed));
+  Report report = engine.run(order_probes(needed));
   if (c_names.empty()) return report;
-  for (auto& [name, found] : look_up_names(c_names, inspector))
-    add_c_name(report, name, std::move(found), inspector.target());
+  for (auto& [name, found] : look_up_names(c_names, engine))
+    add_c_name(report, name, std::move(found), engine.target());
   return report;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/evaluate/inspector.hpp"
+#include "engine/evaluate/engine.hpp"
 
 // What a cell answers for `kfeat history`: some probes, and whether the target has some C names.
 namespace kfeat {
@@ -12,6 +12,6 @@ std::string export_result_name(const std::string& name);
 /// which is yes if the target declares or exports it. Where Module.symvers can tell, a name that
 /// is there also gets a result for its export. Throws `broken` if a damaged header may be all
 /// that hides a name.
-Report answer_names(const Strings& names, const Probes& probes, Inspector& inspector);
+Report answer_names(const Strings& names, const Probes& probes, Engine& engine);
 
 }  // namespace kfeat

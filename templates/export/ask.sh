@@ -291,7 +291,7 @@ are_exported() {
   run_awk exports "symbols=$1" "not_gpl=$not_gpl" "many_modules=$many_modules" "order=$order" \
     "kernel=$kernel_objects/Module.symvers" "kernel_state=$file_state" \
     "ofed=${ofed:+$ofed/Module.symvers}" "ofed_state=$ofed_state" "landmarks=$landmarks" "extra=$extra" \
-    "unusable_extra=$unusable_extra"
+    "unusable_extra=$unusable_extra" "has_zlib=$(enabled CONFIG_ZLIB_INFLATE && ! enabled CONFIG_TRIM_UNUSED_KSYMS && echo y)"
   [ -z "$obstacle" ]
 }
 

@@ -44,7 +44,9 @@ function gap(    landmark, count, i, missing, first, lacks) {
   count = split(arg["landmarks"], landmark)
   for (i = 1; i <= count; i++)
     if ((lacks = !(("kernel", after(landmark[i], ":")) in export_module)) && !missing++) first = landmark[i]
-  return lacks || missing > 1 ? "is cut short: it lacks " after(first, ":") " of CONFIG_" before(first, ":") "=m" : ""
+  if (lacks || missing > 1) return "is cut short: it lacks " after(first, ":") " of CONFIG_" before(first, ":") "=m"
+  # A file that is sorted by name ends soon after this symbol.
+  return arg["has_zlib"] != "" && !(("kernel", "zlib_inflate") in export_module) ? "is cut short: it lacks zlib_inflate" : ""
 }
 
 function obstacle_to(symbol,    owner, key, extra) {

@@ -181,6 +181,8 @@ open_kernel() {
         'fix: move the tree'
   done
   notice_other_release
+  [ -z "${KBUILD_OUTPUT-}" ] || [ -n "$inside_kbuild" ] || same_file "$KBUILD_OUTPUT" "$kernel_objects" ||
+    notice "KBUILD_OUTPUT in the environment names another tree than $kernel_objects; unset it for the build, or build with 'make -f kfeat.mk'"
   read_kconfig
   enabled CONFIG_MODULES || notice "$kernel_release has CONFIG_MODULES=n, so no module can be built for it"
 }

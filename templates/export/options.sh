@@ -65,7 +65,7 @@ take_variable() {
 read_make_words() {
   make_variables='' unrecorded_variables='' objects_word='' make_folder='' extra_symvers='' user_flags=''
   eval "set -- \"\$@\" $given_words"
-  run_awk words "$@" "toolchain=$toolchain_variables" "steering=$dropped_variables" "kbuild=$kbuild_variables" \
+  run_awk words "$@" "toolchain=$toolchain_variables" "steering=$dropped_variables" "module_folder=$started_in" \
     "inside_kbuild=$inside_kbuild"
 }
 

@@ -11,14 +11,16 @@ function read_makeflags(text,    i, c, current) {
   }
 }
 
-function take_outer(word,    name, is_tool, names_objects) {
+function take_outer(word,    name, is_tool, names_objects, folder, i) {
   if (word !~ /^[A-Za-z_][-A-Za-z0-9_]*:*=/ || word ~ /^obj-/) return
   name = before(before(word, "="), ":")
   is_tool = has(arg["toolchain"], name)
   names_objects = name == "O" || name == "KBUILD_OUTPUT"
   if (name in value || (has(arg["steering"], name) && !is_tool)) return
-  # Kbuild gives its own sub-makes words such as need-builtin=1, which describe that build alone.
-  if (arg["inside_kbuild"] != "" && (names_objects || name ~ /-/ || has(arg["kbuild"], name))) return
+  # Kbuild gives its own sub-makes words such as need-builtin=1, and kfeat.mk an OFED's flags.
+  if (arg["inside_kbuild"] != "" && (names_objects || name ~ /-|^(NOSTDINC_FLAGS|KBUILD_CFLAGS)$/)) return
+  # These mean the module's folder, and would mean a probe's.
+  for (i = split("M src obj PWD", folder); i > 0; i--) word = replace(word, "$(" folder[i] ")", arg["module_folder"])
   if (is_tool) value[name] = names_objects && name in ENVIRON ? ENVIRON[name] : after(word, "=")
   else unrecorded = unrecorded " " quote(name "=" after(word, "="))
 }

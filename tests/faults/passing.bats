@@ -20,7 +20,7 @@ load ../cli/lib/packs
   assert_same_outputs --with-linux "$K61" CC="$PWD/cc"
 }
 
-@test "a Module.symvers that is cut at a line gives no no, in the order of the link or of a hash table" {
+@test "a Module.symvers that is cut at a line gives no no, in whichever order it lists the symbols" {
   mkdir tree
   ln -s "$K61"/{.config,.kernelvariables,Makefile,arch,include,scripts,tools} tree/
   echo 'GONE.exported = "no_such_symbol"' >pack.toml
@@ -31,6 +31,9 @@ load ../cli/lib/packs
   sort "$K61/Module.symvers" | sed 12000q >tree/Module.symvers
   assert_same_failure 3 --with-linux ./tree
   assert_has "$stderr" 'is cut short'
+  LC_ALL=C sort -k2 "$K61/Module.symvers" | head -n -100 >tree/Module.symvers
+  assert_same_failure 3 --with-linux ./tree
+  assert_has "$stderr" 'it lacks zlib_inflate'
 }
 
 # header_fails_for COUNT: ./cc finds an #error in demo.h, the first so many times that it compiles the probe.

@@ -43,7 +43,7 @@ class Evaluating : public WithFakeCompiler {
 
 TEST_F(Evaluating, AFailedCheckIsANoWithTheCompilersWords) {
   given.give(check_query(probe("type = 'struct s'")), {error});
-  const Result result = evaluator.check(probe("type = 'struct s'"));
+  const Result result = evaluator.answer(probe("type = 'struct s'"));
   EXPECT_EQ(result.answer, Answer::no);
   EXPECT_EQ(result.reason, "struct s is not a complete type");
   EXPECT_EQ(result.diagnostic, error.message);
@@ -54,9 +54,9 @@ TEST_F(Evaluating, NoNoIsBelievedIfTheIncludesAloneFail) {
   given.give(check_query(probe("type = 'struct s'")), {error});
   given.give(program_query(probe("code = 'f();'")), {error});
   for (const std::string& message :
-       {error_of(Exit::broken, [&] { evaluator.check(probe("type = 'struct s'")); }),
-        error_of(Exit::broken, [&] { evaluator.function(probe("function = 'f'")); }),
-        error_of(Exit::broken, [&] { evaluator.program(probe("code = 'f();'")); })}) {
+       {error_of(Exit::broken, [&] { evaluator.answer(probe("type = 'struct s'")); }),
+        error_of(Exit::broken, [&] { evaluator.answer(probe("function = 'f'")); }),
+        error_of(Exit::broken, [&] { evaluator.answer(probe("code = 'f();'")); })}) {
     EXPECT_TRUE(contains(message, "its headers do not compile: a.h:1:1")) << message;
   }
 }
@@ -73,9 +73,9 @@ TEST_F(Evaluating, AnAbsentHeaderIsANoForOneProbeAndAFaultForAWholeFile) {
 
 TEST_F(Evaluating, AVariadicFunctionTakesItsNamedArgumentsOrMore) {
   given.give(parameters_query({}, "f"), {.arity = {2, true}});
-  EXPECT_EQ(evaluator.function(probe("arity = 'f'")).value, "2");
-  EXPECT_EQ(evaluator.function(probe("function = 'f', args = 3")).answer, Answer::yes);
-  EXPECT_EQ(evaluator.function(probe("function = 'f', args = 1")).reason,
+  EXPECT_EQ(evaluator.answer(probe("arity = 'f'")).value, "2");
+  EXPECT_EQ(evaluator.answer(probe("function = 'f', args = 3")).answer, Answer::yes);
+  EXPECT_EQ(evaluator.answer(probe("function = 'f', args = 1")).reason,
             "f() takes at least 2 arguments");
 }
 
@@ -84,8 +84,8 @@ TEST_F(Evaluating, AMacroTakesOnlyWhatTheFunctionBehindItTakes) {
   given.give(ExpansionQuery{{}, "m", 1}, {.text = "f(kfeat_argument_0_)"});
   given.give(ExpansionQuery{{}, "m", 2}, {.text = "f(kfeat_argument_0_, kfeat_argument_1_)"});
   given.give(parameters_query({}, "f"), {.arity = {1}});
-  EXPECT_EQ(evaluator.function(probe("function = 'm', args = 1")).answer, Answer::yes);
-  EXPECT_EQ(evaluator.function(probe("function = 'm', args = 2")).reason,
+  EXPECT_EQ(evaluator.answer(probe("function = 'm', args = 1")).answer, Answer::yes);
+  EXPECT_EQ(evaluator.answer(probe("function = 'm', args = 2")).reason,
             "with 2 arguments, the macro m() passes on 2, but f() takes 1 argument");
 }
 

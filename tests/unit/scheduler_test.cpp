@@ -16,7 +16,7 @@ class Scheduling : public WithFakeCompiler {
       for (const auto& text : statements)
         answers += scheduler.need(CheckQuery{{"a.h"}, text}).error ? 'n' : 'y';
     };
-    settle(step, {&scheduler}, *runner);
+    settle({&scheduler}, *runner, step);
     return answers;
   }
 
@@ -62,8 +62,8 @@ TEST_F(Scheduling, AnErrorWithoutAnOwnerIsNarrowedDownToItsCheck) {
 TEST_F(Scheduling, ANameThatTheHeadersLackNeedsNoCompile) {
   headers = "int present(void);\n";
   std::string message;
-  settle([&] { message = fast.need(parameters_query({"a.h"}, "absent")).error.value().message; },
-         {&fast}, *runner);
+  settle({&fast}, *runner,
+         [&] { message = fast.need(parameters_query({"a.h"}, "absent")).error.value().message; });
   EXPECT_EQ(message, "absent occurs nowhere in these headers");
   ASSERT_EQ(runner->compiles.size(), 1U);
   EXPECT_TRUE(runner->compiles[0].preprocesses());
@@ -85,13 +85,13 @@ TEST_F(Scheduling, PreprocessedHeadersThatAreCutShortAreAFault) {
   for (QueryScheduler* scheduler : std::vector<QueryScheduler*>{&fast, &reference}) {
     const auto step = [&] { scheduler->need(MacroQuery{{"a.h"}, "last"}); };
     EXPECT_TRUE(
-        contains(error_of(Exit::broken, [&] { settle(step, {scheduler}, *runner); }), "cut short"));
+        contains(error_of(Exit::broken, [&] { settle({scheduler}, *runner, step); }), "cut short"));
   }
 }
 
 TEST_F(Scheduling, ARoundWithoutProgressIsAnErrorAndNotALoop) {
   const auto wait_for_nothing = [&] {
-    settle([] { throw Pending(); }, {&fast, &reference}, *runner);
+    settle({&fast, &reference}, *runner, [] { throw Pending(); });
   };
   EXPECT_TRUE(contains(error_of(Exit::broken, wait_for_nothing), "no progress"));
 }

@@ -73,7 +73,7 @@ ModuleBuild build_from_folder(const SourceOptions& options, const Uses& uses, co
                               Context& context) {
   ModuleBuild build{.folder = options.folder, .copy = real_path(options.folder)};
   build.root = build.copy;
-  Toolchain toolchain = strict_toolchain(side.inspector.target());
+  Toolchain toolchain = strict_toolchain(side.engine.target());
   Strings& flags = toolchain.flags;
   const fs::path outputs = render_outputs(side.report, context).folder;
   // Forced in first, its include guard also disarms a copy that an earlier build left in the
@@ -100,7 +100,7 @@ ModuleBuild build_from_folder(const SourceOptions& options, const Uses& uses, co
 ModuleBuild build_from_kbuild(const fs::path& folder, const LiveSide& side, Context& context) {
   if (!is_file(folder / "Kbuild") && !is_file(folder / "Makefile"))
     throw bad_input("--kbuild: {} has neither a Kbuild file nor a Makefile", folder.string());
-  Target& target = side.inspector.target();
+  Target& target = side.engine.target();
   ModuleBuild build{.folder = folder, .root = real_path(context.scratch().make_folder())};
   build.copy = copy_module(folder, build.root, real_path(context.scratch().path()));
   const Outputs outputs = render_outputs(side.report, context);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "drift/source/uses.hpp"
-#include "engine/evaluate/inspector.hpp"
+#include "engine/evaluate/engine.hpp"
 
 namespace kfeat {
 
@@ -14,7 +14,7 @@ struct SourceOptions {
 
 /// A target with the answers that its kfeat_config.h holds.
 struct LiveSide {
-  Inspector& inspector;
+  Engine& engine;
   const Report& report;
 };
 

@@ -72,12 +72,8 @@ bool quotes(std::string_view message, const std::string& name) {
   return contains(message, "'" + name + "'") || contains(message, "const " + name + "'");
 }
 
-Side::Side(Inspector& side, const Uses& uses, ModuleBuild how, Context& context)
-    : target(side.target()),
-      inspector(side),
-      build(std::move(how)),
-      uses_(uses),
-      context_(context) {}
+Side::Side(Engine& side, const Uses& uses, ModuleBuild how, Context& context)
+    : target(side.target()), engine(side), build(std::move(how)), uses_(uses), context_(context) {}
 
 void Side::read_all(Check check) {
   for (const auto& [name, command] : build.units)

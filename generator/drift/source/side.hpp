@@ -67,7 +67,7 @@ class Side {
   /// functions, or by compiling it as the build does.
   enum class Check { quick, build };
 
-  Side(Inspector& side, const Uses& uses, ModuleBuild how, Context& context);
+  Side(Engine& side, const Uses& uses, ModuleBuild how, Context& context);
 
   /// Submits the preprocessing of each C file, and then the compiles that give its types and
   /// errors.
@@ -81,7 +81,7 @@ class Side {
                                                  const Use&)>& found);
 
   Target& target;
-  Inspector& inspector;
+  Engine& engine;
   const ModuleBuild build;
   std::map<std::string, Unit> units;
   std::map<std::string, TypeInfo> types;

@@ -303,7 +303,7 @@ class Comparer {
           drift.entity != Subject::header)
         names.push_back(title);
     }
-    for (const auto& [name, home] : find_declaring_headers(names, new_.inspector)) {
+    for (const auto& [name, home] : find_declaring_headers(names, new_.engine)) {
       Drift& drift = found_.at(name);
       drift.kind = DriftKind::moved;
       drift.after = home.declarations;

@@ -90,7 +90,7 @@ std::string header_at(Strings headers, size_t steps) {
 class ProbeWriter {
  public:
   ProbeWriter(const LiveSide& before, const LiveSide& after)
-      : targets_{&before.inspector.target(), &after.inspector.target()} {
+      : targets_{&before.engine.target(), &after.engine.target()} {
     for (const auto& probe : builtin_probes()) taken_.insert(probe.name);
     for (const auto& result : before.report.results) taken_.insert(result.name);
   }
@@ -165,20 +165,19 @@ bool tells_apart(const Candidate& candidate) {
 }
 
 // One probe whose headers do not stand alone must not cost the others their answers.
-void ask(std::span<Candidate> candidates, Inspector& inspector, size_t side) {
+void ask(std::span<Candidate> candidates, Engine& engine, size_t side) {
   std::string pack;
   for (const auto& candidate : candidates) pack += candidate.tables();
   try {
-    const Report report =
-        inspector.run(order_probes(parse_pack_file(pack, "the suggested pack", "")));
+    const Report report = engine.run(order_probes(parse_pack_file(pack, "the suggested pack", "")));
     for (auto& candidate : candidates)
       candidate.answers.at(side) = report.find(candidate.name)->shown();
   } catch (const Error& error) {
     // A fault of the toolchain is no reason to look for another probe.
     if (error.code() == Exit::broken && dynamic_cast<const BrokenProbe*>(&error) == nullptr) throw;
     if (candidates.size() < 2) return;
-    ask(candidates.first(candidates.size() / 2), inspector, side);
-    ask(candidates.subspan(candidates.size() / 2), inspector, side);
+    ask(candidates.first(candidates.size() / 2), engine, side);
+    ask(candidates.subspan(candidates.size() / 2), engine, side);
   }
 }
 
@@ -197,8 +196,8 @@ std::string suggest_probes(const std::vector<Drift>& drifts, const LiveSide& bef
         writer.take(candidates.emplace_back(*candidate));
     }
     if (candidates.empty()) break;
-    ask(candidates, before.inspector, 0);
-    ask(candidates, after.inspector, 1);
+    ask(candidates, before.engine, 0);
+    ask(candidates, after.engine, 1);
     for (const auto& candidate : candidates) {
       if (tells_apart(candidate)) {
         chosen.emplace(candidate.drift, candidate);

@@ -147,7 +147,7 @@ SourceDrift check_source(const SourceOptions& options, const LiveSide& before,
     return options.use_kbuild ? build_from_kbuild(options.folder, side, context)
                               : build_from_folder(options, uses, side, context);
   };
-  Side old_side(before.inspector, uses, build_on(before), context);
+  Side old_side(before.engine, uses, build_on(before), context);
   const std::string& release = old_side.target.kernel().release;
   if (!old_side.build.failure.empty()) {
     throw broken(
@@ -155,7 +155,7 @@ SourceDrift check_source(const SourceOptions& options, const LiveSide& before,
         "run the steps that come before make",
         options.folder.string(), release, old_side.build.failure);
   }
-  Side new_side(after.inspector, uses, build_on(after), context);
+  Side new_side(after.engine, uses, build_on(after), context);
   context.console.progress("compiling the source on both sides");
   old_side.read_all(Side::Check::quick);
   new_side.read_all(Side::Check::build);

@@ -59,18 +59,6 @@ Result opposite_of(Result result) {
   return result;
 }
 
-Result look_up_option(const std::string& option, const Kernel& kernel) {
-  if (kernel.enabled(option)) return Result::yes();
-  // A few options do have small letters, such as CONFIG_MT76x0U.
-  if (std::ranges::any_of(option, [](char c) { return c >= 'a'; })) {
-    for (const auto& other : kernel.config.options()) {
-      if (other != option && lower_case(other) == lower_case(option))
-        throw MisspeltName(bad_input("there is no option {}; did you mean {}?", option, other));
-    }
-  }
-  return Result::no(option + " is neither y nor m");
-}
-
 }  // namespace
 
 Engine::ToolchainState::ToolchainState(const Toolchain& toolchain, Target* target, EngineKind kind,
@@ -96,18 +84,19 @@ Engine::ToolchainState& Engine::state_of(const Toolchain& toolchain, Target* tar
 }
 
 Engine::ToolchainState& Engine::state_for(const Probe& probe) {
-  if (!probe.user) return vary(kernel_state(), probe, &target_);
-  Strings cflags = user_space().flags_of(probe.user->pkg_config).cflags;
-  append(cflags, probe.user->cflags);
-  return vary(state_of(user_space().toolchain(cflags), nullptr), probe, nullptr);
-}
-
-Engine::ToolchainState& Engine::vary(ToolchainState& base, const Question& keys, Target* target) {
-  if (keys.cflags.empty() && !keys.werror) return base;
-  const Toolchain& toolchain = base.compiler.toolchain();
-  const std::tuple key(&toolchain, keys.cflags, keys.werror, keys.adds_werror);
+  Target* target = probe.user ? nullptr : &target_;
+  Strings user_flags;
+  if (probe.user) {
+    user_flags = user_space().flags_of(probe.user->pkg_config).cflags;
+    append(user_flags, probe.user->cflags);
+  }
+  const Toolchain& plain = probe.user ? user_space().toolchain(user_flags) : target_.toolchain();
+  // Even if this probe varies the toolchain, the canaries are run on the plain one.
+  ToolchainState& state = state_of(plain, target);
+  if (probe.cflags.empty() && !probe.werror) return state;
+  const std::tuple key(&plain, probe.cflags, probe.werror, probe.adds_werror);
   if (!varied_.contains(key))
-    varied_[key] = vary_toolchain(toolchain, keys.cflags, keys.werror, keys.adds_werror, context_);
+    varied_[key] = vary_toolchain(plain, probe.cflags, probe.werror, probe.adds_werror, context_);
   return state_of(varied_.at(key), target);
 }
 
@@ -115,11 +104,6 @@ UserSpace& Engine::user_space() {
   if (!user_space_)
     user_space_.emplace(target_.options().make, target_.options().sysroot, context_);
   return *user_space_;
-}
-
-void Engine::settle_and_save(const std::function<void()>& step) {
-  settle(step, schedulers_, context_.runner);
-  for (auto* scheduler : schedulers_) scheduler->save();
 }
 
 Result Engine::decide(const Probe& probe, const Answers& answers) {
@@ -155,48 +139,18 @@ Result Engine::decide(const Probe& probe, const Answers& answers) {
   return probe.negated ? opposite_of(result) : result;
 }
 
-Result Engine::ask(const Probe& probe, const Answers& answers) {
-  switch (probe.method()) {
-    case Method::header:
-      return ask_toolchain(probe, [&](auto& evaluator) {
-        if (probe.header_errors_are_no && !probe.own_includes.empty())
-          evaluator.prove_includes(probe, includes_of(probe));
-        return evaluator.header(probe.subject);
-      });
-    case Method::check:
-      return ask_toolchain(probe, [&](auto& evaluator) { return evaluator.check(probe); });
-    case Method::function:
-      return ask_toolchain(probe, [&](auto& evaluator) { return evaluator.function(probe); });
-    case Method::program:
-      return ask_toolchain(probe, [&](auto& evaluator) {
-        const Result result = evaluator.program(probe);
-        return probe.user && probe.link && result.answer == Answer::yes ? link(probe) : result;
-      });
-    case Method::exported:
-      return ask_toolchain(
-          probe, [&](auto& evaluator) { return evaluator.exported({probe.subject}, probe.gpl); });
-    case Method::kconfig:
-      return ask_toolchain(probe, [&](auto& /*evaluator*/) {
-        return look_up_option(probe.subject, target_.kernel());
-      });
-    case Method::combination:
-      return combine(probe, answers);
-    case Method::gate: {
-      ToolchainState& state = kernel_state();
-      Result result =
-          decide_gate(probe, state.evaluator, *state.queries, target_, context_.console);
-      gate_open_ = result.answer == Answer::yes;
-      return result;
-    }
-    case Method::modalias:
-      break;
-  }
-  return find_driver(probe);
+Result Engine::open_gate(const Probe& probe) {
+  ToolchainState& state = kernel_state();
+  Result result = decide_gate(probe, state.evaluator, *state.queries, target_, context_.console);
+  gate_open_ = result.answer == Answer::yes;
+  return result;
 }
 
-// Calls `ask` if the probe's libraries and headers are there, and adds the declarations to show.
-Result Engine::ask_toolchain(const Probe& probe,
-                             const std::function<Result(ProbeEvaluator&)>& ask) {
+// Answers a probe whose requirements are met, and adds the declarations to show.
+Result Engine::ask(const Probe& probe, const Answers& answers) {
+  if (probe.method() == Method::combination) return combine(probe, answers);
+  if (probe.method() == Method::gate) return open_gate(probe);
+  if (probe.method() == Method::modalias) return find_driver(probe);
   if (const auto missing = probe.user ? user_space().flags_of(probe.user->pkg_config).missing : "";
       !missing.empty()) {
     const std::string& package = probe.user->package;
@@ -210,7 +164,8 @@ Result Engine::ask_toolchain(const Probe& probe,
     quoted.push_back(state.queries->want(std::move(query)));
   Result result;
   try {
-    result = ask(state.evaluator);
+    result = state.evaluator.answer(probe);
+    if (probe.user && probe.link && result.answer == Answer::yes) result = link(probe);
   } catch (const BrokenProbe& error) {
     if (!probe.header_errors_are_no || !error.is_header_error) throw;
     // What every probe includes must compile, whatever the key says.
@@ -252,7 +207,7 @@ std::vector<std::vector<Declaration>> Engine::declarations(
     const std::vector<DeclarationQuery>& queries) {
   QueryScheduler& scheduler = *kernel_state().queries;
   std::vector<std::vector<Declaration>> found(queries.size());
-  settle_and_save([&] {
+  settle(schedulers_, context_.runner, [&] {
     for (const auto& query : queries) scheduler.want(query);
     for (size_t i = 0; i < queries.size(); ++i)
       found[i] = with_origins(scheduler.need(queries[i]).declarations, &target_.stack());
@@ -263,7 +218,8 @@ std::vector<std::vector<Declaration>> Engine::declarations(
 std::string Engine::declaration_error(const DeclarationQuery& query) {
   QueryScheduler& scheduler = *kernel_state().queries;
   std::string message;
-  settle_and_save([&] { message = scheduler.need(query).error.value_or(CompileError()).message; });
+  settle(schedulers_, context_.runner,
+         [&] { message = scheduler.need(query).error.value_or(CompileError()).message; });
   return message;
 }
 
@@ -277,7 +233,7 @@ Reproduction Engine::reproduce(const Probe& given, const Result& shown) {
     ToolchainState& state = state_for(probe);
     found.command = repeat_command(query, state.compiler);
     if (result.answer == Answer::yes) return found;
-    settle_and_save([&] {
+    settle(schedulers_, context_.runner, [&] {
       found.diagnostic = state.queries->need(query).error.value_or(CompileError()).message;
     });
     // A program that compiles has said no because it does not link.
@@ -293,14 +249,6 @@ Reproduction Engine::reproduce(const Probe& given, const Result& shown) {
   }
   const CheckQuery check = example_check(probe, result.answer);
   return of(check, include_lines(check.includes) + check.statements);
-}
-
-const Toolchain& Engine::toolchain_for(const Probe& probe) {
-  return state_for(probe).compiler.toolchain();
-}
-
-void Engine::submit(const CompileJob& job, Compiler::Callback done) {
-  kernel_state().compiler.submit(job, std::move(done));
 }
 
 void Engine::notice_dropped_werror(const Probes& probes) {
@@ -323,7 +271,7 @@ Report Engine::run(const Probes& probes) {
   BrokenProbes broken_probes(context_.console);
   const Probe gate{{.kind = Kind::gate}, "the o2ib gate", "", "--with-o2ib"};
   Answers answers;
-  settle_and_save([&] {
+  settle(schedulers_, context_.runner, [&] {
     // One probe that must wait does not keep the others from asking for what they need.
     bool pending = false;
     const auto attempt = [&](const auto& step) {
@@ -345,7 +293,7 @@ Report Engine::run(const Probes& probes) {
       } catch (const BrokenProbe& error) {
         broken_probes.add(probe, error);
         for (const auto& includes : {error.includes, includes_of(probe)})
-          state_for(probe).queries->distrust(includes);
+          state_for(probe).queries->never_cache(includes);
       } catch (const MisspeltName& error) {
         throw bad_input("{}: {}", probe.place, error.what());
       }

@@ -2,7 +2,7 @@
 
 #include "base/binary/kmod.hpp"
 #include "engine/evaluate/evaluator.hpp"
-#include "engine/evaluate/inspector.hpp"
+#include "engine/report/report.hpp"
 #include "target/toolchain/user_space.hpp"
 
 namespace kfeat {
@@ -16,20 +16,32 @@ struct EngineOptions {
   bool thorough = false;
 };
 
-/// Answers probes on one target, each once its requirements are met.
-class Engine : public Inspector {
+/// A probe's compile, in a form that a person can read and repeat.
+struct Reproduction {
+  std::string snippet;
+  std::string command;
+  std::string diagnostic;  ///< The compiler's own words, for a no.
+};
+
+/// Answers probes on one target, and the further questions of `explain` and `diff`. No public call
+/// throws `Pending`.
+class Engine {
  public:
   Engine(Target& target, EngineOptions options, Context& context);
 
-  Target& target() override { return target_; }
-  TargetInfo describe_target() override;
-  Report run(const Probes& probes) override;
-  std::vector<std::vector<Declaration>> declarations(
-      const std::vector<DeclarationQuery>& queries) override;
-  std::string declaration_error(const DeclarationQuery& query) override;
-  Reproduction reproduce(const Probe& probe, const Result& result) override;
-  const Toolchain& toolchain_for(const Probe& probe) override;
-  void submit(const CompileJob& job, Compiler::Callback done) override;
+  Target& target() { return target_; }
+  TargetInfo describe_target();
+  /// Answers the probes, which must be in dependency order. Throws `broken` if any of them has no
+  /// answer, and a finding if --with-o2ib demands a stack and none works.
+  Report run(const Probes& probes);
+  /// The declarations that each query finds in the kernel's and the RDMA stack's headers.
+  std::vector<std::vector<Declaration>> declarations(const std::vector<DeclarationQuery>& queries);
+  /// Why the query's includes cannot be preprocessed, so that it finds nothing; else empty.
+  std::string declaration_error(const DeclarationQuery& query);
+  /// How to repeat the compile behind a result. For a skipped probe there is only the snippet.
+  Reproduction reproduce(const Probe& probe, const Result& result);
+  /// The compiler that the probe is asked with. The default is that of a module's source.
+  Compiler& compiler_for(const Probe& probe = {}) { return state_for(probe).compiler; }
 
  private:
   using Answers = std::unordered_map<std::string, Result>;
@@ -44,15 +56,13 @@ class Engine : public Inspector {
   };
 
   ToolchainState& state_of(const Toolchain& toolchain, Target* target);
-  ToolchainState& vary(ToolchainState& base, const Question& keys, Target* target);
   ToolchainState& kernel_state() { return state_of(target_.toolchain(), &target_); }
   ToolchainState& state_for(const Probe& probe);
   UserSpace& user_space();
-  void settle_and_save(const std::function<void()>& step);
   Result decide(const Probe& probe, const Answers& answers);
   Result ask(const Probe& probe, const Answers& answers);
   void notice_dropped_werror(const Probes& probes);
-  Result ask_toolchain(const Probe& probe, const std::function<Result(ProbeEvaluator&)>& ask);
+  Result open_gate(const Probe& probe);
   Result link(const Probe& probe);
   Result find_driver(const Probe& probe);
 
@@ -63,8 +73,8 @@ class Engine : public Inspector {
   /// The toolchains for probes with `cflags` or `werror`, by the one that each is made from.
   std::map<std::tuple<const Toolchain*, Strings, bool, bool>, Toolchain> varied_;
   std::map<const Toolchain*, ToolchainState> states_;
-  std::map<std::string, Probe>
-      as_asked_;  ///< The probes with `sees`, with those answers filled in.
+  /// The probes with `sees`, with those answers filled in.
+  std::map<std::string, Probe> as_asked_;
   std::vector<QueryScheduler*> schedulers_;
   std::optional<ModuleIndex> modules_;
   std::optional<bool> gate_open_;

@@ -15,7 +15,43 @@ std::string takes(const std::string& name, const Arity& callee) {
                      count_of(static_cast<size_t>(callee.parameters), "argument"));
 }
 
+Result look_up_option(const std::string& option, const Kernel& kernel) {
+  if (kernel.enabled(option)) return Result::yes();
+  // A few options do have small letters, such as CONFIG_MT76x0U.
+  if (std::ranges::any_of(option, [](char c) { return c >= 'a'; })) {
+    for (const auto& other : kernel.config.options()) {
+      if (other != option && lower_case(other) == lower_case(option))
+        throw MisspeltName(bad_input("there is no option {}; did you mean {}?", option, other));
+    }
+  }
+  return Result::no(option + " is neither y nor m");
+}
+
 }  // namespace
+
+Result ProbeEvaluator::answer(const Probe& probe) {
+  switch (probe.method()) {
+    case Method::header:
+      if (probe.header_errors_are_no && !probe.own_includes.empty())
+        prove_includes(probe, includes_of(probe));
+      return header(probe.subject);
+    case Method::check:
+      return check(probe);
+    case Method::function:
+      return function(probe);
+    case Method::program:
+      return program(probe);
+    case Method::exported:
+      return exported({probe.subject}, probe.gpl);
+    case Method::kconfig:
+      return look_up_option(probe.subject, target_->kernel());
+    case Method::combination:
+    case Method::gate:
+    case Method::modalias:
+      break;
+  }
+  throw broken("{} is no question for a compiler, which is a bug in kfeat", probe.name);
+}
 
 bool ProbeEvaluator::hides(const std::string& header) const {
   return target_ != nullptr && target_->hides_header(header);

@@ -33,12 +33,11 @@ class ProbeEvaluator {
       : target_(target), queries_(queries), compiler_(compiler) {}
 
   /// The answer of a probe that cannot be asked, or one of whose own includes is absent. If there
-  /// is none, one of the next five calls gives it, by the probe's `Method`.
+  /// is none, `answer` gives it.
   std::optional<Result> answer_from_includes(const Probe& probe);
+  Result answer(const Probe& probe);
+  /// Whether a module finds this header, in the RDMA stack that is in use.
   Result header(const std::string& name);
-  Result check(const Probe& probe);
-  Result function(const Probe& probe);
-  Result program(const Probe& probe);
   /// Whether a module, GPL or not, may link to all of these symbols.
   Result exported(const Strings& symbols, bool gpl);
 
@@ -52,6 +51,9 @@ class ProbeEvaluator {
   void check_canaries();
 
  private:
+  Result check(const Probe& probe);
+  Result function(const Probe& probe);
+  Result program(const Probe& probe);
   bool hides(const std::string& header) const;
   void report_kernel_headers(const Strings& includes);
   Result macro_arguments(const Probe& probe, const MacroQuery::Result& found);

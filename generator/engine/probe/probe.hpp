@@ -44,8 +44,8 @@ struct Question {
   Strings sees;         ///< The probes whose answers are macros in this one's snippet.
   Strings cflags;       ///< For a kernel probe. Those of a user-space probe are in `user`.
   bool werror = false;  ///< What the compiler calls an error decides, and no policy of kfeat's.
-  bool adds_werror =
-      false;  ///< False for `werror = "kernel"`, which leaves the target's flags alone.
+  /// False for `werror = "kernel"`, which leaves the target's flags alone.
+  bool adds_werror = false;
   bool header_errors_are_no = false;
   bool negated = false;
   bool is_private = false;
@@ -66,8 +66,8 @@ struct Probe : Question {
   std::string place;  ///< "file:line"
 
   fs::path folder;  ///< Where `#include "..."` looks, for a `code` or `source` probe.
-  std::string
-      seen_macros;  ///< The `#define` lines for the yeses among `sees`, once they are known.
+  /// The `#define` lines for the yeses among `sees`, once they are known.
+  std::string seen_macros;
 };
 
 using Probes = std::vector<Probe>;

@@ -57,7 +57,7 @@ size_t FileCompiler::limit_of(const Query& query) const {
 template <typename Kind>
 void FileCompiler::limit_files(const std::vector<Kind>& queries, size_t limit) {
   for (const auto& query : queries) limits_[{query.includes, key_of(query)}] = limit;
-  ++lessons_;
+  ++replans_;
 }
 
 void FileCompiler::add(const std::vector<CheckQuery>& checks, size_t cores,
@@ -188,7 +188,7 @@ bool FileCompiler::learn_used_names(const Diagnostics& said, const Strings& unus
                        quoted == unused_names.end() ? quoted : quoted + 1);
     learnt = true;
   }
-  lessons_ += learnt ? 1 : 0;
+  replans_ += learnt ? 1 : 0;
   return learnt;
 }
 

@@ -23,8 +23,9 @@ class FileCompiler {
   void add(HeaderUser user) { users_.push_back(std::move(user)); }
   /// Queues all that was added, behind the precompiled headers that are worth building for it.
   void start();
-  /// Grows whenever a compile without results has taught it something.
-  size_t lessons() const { return lessons_; }
+  /// How often a compile gave no result, but showed that its queries must be split or keep their
+  /// `#define` lines. The scheduler counts that as progress.
+  size_t replans() const { return replans_; }
 
  private:
   void start_checks(const std::vector<CheckQuery>& checks, const Precompiled* header);
@@ -50,7 +51,7 @@ class FileCompiler {
   std::vector<HeaderUser> users_;
   /// For a query whose shared file gave it no result, the most queries that its next may hold.
   std::map<std::pair<Strings, std::string>, size_t> limits_;
-  size_t lessons_ = 0;
+  size_t replans_ = 0;
 
   // Programs that begin with #define lines are compiled without them, where nothing uses those
   // macros.

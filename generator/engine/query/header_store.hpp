@@ -30,7 +30,8 @@ class HeaderStore {
   /// Queues the preprocessing, from `base` unless that is null. With `index_too`, the index is
   /// built as soon as it has ended, while other jobs are still running.
   void preprocess(const Strings& includes, const Precompiled* base, bool index_too);
-  /// Queues a second run, which settles the macros that the first left in doubt.
+  /// Queues a run that lists the macros in force at the end, for those that were defined twice or
+  /// undefined, where the first run's text does not show which definition holds.
   void settle_macros(const Strings& includes);
   /// The index of includes that have been preprocessed. An index is large, so there is only one at
   /// a time: the next call, or `drop_index`, ends it.

@@ -26,7 +26,7 @@ class QueryCache {
   void add_compile(const Strings& includes, const Compiled& compiled, const Precompiled* header,
                    const ProgramQuery* program = nullptr);
   void add_inputs(const Strings& includes, Inputs inputs);
-  void distrust(const Strings& includes) { entry_for(includes).dependencies.unknown = true; }
+  void never_cache(const Strings& includes) { entry_for(includes).dependencies.unknown = true; }
   /// False if the files that this run saw these includes read have no pragma that could silence the
   /// warning about an undeclared function.
   bool may_silence_calls(const Strings& includes);
@@ -41,8 +41,8 @@ class QueryCache {
     HeaderDependencies dependencies;
     bool changed = false;
     std::set<const Precompiled*> headers;  ///< Those whose files are among the dependencies.
-    bool files_known =
-        false;  ///< Whether any compile, of this run or a cached one, has listed them.
+    /// Whether any compile, of this run or a cached one, has listed the files that it read.
+    bool files_known = false;
   };
 
   Entry& entry_for(const Strings& includes);

@@ -2,8 +2,8 @@
 
 namespace kfeat {
 
-void settle(const std::function<void()>& step, const std::vector<QueryScheduler*>& schedulers,
-            Runner& runner) {
+void settle(const std::vector<QueryScheduler*>& schedulers, Runner& runner,
+            const std::function<void()>& step) {
   const auto progress = [&] {
     size_t sum = 0;
     for (const auto* scheduler : schedulers) sum += scheduler->progress();
@@ -11,7 +11,9 @@ void settle(const std::function<void()>& step, const std::vector<QueryScheduler*
   };
   while (true) {
     try {
-      return step();
+      step();
+      for (auto* scheduler : schedulers) scheduler->save();
+      return;
     } catch (const Pending&) {
       const size_t before = progress();
       for (auto* scheduler : schedulers) scheduler->start_round();

@@ -43,15 +43,16 @@ class QueryScheduler {
   /// Puts the results in the cache. Call it only after success, so that no fault is ever cached.
   virtual void save() {}
   /// Keeps the results for these includes out of the cache, since they are at fault.
-  virtual void distrust(const Strings& /*includes*/) {}
+  virtual void never_cache(const Strings& /*includes*/) {}
 
  private:
   virtual const QueryResult* request(Query query) = 0;
 };
 
 /// Calls `step` until it no longer throws `Pending`, with a round of every scheduler in between.
-/// `step` may add schedulers. Throws `broken` if a round makes no progress.
-void settle(const std::function<void()>& step, const std::vector<QueryScheduler*>& schedulers,
-            Runner& runner);
+/// `step` may add schedulers. Then their results go into the cache. Throws `broken` if a round
+/// makes no progress.
+void settle(const std::vector<QueryScheduler*>& schedulers, Runner& runner,
+            const std::function<void()>& step);
 
 }  // namespace kfeat

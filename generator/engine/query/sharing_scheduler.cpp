@@ -14,7 +14,7 @@ SharingScheduler::SharingScheduler(Compiler& compiler)
       files_(compiler, cache_, headers_) {}
 
 size_t SharingScheduler::progress() const {
-  return cache_.added() + headers_.runs_finished() + files_.lessons();
+  return cache_.added() + headers_.runs_finished() + files_.replans();
 }
 
 void SharingScheduler::expect(const Strings& includes) {
@@ -117,7 +117,8 @@ void SharingScheduler::start_round() {
   headers_.drop_index();
 }
 
-// It stands for the compile that will follow it too, and costs less than half as much.
+// For the plan of precompiled headers this counts as 1.4 parses: 0.4 for preprocessing, and one for
+// the compile that will follow.
 void SharingScheduler::preprocess(const Strings& includes, bool needs_dwarf, bool index_too) {
   files_.add({includes, 1.4, needs_dwarf, [=, this](const Precompiled* base) {
                 headers_.preprocess(includes, base, index_too);

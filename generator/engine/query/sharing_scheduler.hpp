@@ -17,7 +17,7 @@ class SharingScheduler : public QueryScheduler {
   void start_round() override;
   size_t progress() const override;
   void save() override { cache_.save(); }
-  void distrust(const Strings& includes) override { cache_.distrust(includes); }
+  void never_cache(const Strings& includes) override { cache_.never_cache(includes); }
 
  private:
   /// The queries that wait for the next round and have the same includes.
@@ -28,8 +28,8 @@ class SharingScheduler : public QueryScheduler {
     std::vector<DeclarationQuery> declarations;
     std::vector<ProgramQuery> programs;
     std::vector<LinkQuery> links;
-    bool needs_summary =
-        false;  ///< Some query reads the preprocessed headers, or is spared by them.
+    /// Some query reads the preprocessed headers, or may need no compile once they are known.
+    bool needs_summary = false;
     bool needs_macros = false;
     bool needs_dwarf = false;
     bool needs_silenced_calls = false;

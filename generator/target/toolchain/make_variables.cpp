@@ -1,5 +1,7 @@
 #include "target/toolchain/make_variables.hpp"
 
+#include "base/support/files.hpp"
+
 namespace kfeat {
 namespace {
 
@@ -74,13 +76,17 @@ Variables outer_make_variables(const Variables& environment) {
       continue;
     const bool names_objects = name == "O" || name == "KBUILD_OUTPUT";
     const bool steers = has(outer_build_variables(), name) && !has(toolchain_variables(), name);
-    // Kbuild gives its own sub-makes words such as need-builtin=1, which describe that build alone.
-    if (steers ||
-        (inside_kbuild && (names_objects || contains(name, "-") || has(kbuild_variables(), name))))
-      continue;
+    // Kbuild gives its own sub-makes words such as need-builtin=1, and kfeat.mk an OFED's flags.
+    const bool of_that_build =
+        names_objects || contains(name, "-") || name == "NOSTDINC_FLAGS" || name == "KBUILD_CFLAGS";
+    if (steers || (inside_kbuild && of_that_build)) continue;
     // Nix passes O=$(buildRoot). Make puts the expanded value in the environment.
-    variables[name] = names_objects && environment.contains(name) ? environment.at(name)
-                                                                  : word.substr(equals + 1);
+    std::string& value = variables[name] = names_objects && environment.contains(name)
+                                               ? environment.at(name)
+                                               : word.substr(equals + 1);
+    // These mean the module's folder, and would mean a probe's.
+    for (const char* folder : {"$(M)", "$(src)", "$(obj)", "$(PWD)"})
+      value = replace_all(value, folder, fs::current_path().native());
   }
   return variables;
 }

@@ -69,6 +69,14 @@ Target::Target(const TargetOptions& options, Context& context)
   if (!has_kernel()) return;
   const std::string tree = kernel_folder(options.linux_tree, context);
   kernel_ = open_kernel(tree, take_objects_folder(options_, user_path(tree)), context.console);
+  if (const std::string other = get_env("KBUILD_OUTPUT");
+      !other.empty() && !same_file(other, kernel_.objects) &&
+      !is_inside_kbuild(current_environment())) {
+    context.console.notice(fmt::format(
+        "KBUILD_OUTPUT in the environment names another tree than {}; unset it for the build, or "
+        "build with 'make -f kfeat.mk'",
+        kernel_.objects.string()));
+  }
   stack_ =
       choose_stack({stack_folder(options, kernel_, context), options.o2ib_errata,
                     options.modules_root.empty() ? system_root() : user_path(options.modules_root)},

@@ -48,7 +48,7 @@ class Target {
   /// Asks Kbuild on first use.
   const Toolchain& toolchain();
 
-  /// Whether the chosen stack hides this header: an OFED is in use and lacks it.
+  /// Whether this RDMA header counts as absent, because an OFED is in use and lacks it.
   bool hides_header(const std::string& name) const;
   /// Whether an out-of-tree module, GPL or not, may link to the symbol.
   ExportLookup find_export(std::string_view symbol, bool gpl);

@@ -79,7 +79,11 @@ std::string why_incomplete(const Symvers& symvers, const Kernel& kernel) {
     lacks_last = symvers.find(parts[1]) == nullptr;
     if (lacks_last) missing.push_back(fmt::format("{} of CONFIG_{}=m", parts[1], parts[0]));
   }
-  return lacks_last || missing.size() > 1 ? "is cut short: it lacks " + missing[0] : "";
+  if (lacks_last || missing.size() > 1) return "is cut short: it lacks " + missing[0];
+  // A file that is sorted by name ends soon after this symbol.
+  const bool lacks_end =
+      kernel.enabled("CONFIG_ZLIB_INFLATE") && symvers.find("zlib_inflate") == nullptr;
+  return lacks_end ? "is cut short: it lacks zlib_inflate" : "";
 }
 
 }  // namespace kfeat
