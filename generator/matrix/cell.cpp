@@ -17,13 +17,10 @@
 namespace kfeat {
 namespace {
 
-void build(const CellOrder& order, const fs::path& folder, const fs::path& copy, Cell& cell,
+void build(const CellOrder& order, const fs::path& folder, const ProjectCopy& copy, Cell& cell,
            Context& context) {
   const TargetInfo& target = cell.report.target;
   const CellSpec& spec = order.spec;
-  copy_project(spec.project, copy,
-               {real_path(folder / "../.."), real_path(folder / ".."),
-                real_path(order.context.cache_dir), context.scratch().path()});
   const fs::path self = real_path("/proc/self/exe");
   const std::string o2ib = target.stack == StackKind::external ? target.stack_path
                            : target.stack == StackKind::kernel ? "kernel"
@@ -47,7 +44,7 @@ void build(const CellOrder& order, const fs::path& folder, const fs::path& copy,
   if (spec.target.o2ib_errata) env[kErrataVariable] = "1";
   env["PATH"] = self.parent_path().string() + ":" + env["PATH"];
   if (!order.context.cache_dir.empty()) env["KFEAT_CACHE_DIR"] = order.context.cache_dir;
-  const Finished run = run_user_command(script, copy, env, context);
+  const Finished run = run_user_command(script, copy.folder(), env, context);
   if (run.ok()) return;
   cell.errors = error_lines(replace_all(run.out, context.scratch().path().native(), "$TMPDIR"));
   throw finding("the build {}: {}", run.status(), first_error(run.out));
@@ -168,10 +165,13 @@ void run_stages(const CellOrder& order, const fs::path& folder, Cell& cell, Cont
   });
   if (!order.spec.build.empty()) {
     begin_stage("build", folder, cell);
-    const fs::path copy = context.scratch().path() / "project";
+    const ProjectCopy copy(order.spec.project, context.scratch().make_folder(),
+                           {real_path(folder / "../.."), real_path(folder / ".."),
+                            real_path(order.context.cache_dir), context.scratch().path()},
+                           {order.spec.build});
     build(order, folder, copy, cell, context);
     begin_stage("verify", folder, cell);
-    verify_modules(*configured.target, order.spec.kabi, copy, folder, cell, context);
+    verify_modules(*configured.target, order.spec.kabi, copy.folder(), folder, cell, context);
   }
 }
 

@@ -3,9 +3,9 @@
 #include <nlohmann/json.hpp>
 
 #include "drift/source/kbuild_records.hpp"
-#include "drift/source/module_copy.hpp"
 #include "engine/report/render.hpp"
 #include "engine/report/report_json.hpp"
+#include "target/trees/project_copy.hpp"
 
 namespace kfeat {
 namespace {
@@ -102,7 +102,7 @@ ModuleBuild build_from_kbuild(const fs::path& folder, const LiveSide& side, Cont
     throw bad_input("--kbuild: {} has neither a Kbuild file nor a Makefile", folder.string());
   Target& target = side.engine.target();
   ModuleBuild build{.folder = folder, .root = real_path(context.scratch().make_folder())};
-  build.copy = copy_module(folder, build.root, real_path(context.scratch().path()));
+  build.copy = ProjectCopy(folder, build.root, {real_path(context.scratch().path())}, {}).folder();
   const Outputs outputs = render_outputs(side.report, context);
   place_outputs(outputs, build.copy);
 
