@@ -16,8 +16,20 @@ void MatrixOutput::declare(Parser& parser) {
 }
 
 fs::path MatrixOutput::prepare() {
-  if (!baseline_path_.empty()) baseline_ = read_matrix(user_path(baseline_path_));
-  return user_path(folder_.empty() ? "." : folder_);
+  fs::path folder = user_path(folder_.empty() ? "." : folder_);
+  if (baseline_path_.empty()) return folder;
+  const fs::path typed = user_path(baseline_path_);
+  const fs::path file = is_folder(typed) ? typed / "matrix.json" : typed;
+  baseline_ = read_matrix(file);
+  const auto is_baseline = [&](const char* report) { return same_file(file, folder / report); };
+  if (std::ranges::any_of(kMatrixReports, is_baseline) ||
+      is_within(real_path(file), real_path(folder / "cells"))) {
+    throw bad_input(
+        "this run would replace its own baseline, {}\nfix: choose another folder with -o, or copy "
+        "the baseline out of {}",
+        file.string(), folder.string());
+  }
+  return folder;
 }
 
 Exit MatrixOutput::finish(Matrix& matrix, Context& context, const Strings& planned) const {

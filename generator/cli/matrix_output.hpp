@@ -10,7 +10,8 @@ namespace kfeat {
 class MatrixOutput {
  public:
   void declare(Parser& parser);
-  /// Reads the baseline, which may be the very file that the run replaces. Gives the output folder.
+  /// Reads the baseline, and gives the output folder. Throws `bad_input` if the run would write
+  /// over the baseline.
   fs::path prepare();
   /// For one shard, `planned` names the cells of the whole matrix.
   Exit finish(Matrix& matrix, Context& context, const Strings& planned = {}) const;

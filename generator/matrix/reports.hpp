@@ -1,11 +1,16 @@
 #pragma once
 
+#include <array>
+
 #include "base/process/context.hpp"
 #include "matrix/matrix.hpp"
 
 namespace kfeat {
 
-/// Writes matrix.json, matrix.md, junit.xml and matrix.html.
+inline constexpr std::array kMatrixReports = {"matrix.json", "matrix.md", "junit.xml",
+                                              "matrix.html"};
+
+/// Writes each of `kMatrixReports`.
 void write_matrix_reports(const Matrix& matrix, const fs::path& output, Context& context);
 /// The cells' outcomes, and the probes that differ.
 void print_matrix(const Matrix& matrix, Console& console);

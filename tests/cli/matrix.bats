@@ -115,6 +115,24 @@ refused() {
   kfeat 2 matrix m.toml -o out --baseline out/cells/same/kfeat.json
 }
 
+@test "a run that would replace its baseline is refused, however the baseline is named" {
+  local baseline
+  saved_report 1.0 A=yes | saved_matrix >now.json
+  kfeat 0 merge now.json
+  cp kfeat-matrix/matrix.json kfeat-matrix/kept.json
+  mkdir -p kfeat-matrix/cells/1.0
+  cp now.json kfeat-matrix/cells/1.0
+  ln -s kfeat-matrix/matrix.json link.json
+  target 1.0 "$KOLD" >m.toml
+  for baseline in kfeat-matrix kfeat-matrix/matrix.json link.json kfeat-matrix/cells/1.0/now.json; do
+    kfeat 2 matrix m.toml --baseline "$baseline"
+    assert_has "$stderr" 'would replace its own baseline'
+  done
+  kfeat 2 merge now.json --baseline kfeat-matrix
+  cmp kfeat-matrix/{matrix,kept}.json
+  kfeat 0 merge now.json --baseline kfeat-matrix/kept.json
+}
+
 @test "merged shards give the reports of one run, and must each be there once" {
   { target old "$KOLD"; target gone ./gone; target new "$KNEW"; } >m.toml
   kfeat 1 matrix m.toml -o whole
