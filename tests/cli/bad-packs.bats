@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154  # bats sets output and stderr
 
 load lib/common
+load lib/tiny
 load lib/packs
 
 # refused LINE MESSAGE TEXT...: a pack of those lines of text is refused at that line.

@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154  # bats sets stderr
 
 load lib/common
+load lib/tiny
 
 setup() {
   common_setup
@@ -16,7 +17,7 @@ EOF
 }
 
 configure() {
-  kfeat 0 configure --with-linux "$K61" --probes ./pack.toml --cache-dir cache \
+  kfeat 0 configure --with-linux "$KOLD" --probes ./pack.toml --cache-dir cache \
     KCFLAGS="-I$PWD/first -I$PWD/second" "$@"
 }
 
@@ -77,22 +78,6 @@ EOF
   assert_answers LEVEL_IS=14
 }
 
-@test "an edited Makefile, a variable that it reads, and Module.symvers are all seen" {
-  mkdir tree
-  ln -s "$K61"/{.config,.kernelvariables,arch,include,scripts,tools} tree/
-  cp "$K61"/{Makefile,Module.symvers} tree/
-  printf '[LEVEL_IS]\nvalue = "LEVEL"\n[LINKS]\nexported = "get_task_mm"\n' >pack.toml
-  configure --with-linux ./tree
-  assert_answers LEVEL_IS=no LINKS=yes
-  # shellcheck disable=SC2016  # make expands it
-  echo 'KBUILD_CFLAGS += -DLEVEL=7$(MORE_DIGITS)' >>tree/Makefile
-  sed -i '/\tget_task_mm\t/d' tree/Module.symvers
-  configure --with-linux ./tree
-  assert_answers LEVEL_IS=7 LINKS=no
-  MORE_DIGITS=1 configure --with-linux ./tree
-  assert_answers LEVEL_IS=71
-}
-
 @test "a fault is not cached, although nothing that the cache watches has changed" {
   cat >cc <<EOF
 #!/bin/sh
@@ -105,7 +90,7 @@ exec gcc-12 "\$@"
 EOF
   chmod +x cc
   touch armed
-  kfeat 3 configure --with-linux "$K61" --probes ./pack.toml --cache-dir cache CC="$PWD/cc" \
+  kfeat 3 configure --with-linux "$KOLD" --probes ./pack.toml --cache-dir cache CC="$PWD/cc" \
     KCFLAGS="-I$PWD/first -I$PWD/second"
   assert_has "$stderr" 'a bad block'
   rm armed

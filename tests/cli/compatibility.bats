@@ -4,15 +4,15 @@
 # shellcheck disable=SC2154  # bats sets output
 
 load lib/common
+load lib/tiny
 
 setup() {
   common_setup
   cp "$CASES"/format-1/* .
-  ln -s "$K61" kernel-tree
 }
 
 @test "its kfeat.toml, pack and template give what they gave" {
-  kfeat 0 configure --with-linux "$K61"
+  kfeat 0 configure --with-linux "$KOLD"
   diff answers.txt out/answers.txt
   # Every key that its kfeat.json had is still there.
   local keys='[paths | map(strings) | join(".")] | unique[]'
@@ -20,12 +20,15 @@ setup() {
 }
 
 @test "its kfeat.json opens whole" {
-  kfeat 0 diff kfeat.json "$K61" --json
+  kfeat 0 diff kfeat.json "$KOLD" --json
   [ "$(jq .compared <<<"$output")" -eq "$(jq '.results | length' kfeat.json)" ]
-  [ "$(jq -S .old <<<"$output")" = "$(jq -S .target kfeat.json)" ]
+  # That release did not record make_args.
+  [ "$(jq -S .old <<<"$output")" = "$(jq -S '.target + {make_args: []}' kfeat.json)" ]
 }
 
 @test "its matrix file runs, and its matrix.json serves as a baseline and opens whole" {
+  # A cell of a product is named by its kernel's release.
+  tiny_kernel kernel-tree 6.1.0-59-amd64
   kfeat 0 matrix matrix.toml -o now --baseline matrix.json
   [ "$(jq -c '[.cells[].name]' now/matrix.json)" = "$(jq -c '[.cells[].name]' matrix.json)" ]
   kfeat 0 merge matrix.json -o merged

@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154  # bats sets output and stderr
 
 load lib/common
+load lib/export
 load lib/packs
 
 build_module() {
@@ -62,4 +63,12 @@ END
   diff -r cold warm
   run -1 grep -E 'execve\("[^"]*/(make|python[^/"]*|cc1)"' trace
   [ "$(grep -c 'execve(.* = 0$' trace)" -le 2 ]
+}
+
+@test "the exported script gives kfeat's outputs on real headers" {
+  printf '%s\n' 'includes = "rdma/rdma_cm.h"' 'requires = "HAVE_O2IB"' 'ARITY.arity = "rdma_create_id"' \
+    'FOUR = { function = "rdma_create_id", args = 4 }' >pack.toml
+  export_packs ./pack.toml
+  assert_same_outputs --with-linux "$K612"
+  assert_answers HAVE_O2IB=yes ARITY=5 FOUR=no
 }

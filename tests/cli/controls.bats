@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154  # bats sets output and stderr
 
 load lib/common
+load lib/tiny
 load lib/packs
 load lib/ofed
 
@@ -14,11 +15,11 @@ assembler() {
   PATH=$PWD/bin:$PATH
 }
 
-# own_tree [TREE]: ./tree, Debian's 6.1 or that tree, with files that a test may change.
+# own_tree [TREE]: ./tree, the older kernel or that tree, with files that a test may change.
 own_tree() {
   mkdir tree
-  ln -s "${1:-$K61}"/{.kernelvariables,Makefile,arch,scripts,tools} tree/
-  cp -r "${1:-$K61}"/{.config,Module.symvers,include} tree/
+  ln -s "${1:-$KOLD}"/{.kernelvariables,Makefile,arch,scripts,tools} tree/
+  cp -r "${1:-$KOLD}"/{.config,Module.symvers,include} tree/
 }
 
 # set_option NAME y|n: in ./tree, as 'make modules_prepare' would leave it.
@@ -125,19 +126,19 @@ teardown() { chmod -R u+rwX "$BATS_TEST_TMPDIR"; }
 @test "a Module.symvers that lacks the image, the modules or its end gives no no" {
   own_tree
   printf '%s\n' 'IMAGE.exported = "kfree"' 'MODULE.exported = "rdma_listen"' >pack.toml
-  grep -vP '\tvmlinux\t' "$K61/Module.symvers" >tree/Module.symvers
+  grep -vP '\tvmlinux\t' "$KOLD/Module.symvers" >tree/Module.symvers
   kfeat 3 configure --with-linux ./tree --probes pack.toml
   assert_has "$stderr" 'lists no symbol of vmlinux'
-  grep -P '\tvmlinux\t' "$K61/Module.symvers" >tree/Module.symvers
+  grep -P '\tvmlinux\t' "$KOLD/Module.symvers" >tree/Module.symvers
   kfeat 3 configure --with-linux ./tree --probes pack.toml
   assert_has "$stderr" 'lists no symbol of any module'
-  head -c -6 "$K61/Module.symvers" >tree/Module.symvers
+  head -c -6 "$KOLD/Module.symvers" >tree/Module.symvers
   kfeat 3 configure --with-linux ./tree --probes pack.toml
   assert_has "$stderr" 'Module.symvers is cut short'
 }
 
 @test "an option that explains a missing export or Module.symvers is named" {
-  own_tree "$K612"
+  own_tree "$KNEW"
   echo 'GONE.exported = "no_such_symbol"' >pack.toml
   set_option TRIM_UNUSED_KSYMS y
   kfeat 0 configure --with-linux ./tree --probes pack.toml
@@ -152,11 +153,11 @@ teardown() { chmod -R u+rwX "$BATS_TEST_TMPDIR"; }
   without_privileges
   own_tree
   export KFEAT_ROOT=$PWD/root
-  make_ofed "root/usr/src/ofa_kernel/x86_64/$R61" "$K61"
+  make_ofed "root/usr/src/ofa_kernel/x86_64/$ROLD" "$KOLD"
   mkdir -p packs include/sub
   echo 'H.header = "sub/a.h"' >packs/pack.toml
   local place
-  for place in root/usr/src/ofa_kernel{,/x86_64/"$R61"{,/configure.mk.kernel}} tree/include/generated include/sub; do
+  for place in root/usr/src/ofa_kernel{,/x86_64/"$ROLD"{,/configure.mk.kernel}} tree/include/generated include/sub; do
     chmod a-rx "$place"
     kfeat 3 configure --with-linux ./tree --probes ./packs KCFLAGS="-I$PWD/include"
     assert_has "$stderr" "$place" 'Permission denied'
@@ -177,7 +178,7 @@ teardown() { chmod -R u+rwX "$BATS_TEST_TMPDIR"; }
   echo 'K.kconfig = "SMP"' >pack.toml
   # shellcheck disable=SC2016  # the wrapper expands it
   wrapper cc <<<'for source; do :; done; if grep -qs "is_a_function.*strlcpy" -- "$source"; then kill -KILL $$; fi'
-  kfeat 3 diff "$K61" "$K612" CC="$PWD/cc" --without-o2ib --probes pack.toml --source driver --suggest
+  kfeat 3 diff "$KOLD" "$KNEW" CC="$PWD/cc" --without-o2ib --probes pack.toml --source driver --suggest
   assert_has "$stderr" killed
 }
 
@@ -188,14 +189,6 @@ teardown() { chmod -R u+rwX "$BATS_TEST_TMPDIR"; }
   ARCH=amd64 kfeat 3 configure --with-linux ./tree KCFLAGS=-DX
   assert_has "$stderr" 'ARCH=amd64 comes from the environment' 'KCFLAGS=-DX comes from the command line'
   [[ $stderr == *fix:*command:* ]]
-}
-
-@test "the compiler gets no locale but C, even where Kbuild unsets LC_ALL" {
-  # shellcheck disable=SC2016  # the wrapper expands it
-  wrapper cc <<<'[ "${LC_ALL:-${LC_MESSAGES:-$LANG}}" = C ] || { echo "Fehler: kein Englisch" >&2; exit 1; }'
-  echo 'GONE.code = "kfree(NULL, 1);"' >pack.toml
-  LANG=de_DE.UTF-8 LC_MESSAGES=de_DE.UTF-8 configure 0 --probes pack.toml --engine kbuild CC="$PWD/cc"
-  assert_answers GONE=no
 }
 
 @test "a wait for the output folder's lock says so, ends, and can be interrupted" {

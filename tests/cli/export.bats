@@ -3,6 +3,7 @@
 # shellcheck disable=SC2016,SC2154  # the text is meant to stay unexpanded; bats sets output and stderr
 
 load lib/common
+load lib/tiny
 load lib/export
 load lib/packs
 
@@ -71,11 +72,11 @@ END.
 cflags = ["-DTEXT=\"a ';\""]
 END
   export_packs './my packs/pack.toml'
-  SCRIPT_SHELL=busybox assert_same_outputs --with-linux "$K61" --prefix P_
+  SCRIPT_SHELL=busybox assert_same_outputs --with-linux "$KOLD" --prefix P_
   assert_answers QUOTES=no FILE=yes CODE=yes
   rm -r 'my packs'
   echo 'prefix = "FROM_THE_PROJECT_FILE_"' >kfeat.toml
-  KFEAT=$KFEAT sh kfeat-configure --with-linux "$K61" --prefix P_ -o 'handed over'
+  KFEAT=$KFEAT sh kfeat-configure --with-linux "$KOLD" --prefix P_ -o 'handed over'
   diff kfeat.json 'handed over/kfeat.json'
   [ -z "$(find . -name ran)" ]
 }
@@ -84,16 +85,16 @@ END
   cheap_pack
   mkdir bin
   ln -s "$KFEAT" bin/kfeat
-  PATH=$PWD/bin:$PATH env -u KFEAT sh kfeat-configure --with-linux "$R61" -o handed
+  PATH=$PWD/bin:$PATH env -u KFEAT sh kfeat-configure --with-linux "$ROLD" -o handed
   [ -e handed/kfeat.json ]
-  PATH=$PWD/bin:$PATH KFEAT=no sh kfeat-configure --with-linux "$R61" -o own
+  PATH=$PWD/bin:$PATH KFEAT=no sh kfeat-configure --with-linux "$ROLD" -o own
   rm bin/kfeat
   printf '%s\n' '#!/bin/sh' 'echo kfeat 0.0.9' >bin/kfeat
   chmod +x bin/kfeat
-  MORE_PATH=$PWD/bin script 0 --with-linux "$R61" -o older
+  MORE_PATH=$PWD/bin script 0 --with-linux "$ROLD" -o older
   # This one has the version, and refuses the packs.
   printf '%s\n' '#!/bin/sh' '[ "$1" = --version ] && echo kfeat 99.0.0' >bin/kfeat
-  MORE_PATH=$PWD/bin script 0 --with-linux "$R61" -o lacking
+  MORE_PATH=$PWD/bin script 0 --with-linux "$ROLD" -o lacking
   for folder in own older lacking; do
     [ ! -e "$folder/kfeat.json" ]
     diff {handed,"$folder"}/kfeat_config.h
@@ -103,12 +104,12 @@ END
 @test "outputs are replaced only if they change, whatever DKMS and an outer make put in the environment" {
   cheap_pack
   mkdir 'tmp, here' tmp
-  TMPDIR="$PWD/tmp, here" script 0 --with-linux="$K61" -o 'out put' -j2
+  TMPDIR="$PWD/tmp, here" script 0 --with-linux="$KOLD" -o 'out put' -j2
   assert_has "$output" 'checking SMP .... yes' 'wrote kfeat_config.h, kfeat.mk in out put'
   local before
   before=$(snapshot 'out put')
-  TMPDIR=$PWD/tmp MAKEFLAGS="n -j2 -- KERNELRELEASE=1.0 CC=false" KERNELRELEASE=1.0 M=/nowhere CC=false \
-    sub_make_done=1 KBUILD_CFLAGS=-broken LC_MESSAGES=de_DE.UTF-8 script 0 --with-linux "$K61" -o 'out put'
+  TMPDIR=$PWD/tmp MAKEFLAGS="n -j2 -- KERNELRELEASE=1.0" KERNELRELEASE=1.0 M=/nowhere CC=false \
+    sub_make_done=1 KBUILD_CFLAGS=-broken LC_MESSAGES=de_DE.UTF-8 script 0 --with-linux "$KOLD" -o 'out put'
   assert_has "$output" 'up to date'
   [ "$(snapshot 'out put')" = "$before" ]
   [ -z "$(ls -A tmp)" ]
@@ -116,15 +117,15 @@ END
 
 @test "a required no is exit 1, and bad usage is exit 2" {
   cheap_pack 'NEEDED = { all = "GONE", required = true }'
-  assert_same_failure 1 --with-linux "$K61"
+  assert_same_failure 1 --with-linux "$KOLD"
   assert_has "$stderr" 'NEEDED is required, but GONE is no'
   local words
   for words in --with-linus=x '--prefix 1-' '-j 0' --jobs stray M=x '--with-linux ./absent' '--with-linux 0.1' \
-    '--with-linux .' '--without-o2ib --with-o2ib=yes' "--with-linux $K61 --with-o2ib kernal"; do
+    '--with-linux .' '--without-o2ib --with-o2ib=yes' "--with-linux $KOLD --with-o2ib kernal"; do
     # shellcheck disable=SC2086  # several words
     assert_same_failure 2 $words
   done
   cheap_pack 'CASE.header = "linux/List.h"'
-  assert_same_failure 2 --with-linux "$K61"
+  assert_same_failure 2 --with-linux "$KOLD"
   assert_has "$stderr" 'did you mean <linux/list.h>'
 }

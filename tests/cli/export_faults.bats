@@ -3,21 +3,21 @@
 # shellcheck disable=SC2016,SC2154  # the wrappers expand their own text; bats sets output and stderr
 
 load lib/common
+load lib/tiny
 load lib/export
 load lib/packs
 
-# A C file has no linux/module.h, and so compiles at once.
 setup() {
   common_setup
   echo 'int victim;' >VICTIM.c
 }
 
-# own_tree: ./tree, Debian's 6.1, with files that a test may change.
+# own_tree: ./tree, the older kernel, with files that a test may change.
 own_tree() {
   mkdir -p tree/include/config
-  ln -s "$K61"/{.config,.kernelvariables,Makefile,arch,scripts,tools} tree/
-  ln -s "$K61/include/generated" tree/include
-  cp "$K61"/include/config/{auto.conf,kernel.release} tree/include/config
+  ln -s "$KOLD"/{.config,.kernelvariables,Makefile,arch,scripts,tools} tree/
+  ln -s "$KOLD/include/generated" tree/include
+  cp "$KOLD"/include/config/{auto.conf,kernel.release} tree/include/config
 }
 
 # on_victim TEXT: ./cc runs the shell text when it is given the probe's file.
@@ -27,7 +27,7 @@ on_victim() {
 
 # assert_fault CAUSE ARGS...
 assert_fault() {
-  script 3 --with-linux "$K61" -o unwritten "${@:2}"
+  script 3 --with-linux "$KOLD" -o unwritten "${@:2}"
   assert_has "$stderr" "$1"
   [ ! -e unwritten ]
 }
@@ -43,7 +43,7 @@ assert_fault() {
     assert_fault "${case#*|}" CC="$PWD/cc"
   done
   on_victim 'exec /bin/sleep 600'
-  assert_fault 'did not finish in time' CC="$PWD/cc" --timeout 5
+  assert_fault 'did not finish in time' CC="$PWD/cc" --timeout 3
   assert_fault 'Kbuild cannot compile an empty file' CC=no-such-compiler
 }
 
@@ -63,7 +63,7 @@ assert_fault() {
   printf '%s\n' "cflags = '-I$PWD'" 'FIRST.source = "first.c"' 'LATE.source = "late.c"' 'AFTER.all = "FIRST"' >pack.toml
   printf '%s\n' 'includes = "gone.h"' 'MISSING.kconfig = "SMP"' >other.toml
   export_packs ./pack.toml ./other.toml
-  assert_same_failure 3 --with-linux "$K61"
+  assert_same_failure 3 --with-linux "$KOLD"
   assert_has "$stderr" 'FIRST cannot be asked: its headers do not compile' broken.h 'either: LATE MISSING'
 }
 
@@ -72,9 +72,9 @@ assert_fault() {
   echo 'GONE.exported = "no_such_symbol"' >pack.toml
   export_packs ./pack.toml
   assert_fault 'Module.symvers is missing' --with-linux tree
-  head -c -6 "$K61/Module.symvers" >tree/Module.symvers
+  head -c -6 "$KOLD/Module.symvers" >tree/Module.symvers
   assert_fault 'cut short' --with-linux tree
-  grep -P '\tvmlinux\t' "$K61/Module.symvers" >tree/Module.symvers
+  grep -P '\tvmlinux\t' "$KOLD/Module.symvers" >tree/Module.symvers
   assert_fault 'lists no symbol of any module' --with-linux tree
   sed -i '/^CONFIG_SMP=/d' tree/include/config/auto.conf
   assert_fault 'disagree about CONFIG_SMP' --with-linux tree
@@ -85,7 +85,7 @@ assert_fault() {
   mkdir tmp
   mkfifo started
   on_victim "echo \$\$ >$PWD/started; exec sleep 600"
-  KFEAT=no TMPDIR=$PWD/tmp sh kfeat-configure --with-linux "$K61" -o unwritten CC="$PWD/cc" 3>&- &
+  KFEAT=no TMPDIR=$PWD/tmp sh kfeat-configure --with-linux "$KOLD" -o unwritten CC="$PWD/cc" 3>&- &
   local script=$! compiler ended=0
   compiler=$(timeout 120 cat started)
   kill "$script"

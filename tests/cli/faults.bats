@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154  # bats sets output and stderr
 
 load lib/common
+load lib/tiny
 load lib/packs
 
 setup() {
@@ -84,7 +85,7 @@ if grep -qs marked_victim -- "\$source"; then
   wait
 fi
 END
-  TMPDIR=$PWD/tmp run -130 env --default-signal=INT "$KFEAT" configure --with-linux "$K61" \
+  TMPDIR=$PWD/tmp run -130 env --default-signal=INT "$KFEAT" configure --with-linux "$KOLD" \
     --probes victim.toml -o out CC="$PWD/cc"
   [ -s children ]
   run -1 grep -v Z < <(ps -o stat= -p "$(<children)")
@@ -99,7 +100,7 @@ for source; do :; done
 if grep -qs marked_victim -- "\$source"; then . "$PWD/misbehave"; fi
 END
   echo 'exec sleep 1000' >misbehave
-  broken --probes victim.toml CC="$PWD/cc" --timeout 15
+  broken --probes victim.toml CC="$PWD/cc" --timeout 5
   assert_has "$stderr" 'timed out' --timeout
   echo 'exec yes "probe.c:1:1: error: again" >&2' >misbehave
   broken --probes victim.toml CC="$PWD/cc"

@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154,SC2088  # bats sets output and stderr; kfeat is to expand the tildes
 
 load lib/common
+load lib/tiny
 load lib/packs
 load lib/ofed
 load lib/matrix
@@ -45,11 +46,11 @@ END
 @test "a tilde, a trailing slash and an OFED's include folder name the same paths everywhere" {
   export HOME=$PWD/home
   mkdir -p home/pack
-  ln -s "$K61" home/linux
-  make_ofed home/ofed "$K61"
+  ln -s "$KOLD" home/linux
+  make_ofed home/ofed "$KOLD"
   echo 'LEVEL.value = "HAVE_OFED_FEATURE"' >home/pack/pack.toml
   echo '{{ results.LEVEL.value }}' >home/level.j2
-  kfeat 0 configure --with-linux "$K61" --with-o2ib home/ofed --probes home/pack -o clean \
+  kfeat 0 configure --with-linux "$KOLD" --with-o2ib home/ofed --probes home/pack -o clean \
     --template home/level.j2:level --cache-dir home/cache
   [ "$(<clean/level)" = 1 ]
 

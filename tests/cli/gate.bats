@@ -3,16 +3,14 @@
 # shellcheck disable=SC2154  # bats sets output and stderr
 
 load lib/common
+load lib/tiny
 load lib/packs
 
 # Makes ./plain, a kernel that exports nothing of RDMA.
 kernel_without_rdma() {
-  cp -as "$K61" plain
+  cp -as "$KOLD" plain
   rm plain/Module.symvers
-  grep -v drivers/infiniband "$K61/Module.symvers" >plain/Module.symvers
-  find "$K61" -maxdepth 1 -type l | while read -r link; do
-    ln -sfn "$(realpath "$link")" plain/"${link##*/}"
-  done
+  grep -v drivers/infiniband "$KOLD/Module.symvers" >plain/Module.symvers
 }
 
 @test "auto, yes and kernel all choose the kernel's own stack" {
@@ -29,7 +27,7 @@ kernel_without_rdma() {
 UNGATED = { type = "struct ib_qp", includes = ["rdma/ib_verbs.h"] }
 IN_PRELUDE = { prelude = "#include <rdma/ib_cm.h>", code = "" }
 END
-  traced open,openat configure --with-linux "$K61" --with-o2ib=no --no-cache \
+  traced open,openat configure --with-linux "$KOLD" --with-o2ib=no --no-cache \
     --probes o2ib --probes small.toml --probes ungated.toml
   grep -q 'linux/module\.h' trace
   run -1 grep 'rdma/.*\.h' trace

@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154  # bats sets output and stderr
 
 load lib/common
+load lib/tiny
 load lib/packs
 
 # Writes ./logic.toml: standard input, then a probe with each answer.

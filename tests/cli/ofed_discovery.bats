@@ -3,11 +3,12 @@
 # shellcheck disable=SC2016,SC2154  # ${CWD} is the OFED's own; bats sets stderr
 
 load lib/common
+load lib/tiny
 load lib/ofed
 
 setup_file() {
   export OFED=$BATS_FILE_TMPDIR/ofed
-  make_ofed "$OFED" "$K61"
+  make_ofed "$OFED" "$KOLD"
 }
 
 setup() {
@@ -18,26 +19,26 @@ setup() {
   echo 'HAVE_GATE = { all = ["HAVE_O2IB"] }' >gate.toml
 }
 
-configure() { kfeat "$1" configure --with-linux "$K61" --probes ./gate.toml "${@:2}"; }
+configure() { kfeat "$1" configure --with-linux "$KOLD" --probes ./gate.toml "${@:2}"; }
 
 # link TARGET PLACE: links to one tree share its cached answers.
 link() { mkdir -p "$(dirname "$2")" && ln -s "$1" "$2"; }
 
 # other_ofed DIR RELEASE
 other_ofed() {
-  make_ofed "$1" "$K61"
+  make_ofed "$1" "$KOLD"
   echo "KVERSION=$2" >"$1/configure.mk.kernel"
 }
 
 unconfigured_source() {
-  make_ofed "$1" "$K61"
+  make_ofed "$1" "$KOLD"
   rm "$1"/{compat/config.h,configure.mk.kernel,Module.symvers}
 }
 
 @test "an OFED is found in every place where packages put one" {
   local place
-  for place in ofa_kernel ofa_kernel/default "ofa_kernel/$R61" "ofa_kernel/x86_64/$R61" \
-    "ofa_kernel/amd64/$R61" "ofa_kernel-dkms/x86_64/$R61" compat-rdma; do
+  for place in ofa_kernel ofa_kernel/default "ofa_kernel/$ROLD" "ofa_kernel/x86_64/$ROLD" \
+    "ofa_kernel/amd64/$ROLD" "ofa_kernel-dkms/x86_64/$ROLD" compat-rdma; do
     rm -rf "$SRC"
     link "$OFED" "$SRC/$place"
     configure 0
@@ -47,14 +48,14 @@ unconfigured_source() {
 }
 
 @test "the OFED for the target kernel wins over a default that belongs to another, with a + in the release" {
-  [[ $R612 == *+* ]] || skip "this 6.12 release has no +"
-  link "$OFED" "$SRC/ofa_kernel/x86_64/$R61"
-  link "x86_64/$R61" "$SRC/ofa_kernel/default"
-  make_ofed "$SRC/ofa_kernel/x86_64/$R612" "$K612"
+  [[ $RNEW == *+* ]]
+  link "$OFED" "$SRC/ofa_kernel/x86_64/$ROLD"
+  link "x86_64/$ROLD" "$SRC/ofa_kernel/default"
+  make_ofed "$SRC/ofa_kernel/x86_64/$RNEW" "$KNEW"
   unconfigured_source "$SRC/mlnx-ofa_kernel-24.10"
   link ../mlnx-ofa_kernel-24.10 "$SRC/ofa_kernel/source"
-  kfeat 0 configure --with-linux "$K612" --probes ./gate.toml
-  assert_stack external "$SRC/ofa_kernel/x86_64/$R612"
+  kfeat 0 configure --with-linux "$KNEW" --probes ./gate.toml
+  assert_stack external "$SRC/ofa_kernel/x86_64/$RNEW"
   [ "$(jq -r .target.o2ib.version kfeat.json)" = 24.10 ]
   configure 0
   assert_stack external "$OFED"
@@ -63,15 +64,15 @@ unconfigured_source() {
 @test "OFEDs that do not fit are named with the cause, and the kernel's stack is used" {
   other_ofed "$SRC/ofa_kernel/default" 5.14.0-1.el9.x86_64
   unconfigured_source "$SRC/ofa_kernel-5.8"
-  make_ofed "$SRC/ofa_kernel/ppc64le/$R61" "$K61"
-  make_ofed "$SRC/ofa_kernel/powerpc64le/$R61" "$K61"
-  make_ofed "$SRC/ofa_kernel/x86_64/5.15.0-1-generic" "$K61"
+  make_ofed "$SRC/ofa_kernel/ppc64le/$ROLD" "$KOLD"
+  make_ofed "$SRC/ofa_kernel/powerpc64le/$ROLD" "$KOLD"
+  make_ofed "$SRC/ofa_kernel/x86_64/5.15.0-1-generic" "$KOLD"
   rm "$SRC/ofa_kernel/x86_64/5.15.0-1-generic/configure.mk.kernel"
   configure 0
   assert_stack kernel
   assert_has "$stderr" 'default: it was built for kernel 5.14.0-1.el9.x86_64' \
     'ofa_kernel-5.8: it is OFED source that was never configured' \
-    "/ppc64le/$R61: it was built for powerpc" "/powerpc64le/$R61: it was built for powerpc" \
+    "/ppc64le/$ROLD: it was built for powerpc" "/powerpc64le/$ROLD: it was built for powerpc" \
     'it was built for kernel 5.15.0-1-generic'
 }
 
@@ -86,7 +87,7 @@ unconfigured_source() {
 
 @test "a legacy OFED's BACKPORT_INCLUDES go first, moved to where it is installed" {
   local ofed=$SRC/ofa_kernel
-  make_ofed "$ofed" "$K61"
+  make_ofed "$ofed" "$KOLD"
   rm -r "$ofed"/{configure.mk.kernel,compat,include/linux/compat-2.6.h}
   echo 'BACKPORT_INCLUDES=-I${CWD}/kernel_addons/backport/include' >"$ofed/config.mk"
   mkdir -p "$ofed/kernel_addons/backport/include/rdma"
@@ -101,7 +102,7 @@ unconfigured_source() {
   mkdir bin
   printf '%s\n' '#!/bin/sh' 'echo 5.8-3.0.7.0' >bin/ofed_info
   chmod +x bin/ofed_info
-  make_ofed "$SRC/ofa_kernel/default" "$K61"
+  make_ofed "$SRC/ofa_kernel/default" "$KOLD"
   PATH=$PWD/bin:$PATH configure 0
   [ "$(jq -r .target.o2ib.version kfeat.json)" = 5.8-3.0.7.0 ]
   PATH=$PWD/bin:$PATH configure 0 --with-o2ib "$OFED"
@@ -116,7 +117,7 @@ unconfigured_source() {
 @test "a named folder is refused if it is for another kernel, unconfigured, no OFED or absent" {
   other_ofed other 5.14.0-1.el9.x86_64
   configure 2 --with-o2ib ./other
-  assert_has "$stderr" "built for kernel 5.14.0-1.el9.x86_64, not $R61"
+  assert_has "$stderr" "built for kernel 5.14.0-1.el9.x86_64, not $ROLD"
   unconfigured_source source
   configure 2 --with-o2ib ./source
   assert_has "$stderr" 'never configured'
@@ -131,8 +132,8 @@ unconfigured_source() {
 }
 
 @test "an installed OFED that is broken is exit 3, never the kernel's stack" {
-  local ofed=$SRC/ofa_kernel/x86_64/$R61
-  make_ofed "$ofed" "$K61"
+  local ofed=$SRC/ofa_kernel/x86_64/$ROLD
+  make_ofed "$ofed" "$KOLD"
   echo '#error half installed' >"$ofed/include/rdma/ib_cm.h"
   configure 3
   assert_has "$stderr" 'half installed'
@@ -149,45 +150,44 @@ unconfigured_source() {
 }
 
 @test "an OFED that names no kernel does not stand in for this kernel's damaged one" {
-  mkdir -p "$SRC/ofa_kernel/x86_64/$R61/include"
-  make_ofed "$SRC/ofa_kernel/default" "$K61"
+  mkdir -p "$SRC/ofa_kernel/x86_64/$ROLD/include"
+  make_ofed "$SRC/ofa_kernel/default" "$KOLD"
   rm "$SRC/ofa_kernel/default/configure.mk.kernel"
   configure 3
-  assert_has "$stderr" "x86_64/$R61 cannot be used"
+  assert_has "$stderr" "x86_64/$ROLD cannot be used"
 }
 
 @test "the kernel's own tree is not taken for an OFED, through whatever links" {
   local place
-  ln -s "$K61" objects
+  ln -s "$KOLD" objects
   mkdir linked
-  ln -s "$K61_COMMON/include" "$K61/Module.symvers" linked
-  for place in ./objects "$K61_COMMON" "$K61_COMMON/include" ./linked; do
+  ln -s "$KOLD_COMMON/include" "$KOLD/Module.symvers" linked
+  for place in ./objects "$KOLD_COMMON" "$KOLD_COMMON/include" ./linked; do
     configure 0 --with-o2ib "$place"
     assert_stack kernel
     grep -qx 'KFEAT_SYMVERS :=' kfeat.mk
   done
-  for place in "$K61_COMMON" "$PWD/linked"; do
+  for place in "$KOLD_COMMON" "$PWD/linked"; do
     rm -rf "$SRC"
     link "$place" "$SRC/ofa_kernel/default"
     configure 0
     assert_stack kernel
   done
-  configure 2 --with-o2ib "$K612"
+  configure 2 --with-o2ib "$KNEW"
   assert_has "$stderr" 'another kernel'
 }
 
 @test "an OFED whose Module.symvers is the kernel's is broken" {
-  make_ofed ofed "$K61"
-  ln -sf "$K61/Module.symvers" ofed/Module.symvers
+  make_ofed ofed "$KOLD"
+  ln -sf "$KOLD/Module.symvers" ofed/Module.symvers
   configure 3 --with-o2ib ./ofed
   assert_has "$stderr" "is the kernel's"
 }
 
 @test "with no stack that works, auto says no, and yes and kernel fail naming each place" {
-  cp -rs "$K61" tree
-  ln -sfn "$K61/scripts" "$K61/tools" tree
+  cp -rs "$KOLD" tree
   rm tree/Module.symvers
-  grep -v drivers/infiniband "$K61/Module.symvers" >tree/Module.symvers
+  grep -v drivers/infiniband "$KOLD/Module.symvers" >tree/Module.symvers
   kfeat 0 configure --with-linux ./tree --probes ./gate.toml
   assert_answers HAVE_GATE=no
   assert_has "$stderr" 'no RDMA stack works'
@@ -198,16 +198,16 @@ unconfigured_source() {
 }
 
 @test "targets lists each OFED once, with its version, its kernel or its defect" {
-  local ofed=$SRC/ofa_kernel/x86_64/$R61
-  make_ofed "$ofed" "$K61"
-  link "x86_64/$R61" "$SRC/ofa_kernel/default"
+  local ofed=$SRC/ofa_kernel/x86_64/$ROLD
+  make_ofed "$ofed" "$KOLD"
+  link "x86_64/$ROLD" "$SRC/ofa_kernel/default"
   unconfigured_source "$SRC/mlnx-ofed-kernel-1.0"
   mkdir "$ofed/debian" "$SRC/mlnx-ofed-kernel-1.0/debian"
   echo 'mlnx-ofed-kernel (24.10-OFED.24.10.2.1.8.1) unstable; urgency=low' >"$ofed/debian/changelog"
   echo 'mlnx-ofed-kernel (1.0) unstable; urgency=low' >"$SRC/mlnx-ofed-kernel-1.0/debian/changelog"
   kfeat 0 targets --json
   [ "$(jq -c '[.ofeds[] | [.version, .kernel, .defect != null]]' <<<"$output")" = \
-    "[[\"24.10-2.1.8\",\"$R61\",false],[\"1.0\",null,true]]" ]
+    "[[\"24.10-2.1.8\",\"$ROLD\",false],[\"1.0\",null,true]]" ]
   kfeat 0 targets
-  assert_has "$output" "$ofed" "built for $R61" 'unusable: it is OFED source'
+  assert_has "$output" "$ofed" "built for $ROLD" 'unusable: it is OFED source'
 }

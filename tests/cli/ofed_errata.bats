@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154  # bats sets output and stderr
 
 load lib/common
+load lib/tiny
 load lib/ofed
 
 FIRST=5.14.0-570.12.1.el9_6.x86_64
@@ -14,20 +15,20 @@ setup_file() {
   printf '%s\n' '#include <linux/module.h>' '#include <linux/slab.h>' 'void rdma_destroy_id(void *id);' \
     'void rdma_destroy_id(void *id) { kfree(id); }' 'EXPORT_SYMBOL(rdma_destroy_id);' 'MODULE_LICENSE("GPL");' >rdma_cm.c
   echo 'obj-m := rdma_cm.o' >Kbuild
-  make -s -C "$K61" M="$PWD" modules
+  make -s -C "$KOLD" M="$PWD" modules
 }
 
-# ./tree is Debian's 6.1 under the errata's name, and the OFED is built for the first kernel.
+# ./tree is the tiny kernel under the errata's name, and the OFED is built for the first kernel.
 setup() {
   common_setup
   export KFEAT_ROOT=$PWD/root
   OFED=$KFEAT_ROOT/usr/src/ofa_kernel/x86_64/$FIRST
   MODULES=$KFEAT_ROOT/lib/modules
   mkdir tree
-  ln -s "$K61"/{.config,.kernelvariables,Makefile,arch,scripts,tools} tree/
-  cp -r "$K61"/{Module.symvers,include} tree/
+  ln -s "$KOLD"/{.config,.kernelvariables,Makefile,arch,scripts,tools} tree/
+  cp -r "$KOLD"/{Module.symvers,include} tree/
   echo "#define UTS_RELEASE \"$ERRATA\"" >tree/include/generated/utsrelease.h
-  make_ofed "$OFED" "$K61"
+  make_ofed "$OFED" "$KOLD"
   echo "KVERSION=$FIRST" >"$OFED/configure.mk.kernel"
   echo 'SMP.kconfig = "SMP"' >pack.toml
 }

@@ -3,17 +3,18 @@
 # shellcheck disable=SC2154  # bats sets stderr
 
 load lib/common
+load lib/tiny
 load lib/ofed
 
 setup_file() {
   export OFED=$BATS_FILE_TMPDIR/ofed
-  make_ofed "$OFED" "$K61"
+  make_ofed "$OFED" "$KOLD"
   rm "$OFED"/include/rdma/{mr_pool,iba}.h "$OFED/include/uapi/rdma/vmw_pvrdma-abi.h"
   ofed_unexport "$OFED" ib_mr_pool_get
   echo '#include <rdma/iba.h>' >"$OFED/include/rdma/leaky.h"
 }
 
-configure() { kfeat "$1" configure --with-linux "$K61" --with-o2ib "$OFED" --probes ./pack "${@:2}"; }
+configure() { kfeat "$1" configure --with-linux "$KOLD" --with-o2ib "$OFED" --probes ./pack "${@:2}"; }
 
 pack() { mkdir -p pack && cat >pack/pack.toml; }
 
@@ -35,7 +36,7 @@ CORE_SYMBOL = { exported = "kfree" }
 TOML
   echo '#include <rdma/iba.h>' | tee pack/own.h >pack/WHOLE_FILE.c
   local name absent=(HEADER UAPI UAPI_IN_FULL INCLUDED IN_PRELUDE QUOTED BY_MACRO BY_OWN_HEADER SYMBOL LINKED WHOLE_FILE)
-  kfeat 0 configure --with-linux "$K61" --with-o2ib kernel --probes ./pack
+  kfeat 0 configure --with-linux "$KOLD" --with-o2ib kernel --probes ./pack
   assert_answers "${absent[@]/%/=yes}"
   configure 0
   assert_answers "${absent[@]/%/=no}" SHARED_HEADER=yes SHARED_SYMBOL=yes CORE_SYMBOL=yes

@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154  # bats sets output and stderr
 
 load lib/common
+load lib/tiny
 load lib/packs
 
 setup() {
@@ -75,7 +76,7 @@ END
 @test "a user's template gets the report, and is rendered again when it changes" {
   echo '{{ target.release }} {{ results.LIST_SIZE.value }}' >mine.j2
   configure 0 --probes small.toml --template mine.j2:sub/mine.txt -o out
-  [ "$(<out/sub/mine.txt)" = "$R61 16" ]
+  [ "$(<out/sub/mine.txt)" = "$ROLD 16" ]
   echo '{{ results.HAVE_NOTHING.answer }}' >mine.j2
   configure 0 --probes small.toml --template mine.j2:sub/mine.txt -o out
   [ "$(<out/sub/mine.txt)" = no ]

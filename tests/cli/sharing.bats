@@ -3,34 +3,8 @@
 # shellcheck disable=SC2154  # bats sets stderr
 
 load lib/common
+load lib/tiny
 load lib/packs
-
-# compiles ARGS...: how many times a run with a cold cache compiles, past the two canaries.
-compiles() {
-  configure 0 --no-cache --verbose "$@"
-  echo $(($(grep -c ' -c -o .*/kfeat_probe.o ' <<<"$stderr") - 2))
-}
-
-@test "with a core to spare, yeses and noes of every kind take one compile each after the gate" {
-  cat >pack.toml <<'END'
-includes = ["rdma/rdma_cm.h"]
-requires = ["HAVE_O2IB"]
-MACRO = { function = "rdma_create_id", args = 5 }
-ARGS = { function = "rdma_reject", args = 3 }
-SAME = { function = "rdma_destroy_id", signature = "void (struct rdma_cm_id *)" }
-OTHER = { function = "rdma_destroy_id", signature = "int (struct rdma_cm_id *)" }
-MEMBER = { type = "struct rdma_cm_id", member = "route.addr" }
-MEMBER_TYPE = { type = "struct rdma_cm_id", member = "port_num", signature = "u8" }
-NO_MEMBER = { type = "struct rdma_cm_id", member = "jiffies" }
-VARIABLE.function = "jiffies"
-NUMBER.value = "IB_QPT_RC"
-TEXT.value = "KERN_ERR"
-END
-  # Of the three, the last two run side by side.
-  [ "$(compiles --probes pack.toml -j 2)" -eq 3 ]
-  assert_answers MACRO=yes ARGS=no SAME=yes OTHER=no MEMBER=yes MEMBER_TYPE=no NO_MEMBER=no \
-    VARIABLE=no NUMBER=2 TEXT=no
-}
 
 @test "five programs that must be alone are compiled on one precompiled header, and four are not" {
   # Their own macros keep them from sharing a file.
@@ -44,19 +18,6 @@ END
   # All five start from it, and none is tried again without it.
   [ "$(grep -c -- '-include [^ ]*/kfeat_probe.h ' <<<"$stderr")" -eq 5 ]
   [ "$(grep -c -- ' -c -o .*/kfeat_probe.o ' <<<"$stderr")" -eq 7 ]
-}
-
-@test "lists that begin alike are preprocessed and compiled on one precompiled header" {
-  local header
-  for header in slab wait timer kref uuid; do
-    echo "HAVE_$header = { arity = 'kfree', includes = 'linux/$header.h' }"
-  done >pack.toml
-  configure 0 --probes pack.toml --no-cache --verbose -o fast
-  [ "$(grep -c -- '-x c-header' <<<"$stderr")" -eq 1 ]
-    [ "$(grep -c -- '-include [^ ]*/kfeat_probe.h .* -E ' <<<"$stderr")" -eq 5 ]
-  [ "$(grep -c -- ' -c .*/kfeat_probe.i$' <<<"$stderr")" -ge 5 ]
-  configure 0 --probes pack.toml --engine kbuild -o reference
-  diff fast/kfeat.json reference/kfeat.json
 }
 
 @test "what the preprocessor's output hides about a function changes no answer" {

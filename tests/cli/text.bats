@@ -4,6 +4,7 @@
 # shellcheck disable=SC2016  # the texts are not to be expanded
 
 load lib/common
+load lib/tiny
 load lib/packs
 
 TEXTS=('$(shell touch ran) `touch ran` $(touch ran) ${HOME} $ENV{HOME} @X@ $$'
@@ -61,13 +62,13 @@ teardown() {
 @test "a kernel's release stays text in every built-in output" {
   local release='6.1 $(touch ran) `touch ran` ${x}; # */ '"'"
   mkdir tree
-  ln -s "$K61"/{.config,.kernelvariables,Makefile,Module.symvers,arch,scripts,tools} tree/
-  cp -r "$K61/include" tree/
+  ln -s "$KOLD"/{.config,.kernelvariables,Makefile,Module.symvers,arch,scripts,tools} tree/
+  cp -r "$KOLD/include" tree/
   echo "#define UTS_RELEASE \"$release\"" >tree/include/generated/utsrelease.h
   echo 'A.kconfig = "SMP"' >pack.toml
   kfeat 0 configure --with-linux ./tree --probes pack.toml
   [ "$(sh -c '. ./kfeat.sh; printf %s "$KFEAT_RELEASE"')" = "$release" ]
-  [ "$(make -f kfeat.mk -f - <<<'all: ; @: $(info $(KFEAT_RELEASE))')" = "$release" ]
+  [ "$(make -f kfeat.mk -f - all <<<'all: ; @: $(info $(KFEAT_RELEASE))')" = "$release" ]
   echo 'message("${KFEAT_RELEASE}")' | cat kfeat.cmake - >show.cmake
   [ "$(cmake -P show.cmake 2>&1)" = "$release" ]
   gcc -Wall -Werror -fsyntax-only -D__KERNEL__ -Itree/include kfeat_config.h

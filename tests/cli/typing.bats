@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154  # bats sets output and stderr
 
 load lib/common
+load lib/tiny
 load lib/packs
 
 NBSP=$'\xc2\xa0'
@@ -89,7 +90,7 @@ refused() {
 @test "a tree whose path is not UTF-8 is refused, since no output could name it" {
   local tree=$'caf\xe9'
   mkdir "$tree"
-  ln -s "$K61"/{.config,.kernelvariables,Makefile,Module.symvers,arch,include,scripts,tools} "$tree"
+  ln -s "$KOLD"/{.config,.kernelvariables,Makefile,Module.symvers,arch,include,scripts,tools} "$tree"
   echo 'A.kconfig = "SMP"' >pack.toml
   kfeat 2 configure --with-linux "./$tree" --probes pack.toml
   assert_has "$stderr" 'is not UTF-8'

@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154  # bats sets output and stderr
 
 load lib/common
+load lib/tiny
 load lib/packs
 
 setup() {
@@ -12,7 +13,7 @@ setup() {
 
 # Runs configure on a pseudo-terminal, and sets $output.
 on_terminal() {
-  TERM=xterm run -0 script -qec "$(printf '%q ' "$KFEAT" configure --with-linux "$K61" "$@")" \
+  TERM=xterm run -0 script -qec "$(printf '%q ' "$KFEAT" configure --with-linux "$KOLD" "$@")" \
     /dev/null </dev/null
 }
 
@@ -41,7 +42,7 @@ on_terminal() {
 
 @test "it prints the target, one aligned line a probe and a summary, without escapes in a pipe" {
   configure 0 --probes small.toml
-  assert_has "$output" "$R61" 'RDMA stack' '3 probes: 2 yes, 1 no, 0 skipped' \
+  assert_has "$output" "$ROLD" 'RDMA stack' '3 probes: 2 yes, 1 no, 0 skipped' \
     'checking HAVE_LIST ...... yes' \
     'checking HAVE_NOTHING ... no' \
     'checking LIST_SIZE ...... 16'
@@ -93,16 +94,16 @@ on_terminal() {
 
 @test "kfeat.toml gives defaults, and the command line beats them" {
   cat >kfeat.toml <<END
-with-linux = "$K612"
+with-linux = "$KNEW"
 probes = ["small.toml"]
 prefix = "FILE_"
 output = "out"
 END
   kfeat 0 configure
-  assert_has "$(<out/kfeat_config.h)" "$R612" '#define FILE_HAVE_LIST 1'
+  assert_has "$(<out/kfeat_config.h)" "$RNEW" '#define FILE_HAVE_LIST 1'
   echo 'OTHER.kconfig = "MODULES"' >other.toml
   configure 0 --prefix LINE_ --probes other.toml
-  assert_has "$(<out/kfeat_config.h)" "$R61" '#define LINE_OTHER 1'
+  assert_has "$(<out/kfeat_config.h)" "$ROLD" '#define LINE_OTHER 1'
   assert_lacks "$(<out/kfeat_config.h)" HAVE_LIST
 }
 

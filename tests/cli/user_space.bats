@@ -3,6 +3,7 @@
 # shellcheck disable=SC2030,SC2031,SC2154  # each test has its own environment; bats sets stderr
 
 load lib/common
+load lib/tiny
 
 setup() {
   common_setup
@@ -80,7 +81,7 @@ EOF
 IN_KERNEL = { header = "stdio.h" }
 IN_USER = { header = "stdio.h", space = "user" }
 EOF
-  kfeat 0 configure --probes ./pack.toml --with-linux "$K61"
+  kfeat 0 configure --probes ./pack.toml --with-linux "$KOLD"
   assert_answers IN_KERNEL=no IN_USER=yes
 }
 
@@ -103,19 +104,19 @@ EOF
 }
 
 @test "modalias names the module that drives a device, and cannot be asked without depmod's index" {
-  mkdir -p module "root/lib/modules/$R61"
+  mkdir -p module "root/lib/modules/$ROLD"
   printf '#include <linux/module.h>\nMODULE_ALIAS("pci:v000019E5d0000A222sv*");\nMODULE_LICENSE("GPL");\n' >module/hns_demo.c
   echo 'obj-m := hns_demo.o' >module/Kbuild
-  make -s -C "$K61" M="$PWD/module" modules
-  cp module/hns_demo.ko "root/lib/modules/$R61"
+  make -s -C "$KOLD" M="$PWD/module" modules
+  cp module/hns_demo.ko "root/lib/modules/$ROLD"
   cat >pack.toml <<'EOF'
 DRIVEN = { modalias = "pci:v000019E5d0000A222sv00000000sd00000000bc02sc00i00" }
 ORPHAN = { modalias = "pci:v000019E5d0000FFFFsv00000000sd00000000bc02sc00i00" }
 EOF
-  kfeat 3 configure --probes ./pack.toml --with-linux "$K61" --modules-root root
+  kfeat 3 configure --probes ./pack.toml --with-linux "$KOLD" --modules-root root
   assert_has "$stderr" depmod
-  PATH=$PATH:/usr/sbin depmod -b root "$R61" 2>/dev/null
-  kfeat 0 configure --probes ./pack.toml --with-linux "$K61" --modules-root root
+  PATH=$PATH:/usr/sbin depmod -b root "$ROLD" 2>/dev/null
+  kfeat 0 configure --probes ./pack.toml --with-linux "$KOLD" --modules-root root
   assert_answers DRIVEN=yes ORPHAN=no
   assert_has "$output" "yes (hns_demo)"
 }

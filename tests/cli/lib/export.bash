@@ -58,3 +58,19 @@ assert_same_failure() {
   script "$expected" "$@" -o unwritten
   [ ! -e unwritten ]
 }
+
+# both_under_make WORD...: runs kfeat and the script from a make that has these words.
+# shellcheck disable=SC2016  # make expands the variables
+both_under_make() {
+  printf 'all:\n\t%s\n\t%s\n' "$KFEAT configure -q --probes ./pack.toml \$(ARGS)" \
+    'KFEAT=no sh kfeat-configure -q -o ours $(ARGS)' >outer.mk
+  make -s -f outer.mk "$@"
+  diff kfeat_config.h ours/kfeat_config.h
+  diff kfeat.mk ours/kfeat.mk
+}
+
+# own_objects: ./objects is $KERNEL without a Makefile, as Yocto keeps it.
+own_objects() {
+  mkdir objects
+  ln -s "$KERNEL"/{.config,.kernelvariables,Module.symvers,arch,include,scripts,tools} objects/
+}

@@ -43,3 +43,9 @@ traced() {
 user_pack() {
   printf '%s\n' 'space = "user"' 'includes = ["stdio.h"]' "$@" >pack.toml
 }
+
+# compiles ARGS...: how many times a run with a cold cache compiles, past the two canaries.
+compiles() {
+  configure 0 --no-cache --verbose "$@"
+  echo $(($(grep -c ' -c -o .*/kfeat_probe.o ' <<<"$stderr") - 2))
+}

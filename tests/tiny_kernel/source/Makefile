@@ -40,6 +40,7 @@ $(filter %.o %.i %.s,$(MAKECMDGOALS)): %: $(obj)/%
 $(obj)/%.o: $(src)/%.c FORCE
 	@$(compile) -c -o $@ $<
 	@$(file >$(@D)/.$(@F).cmd,savedcmd_$@ := $(saved))
+	@$(file >>$(@D)/.$(@F).cmd,source_$@ := $<)
 
 $(obj)/%.i: $(src)/%.c FORCE
 	@$(compile) -E -o $@ $<

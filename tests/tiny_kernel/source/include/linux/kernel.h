@@ -3,6 +3,7 @@
 
 #include <linux/types.h>
 
+#define KERN_SOH_ASCII 1
 #define BUILD_BUG_ON(condition) ((void)sizeof(char[(condition) ? -1 : 1]))
 
 char *kasprintf(unsigned int flags, const char *format, ...);

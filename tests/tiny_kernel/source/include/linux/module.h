@@ -10,6 +10,7 @@
 #define MODULE_INFO(tag, text) \
 	static const char modinfo_##tag[] __attribute__((used, section(".modinfo"))) = #tag "=" text
 #define MODULE_LICENSE(text) MODULE_INFO(license, text)
+#define MODULE_ALIAS(text) MODULE_INFO(alias, text)
 #define EXPORT_SYMBOL(name) extern typeof(name) name
 
 struct module_memory { void *base; }; /* newer */

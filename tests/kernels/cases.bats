@@ -2,8 +2,8 @@
 # The tables of traps, on the fast engine. tests/reference holds the reference engine to the same.
 # shellcheck disable=SC2154  # bats sets output and stderr
 
-load lib/common
-load lib/packs
+load ../cli/lib/common
+load ../cli/lib/packs
 
 # check PACK SERIES TREE
 check() {

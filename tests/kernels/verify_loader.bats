@@ -3,8 +3,8 @@
 # configurations and versions, and those that depend on how the modules are installed.
 # shellcheck disable=SC2154  # bats sets stderr
 
-load lib/common
-load lib/subjects
+load ../cli/lib/common
+load ../cli/lib/subjects
 
 # copy_tree FOLDER: a copy of 6.1's object tree, which may be edited.
 copy_tree() {

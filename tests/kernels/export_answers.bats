@@ -2,9 +2,8 @@
 # The exported script writes what kfeat writes. tests/trees/export.bats has the built-in packs.
 # shellcheck disable=SC2154  # bats sets output and stderr
 
-load lib/common
-load lib/export
-load lib/ofed
+load ../cli/lib/common
+load ../cli/lib/export
 
 @test "the script gives kfeat's outputs for the traps on 6.12" {
   export_packs "$CASES/traps.toml"
@@ -55,28 +54,4 @@ END
     LINKS=yes LINKS_FREELY=no SIZE=5 TWICE=10 BY_VALUE=1 NO_CHOICE=no GAP=no \
     BARE=no PARSED=yes UNDECIDED=skipped
   grep -qF 'MODULE_IMPORT_NS(DMA_BUF)' ours/kfeat_config.h
-}
-
-@test "with an OFED, the script hides what only the kernel has, and writes kfeat's kfeat.mk" {
-  make_ofed of,ed "$K61"
-  rm of,ed/include/rdma/iba.h
-  ofed_unexport of,ed ib_create_cm_id
-  ofed_export of,ed ofed_only EXPORT_SYMBOL_GPL OFED
-  echo drivers/net/ethernet/mellanox/mlx5/core/mlx5_core.ko >of,ed/modules.order
-  printf '%s\n' 'int first;' '#include <linux/module.h>' '#include <rdma/iba.h>' >late.c
-  cat >pack.toml <<'END'
-HEADER.header = "rdma/iba.h"
-LATE.source = "late.c"
-IN_BOX.exported = "ib_create_cm_id"
-REPLACED.exported = "mlx5_vector2eqn"
-THEIRS = { exported = "ofed_only", requires = "HAVE_O2IB" }
-HAVE_OFED_LACK.kconfig = "SMP"
-END
-  export_packs ./pack.toml
-  assert_same_outputs --with-linux "$K61" --with-o2ib ./of,ed --prefix MY_
-  assert_answers HEADER=no LATE=no IN_BOX=no REPLACED=no THEIRS=yes
-  assert_same_failure 2 --with-linux "$K61" --with-o2ib ./of,ed
-  assert_has "$stderr" HAVE_OFED_LACK --prefix
-  assert_same_outputs --with-linux "$K61" --without-o2ib --no-symvers
-  assert_answers HEADER=skipped LATE=skipped IN_BOX=skipped THEIRS=skipped
 }

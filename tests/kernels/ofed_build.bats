@@ -2,8 +2,8 @@
 # kfeat.mk makes a module build with the headers and symbols that were probed.
 # shellcheck disable=SC2016,SC2154  # $(...) is for make; bats sets stderr
 
-load lib/common
-load lib/ofed
+load ../cli/lib/common
+load ../cli/lib/ofed
 
 setup_file() {
   export OFED=$BATS_FILE_TMPDIR/ofed PACK=$BATS_FILE_TMPDIR/pack.toml

@@ -1,0 +1,64 @@
+#!/usr/bin/env bats
+# Imported packs give a real kernel's answers, for small projects in the manner of the real ones.
+# shellcheck disable=SC2154  # bats sets output and stderr
+
+load ../cli/lib/common
+load ../cli/lib/import
+load ../cli/lib/packs
+
+@test "checks in OpenZFS's manner give the macros that their own configure gives" {
+  import 0 zfs
+  assert_has "$output" '4 of 4 macros converted'
+  assert_has "$(cat pack.toml)" $'# config/checks.m4:2\n[HAVE_WARNINGS]' 'an unused variable is "fine"' \
+    'exported = "kfree"' 'gpl = false' 'requires = ["!HAVE_WARNINGS"]' 'required = true'
+  configure 0 --probes pack.toml
+  assert_answers HAVE_WARNINGS=no HAVE_FLUSH=yes HAVE_FLUSH_GPL_ONLY=yes
+  own_configure
+  kfeat 0 diff own/config.h kfeat.json
+  assert_has "$output" '0 of 4 probes differ'
+  assert_has "$(cat kfeat_config.h)" '#define toy_free(p) kfree(p)'
+}
+
+@test "an error in a branch stops kfeat where it stops configure" {
+  cp -r "$CASES/import/zfs" project
+  sed -i 's/flush_work(NULL)/no_such_call()/' project/config/checks.m4
+  import 0 zfs
+  configure 1 --probes pack.toml
+  assert_has "$stderr" 'is required'
+}
+
+@test "checks in Lustre's manner keep their flags, and see what was defined before them" {
+  import 1 lustre
+  assert_has "$stderr" enable_server=maybe
+  configure 0 --probes pack.toml --with-o2ib=kernel
+  assert_answers HAVE_LIST_H=yes HAVE_FILEATTR_H=no NEED_SYMBOL=yes HAVE_BUILT_IN_IB=no HAVE_IB=yes \
+    HAVE_SEEN=yes HAVE_LATER=yes HAVE_STRICT=no HAVE_UNUSED=no HAVE_UNUSED_AGAIN=yes \
+    IN_KERNEL_HAVE_OFED_OPCODE=yes HAVE_OFED_OPCODE=no
+  assert_has "$(cat pack.toml)" 'header = "linux/list.h"' 'kconfig = "CONFIG_INFINIBAND"'
+}
+
+@test "checks in MLNX_OFED's manner are only parsed, in the frame that the project writes" {
+  import 0 mlnx
+  assert_has "$(cat pack.toml)" '# compat/config/cases.m4:14' 'char big[65536];'
+  configure 0 --probes pack.toml
+  assert_answers HAVE_BIG_FRAME=yes HAVE_WARNING=no HAVE_FILEATTR=no HAVE_KFREE_EXPORTED=yes
+}
+
+@test "checks in EFA's manner link, and those under a condition are listed, run or not" {
+  import 1 efa
+  assert_has "$output" 'config/checks.cmake:19: HAVE_PLAIN' 'config/checks.cmake:21: the check check_either' \
+    'the condition at config/checks.cmake:18'
+  configure 0 --probes pack.toml
+  assert_answers HAVE_UNUSED=yes NO_UNUSED=no NO_HIDDEN=yes HAVE_FIRST=yes HAVE_GONE=no
+  [ "$(grep -cE '(define|undef) (HAVE|NO|CHECK)_' kfeat_config.h)" -eq 5 ]
+}
+
+@test "a project's own wrapper is named on the command line" {
+  import 2 wrapper
+  assert_has "$stderr" 'no known checks' ZFS_LINUX_TEST_SRC LB2_LINUX_TEST_SRC MLNX_RDMA_TEST_CASE \
+    add_compile_conftest --wrapper
+  [ ! -e pack.toml ]
+  import 0 wrapper --wrapper 'TRY_KERNEL(doc, prelude, code, yes, no)' --cflags=-Werror
+  configure 0 --probes pack.toml
+  assert_answers HAVE_MODULE=no HAVE_U8=yes HAVE_UNUSED=no
+}
