@@ -3,7 +3,8 @@ const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const rows = Array.from(byId("grid").tBodies[0].rows);
 const rowTexts = rows.map((row) => (row.cells[0].textContent + " " + row.cells[0].title).toLowerCase());
-const columnTexts = data.columns.map((column) => column.cells.map((i) => data.names[i]).join(" ").toLowerCase());
+const columnTexts = data.columns.map((column) =>
+  [column.distribution, ...column.cells.map((i) => data.names[i])].join(" ").toLowerCase());
 const hiddenColumns = document.head.appendChild(document.createElement("style"));
 
 // A word filters the probes, or the targets if only they have it.
@@ -18,9 +19,14 @@ function filter() {
     row.hidden = !probeWords.every((word) => texts[i].includes(word)) ||
       (byId("differing").checked && !row.classList.contains("differs"));
   });
-  const rules = columnTexts.map((text, i) =>
-    targetWords.length === 0 || targetWords.some((word) => text.includes(word))
-      ? "" : `#grid tr > :nth-child(${i + 2}) { display: none; }`).join("");
+  const shown = columnTexts.map((text) => targetWords.length === 0 || targetWords.some((word) => text.includes(word)));
+  const rules = shown.map((isShown, i) =>
+    isShown ? "" : `#grid tr:not(#distributions) > :nth-child(${i + 2}) { display: none; }`).join("");
+  for (const head of document.querySelectorAll("#distributions th + th")) {
+    const count = data.columns.filter((column, i) => shown[i] && column.distribution === head.textContent).length;
+    head.hidden = count === 0;
+    head.colSpan = count;
+  }
   // A new style sheet, even an equal one, restyles every cell.
   if (hiddenColumns.textContent !== rules) hiddenColumns.textContent = rules;
   byId("shown").textContent = `${rows.filter((row) => !row.hidden).length} of ${rows.length} probes shown`;

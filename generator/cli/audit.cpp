@@ -4,6 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "engine/report/report_json.hpp"
+#include "matrix/matrix.hpp"
 
 namespace kfeat {
 namespace {
@@ -46,6 +47,30 @@ void print(const Audit& found, size_t reports, Console& console) {
                             reports, join(constant, "\n")));
 }
 
+// The report in a kfeat.json, those in a matrix.json, or those of a folder with either.
+std::vector<Report> reports_at(const fs::path& path) {
+  const bool of_matrix = is_file(path / "matrix.json") && !is_file(path / "kfeat.json");
+  const fs::path file = is_folder(path) ? path / (of_matrix ? "matrix.json" : "kfeat.json") : path;
+  std::vector<Report> reports;
+  for (auto& cell : read_saved_cells(file)) {
+    if (!cell.name.empty() && cell.report.results.empty()) {
+      throw broken(
+          "{}: the cell '{}' has no answers, so nothing can be said of all targets\nfix: mend that "
+          "cell, or name the folders of the other cells",
+          file.string(), printable(cell.name));
+    }
+    // matrix.json does not say where the cache is, in which the trees of packages are unpacked.
+    if (const fs::path own = file.parent_path() / cell.folder() / "kfeat.json";
+        !cell.name.empty() && is_file(own)) {
+      const TargetInfo target = read_report(own).target;
+      if (target.release == cell.report.target.release) cell.report.target = target;
+    }
+    reports.push_back(std::move(cell.report));
+  }
+  if (reports.empty()) throw bad_input("{} has no cells", file.string());
+  return reports;
+}
+
 }  // namespace
 
 Exit run_audit(Parser& parser, Console& console) {
@@ -53,17 +78,15 @@ Exit run_audit(Parser& parser, Console& console) {
   Strings paths;
   bool as_json = false;
   parser.option("--source", source, "DIR", "The module's source");
-  parser.arguments("REPORTS", paths, "kfeat.json files, or the folders that hold them");
+  parser.arguments("REPORTS", paths,
+                   "kfeat.json or matrix.json files, or the folders that hold them");
   parser.flag("--json", as_json, "Print the findings as JSON");
   parser.parse();
 
   if (source.empty() || paths.empty())
     throw bad_input("audit needs --source DIR and at least one kfeat.json");
   std::vector<Report> reports;
-  for (const auto& typed : paths) {
-    const fs::path path = user_path(typed);
-    reports.push_back(read_report(is_folder(path) ? path / "kfeat.json" : path));
-  }
+  for (const auto& typed : paths) append(reports, reports_at(user_path(typed)));
   const Audit found = audit(user_path(source), reports);
   as_json ? console.print(dump(to_json(found))) : print(found, reports.size(), console);
   return found.undefined.empty() ? Exit::done : Exit::finding;

@@ -4,6 +4,7 @@
 #include "cli/commands.hpp"
 #include "cli/matrix_output.hpp"
 #include "cli/options.hpp"
+#include "matrix/reports.hpp"
 #include "matrix/run.hpp"
 
 namespace kfeat {
@@ -39,6 +40,7 @@ Exit run_matrix(Parser& parser, Console& console) {
                 .context = run_flags.resolve(),
                 .engine = run_flags.engine_kind()};
   read_shard(shard, run);
+  if (!list) remove_matrix_reports(run.output);
   const auto context = run_flags.open(console);
   const auto plan = read_plan(user_path(file), *context);
   if (list) {

@@ -41,9 +41,16 @@ Exit MatrixOutput::finish(Matrix& matrix, Context& context, const Strings& plann
     }
     if (!unknown.empty())
       context.console.notice("the baseline lacks these targets: " + printable(join(unknown, ", ")));
+    if (!matrix.maybe_vanished.empty()) {
+      context.console.notice("only merge can tell whether these targets have vanished: " +
+                             printable(join(matrix.maybe_vanished, ", ")));
+    }
   }
   const fs::path folder = user_path(folder_.empty() ? "." : folder_);
   write_matrix_reports(matrix, folder, context);
+  if (json_ || context.console.quiet) {
+    for (const auto& text : matrix.baseline_findings()) context.console.error(printable(text));
+  }
   if (json_) {
     context.console.print(dump(to_json(matrix)));
   } else if (!context.console.quiet) {

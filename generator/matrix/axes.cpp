@@ -8,6 +8,7 @@
 #include "base/binary/archive.hpp"
 #include "target/packages/companions.hpp"
 #include "target/packages/packages.hpp"
+#include "target/packages/unpacked.hpp"
 #include "target/trees/kernel.hpp"
 #include "target/trees/ofed.hpp"
 #include "target/trees/release_order.hpp"
@@ -33,21 +34,6 @@ Strings matches(const std::string& pattern, const fs::path& base) {
   return paths;
 }
 
-Strings expand(const Toml& entry, const fs::path& base, bool releases) {
-  Strings values;
-  for (const auto& typed : entry.strings()) {
-    try {
-      for (const auto& value :
-           is_glob(typed) ? glob_matches(typed, base, releases) : Strings{anchored(typed, base)})
-        append_new(values, value);
-    } catch (const Error& error) {
-      if (error.code() != Exit::bad_input) throw;
-      throw entry.error(error.what());
-    }
-  }
-  return values;
-}
-
 // A damaged package must become a broken cell, not stop the whole matrix.
 template <typename Step>
 auto or_nothing(Step step) -> decltype(step()) {
@@ -56,6 +42,50 @@ auto or_nothing(Step step) -> decltype(step()) {
   } catch (const Error&) {
     return {};
   }
+}
+
+// Whether this is a sound package with no tree in it, as kernel-devel-matched and debuginfo are.
+bool holds_no_tree(const std::string& path, bool kernels, Context& context) {
+  if (!is_package(path)) return false;
+  return or_nothing([&] {
+    if (kernels && (!release_in_packages({path}, context).empty() || is_companion(path, context)))
+      return false;
+    return find_folders(unpacked({path}, context),
+                        [&](const fs::path& dir) {
+                          return kernels ? !release_of_tree(dir).empty()
+                                         : is_file(dir / "include/rdma/rdma_cm.h");
+                        })
+        .empty();
+  });
+}
+
+Strings trees_matching(const std::string& pattern, const fs::path& base, bool kernels,
+                       Context& context) {
+  Strings found = glob_matches(pattern, base, kernels);
+  const char* wanted = kernels ? "configured kernel" : "OFED";
+  std::erase_if(found, [&](const std::string& path) {
+    if (!holds_no_tree(path, kernels, context)) return false;
+    context.console.notice(
+        fmt::format("{} is passed over: it holds no {}", printable(path), wanted));
+    return true;
+  });
+  if (found.empty()) throw bad_input("'{}' matches no {}", printable(pattern), wanted);
+  return found;
+}
+
+Strings expand(const Toml& entry, const fs::path& base, bool kernels, Context& context) {
+  Strings values;
+  for (const auto& typed : entry.strings()) {
+    try {
+      for (const auto& value : is_glob(typed) ? trees_matching(typed, base, kernels, context)
+                                              : Strings{anchored(typed, base)})
+        append_new(values, value);
+    } catch (const Error& error) {
+      if (error.code() != Exit::bad_input) throw;
+      throw entry.error(error.what());
+    }
+  }
+  return values;
 }
 
 }  // namespace
@@ -137,7 +167,7 @@ std::optional<AxisValue> kernel_at(const std::string& value, bool among_many, Co
 
 std::vector<AxisValue> kernels_of(const Toml& entry, const fs::path& base, Context& context) {
   std::vector<AxisValue> kernels;
-  for (const auto& value : expand(entry, base, true)) {
+  for (const auto& value : expand(entry, base, true, context)) {
     if (auto kernel = kernel_at(value, is_glob(join(entry.strings(), "")), context))
       kernels.push_back(std::move(*kernel));
   }
@@ -147,7 +177,7 @@ std::vector<AxisValue> kernels_of(const Toml& entry, const fs::path& base, Conte
 
 std::vector<AxisValue> stacks_of(const Toml& entry, const fs::path& base, Context& context) {
   std::vector<AxisValue> stacks;
-  for (const auto& value : expand(entry, base, false)) {
+  for (const auto& value : expand(entry, base, false, context)) {
     if (!contains(value, "/")) {
       stacks.push_back({value, value == "kernel" ? "" : "o2ib-" + value});
       continue;

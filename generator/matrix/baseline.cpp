@@ -54,16 +54,35 @@ void apply_baseline(Matrix& matrix, const Matrix& baseline, const Strings& plann
     by_name[old_cell->name] = old_cell;
     if (!present.contains(old_cell->name)) vanished.push_back(old_cell);
   }
+  std::set<const Cell*> replaced;
   for (auto& cell : matrix.cells) {
     cell.changes.clear();
     cell.baseline.emplace();
-    const Cell* old_cell =
-        by_name.contains(cell.name) ? by_name.at(cell.name) : find_predecessor(cell, vanished);
+    const bool is_new = !by_name.contains(cell.name);
+    const Cell* old_cell = is_new ? find_predecessor(cell, vanished) : by_name.at(cell.name);
     if (old_cell == nullptr) continue;
+    replaced.insert(old_cell);
+    // One update may take the place of several older ones.
+    for (const Cell* other : vanished) {
+      if (is_new && can_succeed(*other, cell) &&
+          name_without_release(*other) == name_without_release(cell))
+        replaced.insert(other);
+    }
     const Comparison comparison = compare_reports(old_cell->report, cell.report);
-    cell.baseline = BaselineMatch{old_cell->name, comparison.compared, comparison.not_compared};
+    cell.baseline = BaselineMatch{old_cell->name, comparison.compared, comparison.not_compared,
+                                  comparison.compared == 0 && !old_cell->report.results.empty() &&
+                                      !cell.report.results.empty()};
     for (const auto& change : comparison.probes)
       cell.changes.push_back({change.before.name, change.before.shown(), change.after.shown()});
+  }
+  for (const auto& cell : matrix.cells) present.erase(cell.name);
+  const bool new_elsewhere =
+      std::ranges::any_of(present, [&](const auto& name) { return !by_name.contains(name); });
+  matrix.vanished.clear();
+  matrix.maybe_vanished.clear();
+  for (const Cell* old_cell : vanished) {
+    if (!replaced.contains(old_cell))
+      (new_elsewhere ? matrix.maybe_vanished : matrix.vanished).push_back(old_cell->name);
   }
 }
 

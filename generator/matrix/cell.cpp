@@ -1,5 +1,6 @@
 #include "matrix/cell.hpp"
 
+#include <chrono>
 #include <nlohmann/json.hpp>
 
 #include "base/process/shell.hpp"
@@ -21,30 +22,34 @@ void build(const CellOrder& order, const fs::path& folder, const ProjectCopy& co
            Context& context) {
   const TargetInfo& target = cell.report.target;
   const CellSpec& spec = order.spec;
+  if (target.make_args.size() < 2)
+    throw bad_input("'build' needs a kernel, and all of the cell's probes are for user space");
   const fs::path self = real_path("/proc/self/exe");
   const std::string o2ib = target.stack == StackKind::external ? target.stack_path
                            : target.stack == StackKind::kernel ? "kernel"
                                                                : "no";
+  // After "-C FOLDER" come the cell's variables, and those that kfeat chose, such as CC and O.
+  const Strings variables(target.make_args.begin() + 2, target.make_args.end());
   const std::string script =
-      fill_placeholders(spec.build, {{"linux", shell_quote(target.objects)},
-                                     {"o2ib", shell_quote(o2ib)},
-                                     {"release", shell_quote(target.release)},
-                                     {"name", shell_quote(spec.name)},
-                                     {"out", shell_quote(folder.native())},
-                                     {"kfeat", shell_quote(self.native())},
-                                     {"make", shell_join(assignments(target.make))}});
+      fill_placeholders(copy.redirected(spec.build), {{"linux", shell_quote(target.make_args[1])},
+                                                      {"o2ib", shell_quote(o2ib)},
+                                                      {"release", shell_quote(target.release)},
+                                                      {"name", shell_quote(spec.name)},
+                                                      {"out", shell_quote(folder.native())},
+                                                      {"kfeat", shell_quote(self.native())},
+                                                      {"make", shell_join(variables)}});
   // Through MAKEFLAGS, the cell's variables are on the command line of every make that it starts.
   Variables env = build_environment(current_environment());
   env.erase("CCACHE_DISABLE");
   env["MAKEFLAGS"] = fmt::format("-j{} --", context.runner.jobs());
-  for (const auto& word : assignments(target.make)) {
+  for (const auto& word : variables) {
     env["MAKEFLAGS"] +=
         " " + replace_all(replace_all(replace_all(word, "\\", "\\\\"), " ", "\\ "), "$", "$$");
   }
   if (spec.target.o2ib_errata) env[kErrataVariable] = "1";
   env["PATH"] = self.parent_path().string() + ":" + env["PATH"];
   if (!order.context.cache_dir.empty()) env["KFEAT_CACHE_DIR"] = order.context.cache_dir;
-  const Finished run = run_user_command(script, copy.folder(), env, context);
+  const Finished run = run_user_command(script, copy.folder(), env, context, copy.root());
   if (run.ok()) return;
   cell.errors = error_lines(replace_all(run.out, context.scratch().path().native(), "$TMPDIR"));
   throw finding("the build {}: {}", run.status(), first_error(run.out));
@@ -94,35 +99,48 @@ void check_stablelist(Target& target, const BuiltModules& modules, ModuleFinding
   }
 }
 
-void verify_modules(Target& target, bool kabi, const fs::path& copy, const fs::path& folder,
-                    Cell& cell, Context& context) {
+// Copies the modules that the build left, anywhere in the copy, into the cell's folder. Gives the
+// folder that their names start from: the project's, or the nearest above it that holds them all.
+fs::path keep_modules(const ProjectCopy& copy, const fs::path& folder, Cell& cell) {
   std::vector<fs::path> modules;
-  Strings symvers;
-  for (const auto& entry : fs::recursive_directory_iterator(copy)) {
-    if (entry.is_symlink() || entry.path().extension() != ".ko") continue;
+  fs::path base = copy.folder();
+  for (const auto& entry : fs::recursive_directory_iterator(copy.root())) {
+    if (entry.is_symlink() || entry.path().extension() != ".ko" || !is_file(entry)) continue;
     modules.push_back(entry.path());
-    // The build's modules may use each other.
-    for (fs::path dir = entry.path().parent_path(); is_within(dir, copy); dir = dir.parent_path()) {
-      if (is_file(dir / "Module.symvers")) append_new(symvers, dir / "Module.symvers");
-    }
+    while (!is_within(entry, base)) base = base.parent_path();
+  }
+  if (modules.empty()) {
+    throw finding(
+        "the build left no module\nfix: have it leave a .ko file in the project, or drop 'build' "
+        "to only probe");
   }
   std::ranges::sort(modules);
   for (const auto& path : modules) {
-    const std::string name = path.lexically_relative(copy);
+    const std::string name = path.lexically_relative(base);
     cell.modules.push_back(name);
     fs::create_directories((folder / "modules" / name).parent_path());
     fs::copy_file(path, folder / "modules" / name);
   }
-  if (modules.empty() || !target.uses_symvers()) {
-    cell.unverified = modules.empty()
-                          ? "the build made no module to verify"
-                          : "the modules are not verified, since the target has no-symvers";
+  return base;
+}
+
+void verify_modules(Target& target, bool kabi, const fs::path& base, Cell& cell, Context& context) {
+  if (!target.uses_symvers()) {
+    cell.unverified = "the modules are not verified, since the target has no-symvers";
     context.console.print(cell.unverified);
-    if (modules.empty() || !kabi) return;
+    if (!kabi) return;
+  }
+  // The build's modules may use each other.
+  Strings symvers;
+  for (const auto& name : cell.modules) {
+    for (fs::path dir = (base / name).parent_path(); is_within(dir, base);
+         dir = dir.parent_path()) {
+      if (is_file(dir / "Module.symvers")) append_new(symvers, dir / "Module.symvers");
+    }
   }
   BuiltModules files;
   for (const auto& name : cell.modules)
-    files.emplace_back(name, ModuleFile::read(copy / name, context));
+    files.emplace_back(name, ModuleFile::read(base / name, context));
   ModuleFindings found;
   if (target.uses_symvers()) check_loading(target, files, symvers, found, context);
   // A module that will not load is the greater news, and a missing list must not hide it.
@@ -170,8 +188,9 @@ void run_stages(const CellOrder& order, const fs::path& folder, Cell& cell, Cont
                             real_path(order.context.cache_dir), context.scratch().path()},
                            {order.spec.build});
     build(order, folder, copy, cell, context);
+    const fs::path base = keep_modules(copy, folder, cell);
     begin_stage("verify", folder, cell);
-    verify_modules(*configured.target, order.spec.kabi, copy.folder(), folder, cell, context);
+    verify_modules(*configured.target, order.spec.kabi, base, cell, context);
   }
 }
 
@@ -179,6 +198,7 @@ void run_stages(const CellOrder& order, const fs::path& folder, Cell& cell, Cont
 
 Cell run_cell(const CellOrder& order, const fs::path& folder, Console& console) {
   Cell cell{.name = order.spec.name};
+  const auto start = std::chrono::steady_clock::now();
   Context context(order.context, console);
   try {
     (order.spec.history_names ? answer_for_history : run_stages)(order, folder, cell, context);
@@ -190,6 +210,8 @@ Cell run_cell(const CellOrder& order, const fs::path& folder, Console& console) 
     console.error(fault.what());
     cell.message = replace_all(fault.what(), context.scratch().path().native(), "$TMPDIR");
   }
+  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+  write_file(folder / kSecondsFile, fmt::format("{:.3f}\n", taken.count()));
   return cell;
 }
 

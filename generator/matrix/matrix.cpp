@@ -26,6 +26,8 @@ Matrix matrix_from_json(const Json& json, const fs::path& file) {
   if (matrix.shard < 1 || matrix.shard > matrix.shards)
     throw bad_input("{}: there is no shard {}/{}", file.string(), matrix.shard, matrix.shards);
   for (const auto& cell : member(json, "cells")) matrix.cells.push_back(cell_from_json(cell, file));
+  matrix.vanished = texts_at(json, "vanished");
+  matrix.maybe_vanished = texts_at(json, "maybe_vanished");
   return matrix;
 }
 
@@ -93,8 +95,21 @@ fs::path Cell::folder() const {
          (safe == name && !name.empty() ? safe : safe + "-" + digest(name).substr(0, 8));
 }
 
+Strings Matrix::baseline_findings() const {
+  Strings found;
+  for (const auto& name : vanished)
+    found.push_back(fmt::format("the baseline's target {} has vanished from the matrix", name));
+  for (const auto& cell : cells) {
+    if (cell.baseline && cell.baseline->disjoint)
+      found.push_back(cell.name + " has no answered probe in common with the baseline");
+  }
+  if (found.empty() && !cells.empty() && std::ranges::all_of(cells, &Cell::is_not_compared))
+    found.emplace_back("no answer was compared with the baseline");
+  return found;
+}
+
 bool Matrix::passed() const {
-  return std::ranges::all_of(cells, [](const Cell& cell) { return cell.passed(); });
+  return std::ranges::all_of(cells, &Cell::passed) && baseline_findings().empty();
 }
 
 std::vector<const Cell*> Matrix::by_version() const {
@@ -128,7 +143,8 @@ Json to_json(const Cell& cell) {
     add_member(json, "baseline",
                Json::object({{"cell", text_or_null(match->cell)},
                              {"compared", match->compared},
-                             {"not_compared", match->not_compared}}));
+                             {"not_compared", match->not_compared},
+                             {"disjoint", match->disjoint}}));
   }
   add_member(json, "report", cell.report.results.empty() ? Json() : to_json(cell.report, true));
   return json;
@@ -144,6 +160,8 @@ Json to_json(const Matrix& matrix) {
                             {"passed", matrix.passed()}});
   if (std::ranges::any_of(matrix.cells, [](const Cell& cell) { return cell.baseline.has_value(); }))
     add_member(json, "not_compared", std::ranges::count_if(matrix.cells, &Cell::is_not_compared));
+  if (!matrix.vanished.empty()) add_member(json, "vanished", matrix.vanished);
+  if (!matrix.maybe_vanished.empty()) add_member(json, "maybe_vanished", matrix.maybe_vanished);
   add_member(json, "cells", std::move(cells));
   return json;
 }
@@ -162,8 +180,9 @@ Cell cell_from_json(const Json& json, const std::string& file) {
   cell.unverified = text_at(json, "unverified");
   cell.errors = texts_at(json, "errors");
   if (const Json& match = member(json, "baseline"); match.is_object()) {
-    cell.baseline = BaselineMatch{text_at(match, "cell"), number_in(match, "compared", 0),
-                                  texts_at(match, "not_compared")};
+    cell.baseline =
+        BaselineMatch{text_at(match, "cell"), number_in(match, "compared", 0),
+                      texts_at(match, "not_compared"), member(match, "disjoint") == true};
   }
   for (const auto& change : member(json, "changes"))
     cell.changes.push_back(

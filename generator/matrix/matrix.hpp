@@ -5,6 +5,12 @@
 
 namespace kfeat {
 
+/// In a matrix's folder, this file shows that kfeat made `cells` and may empty what is in it.
+constexpr const char* kCellsMarker = "cells/.kfeat-cells";
+/// In a cell's folder, how long it ran. It is kept out of matrix.json, which stays the same from
+/// run to run.
+constexpr const char* kSecondsFile = "seconds.txt";
+
 struct BaselineChange {
   std::string probe;
   std::string before;
@@ -13,9 +19,10 @@ struct BaselineChange {
 
 /// What a cell was compared with.
 struct BaselineMatch {
-  std::string cell;      ///< The name of the baseline's cell; empty if it has none for this one.
-  size_t compared = 0;   ///< The number of probes that both have answered.
-  Strings not_compared;  ///< The probes that one of the two was not asked.
+  std::string cell;       ///< The name of the baseline's cell; empty if it has none for this one.
+  size_t compared = 0;    ///< The number of probes that both have answered.
+  Strings not_compared;   ///< The probes that one of the two was not asked.
+  bool disjoint = false;  ///< Both have answers, but not to one and the same probe.
 };
 
 /// A cell has `failed` if it ended in a finding, and is `broken` if it could not be answered.
@@ -59,7 +66,14 @@ struct Matrix {
   size_t shard = 1;
   size_t shards = 1;
   std::vector<Cell> cells;
+  /// The baseline's cells that the matrix no longer has, and that no new cell replaces.
+  Strings vanished;
+  /// In a shard, this takes the place of `vanished` if a new cell of another shard may replace
+  /// them.
+  Strings maybe_vanished;
 
+  /// Why the answers were not held to the baseline: a cell has vanished, or nothing was compared.
+  Strings baseline_findings() const;
   bool passed() const;
   /// The cells, the oldest kernel first.
   std::vector<const Cell*> by_version() const;

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "target/trees/release_order.hpp"
+
 namespace kfeat {
 namespace {
 
@@ -40,9 +42,11 @@ Json evidence(const Cell& cell, const Grid& grid, Texts& texts) {
   return rows;
 }
 
-// Targets that follow each other in version order and answer alike. A group has two columns if a
-// later target answers as an earlier one did, so that the page reads from old to new.
+// Targets of one distribution that follow each other in version order and answer alike. A group
+// has two columns if a later target answers as an earlier one did, so that each distribution reads
+// from old to new.
 struct Column {
+  std::string distribution;
   size_t group = 0;
   std::vector<size_t> cells;
 };
@@ -52,12 +56,20 @@ size_t position_in(const Matrix& matrix, const Cell* cell) {
 }
 
 std::vector<Column> columns_of(const Matrix& matrix, const Grid& grid) {
-  std::vector<Column> columns;
+  std::map<std::string, std::vector<const Cell*>> by_distribution;
   for (const Cell* cell : matrix.by_version()) {
-    const auto group = grid.group_of(*cell);
-    if (!group) continue;
-    if (columns.empty() || columns.back().group != *group) columns.push_back({*group});
-    columns.back().cells.push_back(position_in(matrix, cell));
+    const std::string name = distribution_of(cell->report.target.release);
+    by_distribution[name.empty() ? "other" : name].push_back(cell);
+  }
+  std::vector<Column> columns;
+  for (const auto& [name, cells] : by_distribution) {
+    for (const Cell* cell : cells) {
+      const auto group = grid.group_of(*cell);
+      if (!group) continue;
+      if (columns.empty() || columns.back().group != *group || columns.back().distribution != name)
+        columns.push_back({name, *group});
+      columns.back().cells.push_back(position_in(matrix, cell));
+    }
   }
   return columns;
 }
@@ -73,8 +85,13 @@ Strings name_parts(const std::string& name) {
   return parts;
 }
 
-Json cell_data(const Cell& cell) {
+Json cell_data(const Cell& cell, const fs::path& output) {
+  // A matrix.json that was merged without its folder has neither logs nor times.
+  const fs::path log = cell.folder() / "log.txt";
+  const std::string seconds = try_read(output / cell.folder() / kSecondsFile).value_or("");
   return Json::object({{"name", cell.name},
+                       {"log", is_file(output / log) ? log.string() : ""},
+                       {"seconds", trim(seconds)},
                        {"name_parts", name_parts(cell.name)},
                        {"release", cell.report.target.release},
                        {"stack", cell.stack()},
@@ -89,9 +106,11 @@ Json cell_data(const Cell& cell) {
 
 Json row_data(const Grid::Row& row, const std::vector<Column>& columns) {
   Strings answers;
-  std::vector<size_t> changes;  // The columns whose answer is not the last one to their left.
+  std::vector<size_t> changes;  // The columns whose distribution last answered otherwise.
   std::string previous;
+  std::string distribution;
   for (const auto& column : columns) {
+    if (std::exchange(distribution, column.distribution) != column.distribution) previous.clear();
     const std::string& answer = answers.emplace_back(row.answers[column.group]);
     if (answer == Grid::kNotAsked) continue;
     if (!previous.empty() && answer != previous) changes.push_back(answers.size() - 1);
@@ -107,12 +126,13 @@ Json row_data(const Grid::Row& row, const std::vector<Column>& columns) {
 
 }  // namespace
 
-Json page_data(const Matrix& matrix, const Grid& grid, const std::string& summary) {
+Json page_data(const Matrix& matrix, const Grid& grid, const std::string& summary,
+               const fs::path& output) {
   Texts texts;
   Json cells = Json::array();
   Json proofs = Json::array();
   for (const auto& cell : matrix.cells) {
-    cells.push_back(cell_data(cell));
+    cells.push_back(cell_data(cell, output));
     proofs.push_back(evidence(cell, grid, texts));
   }
   Json by_version = Json::array();
@@ -120,12 +140,14 @@ Json page_data(const Matrix& matrix, const Grid& grid, const std::string& summar
   const std::vector<Column> columns = columns_of(matrix, grid);
   Json heads = Json::array();
   for (const auto& column : columns) {
-    heads.push_back(
-        Json::object({{"label", grid.groups[column.group].label}, {"cells", column.cells}}));
+    heads.push_back(Json::object({{"label", grid.groups[column.group].label},
+                                  {"distribution", column.distribution},
+                                  {"cells", column.cells}}));
   }
   Json rows = Json::array();
   for (const auto& row : grid.rows) rows.push_back(row_data(row, columns));
   Json data = Json::object({{"summary", summary},
+                            {"baseline_findings", matrix.baseline_findings()},
                             {"cells", cells},
                             {"by_version", by_version},
                             {"columns", heads},

@@ -202,6 +202,11 @@ std::vector<CellSpec> read_plan(const fs::path& file, Context& context) {
   if (planner.cells.empty())
     throw bad_input("{}:1: the matrix has no cells; add a [[target]] or a [[product]]",
                     file.string());
+  if (std::ranges::any_of(planner.cells, &CellSpec::kabi) &&
+      std::ranges::all_of(planner.cells, [](const auto& c) { return c.build.empty(); })) {
+    throw bad_input("{}:1: 'kabi' checks the modules of a build, and no cell has a 'build'",
+                    file.string());
+  }
   return std::move(planner.cells);
 }
 

@@ -27,8 +27,16 @@ std::string summary(const Matrix& matrix, const Grid& grid) {
   if (const size_t cells = count([](const Cell& cell) { return !cell.unverified.empty(); });
       cells > 0)
     text += fmt::format("; {} not verified", count_of(cells, "build"));
+  if (!matrix.baseline_findings().empty()) text += "; not held to the baseline";
   if (matrix.shards > 1) text += fmt::format(" (shard {}/{})", matrix.shard, matrix.shards);
   return text;
+}
+
+std::string baseline_text(const Matrix& matrix) {
+  Strings found = matrix.baseline_findings();
+  if (found.empty()) return "";
+  for (auto& line : found) line = printable(line);
+  return join(found, "\n") + "\nfix: if that is meant, make this run's matrix.json the baseline";
 }
 
 Strings notes_of(const Matrix& matrix) {
@@ -67,6 +75,8 @@ std::string folded_list(std::string_view title, const std::string& items) {
 std::string to_markdown(const Matrix& matrix, const Grid& grid) {
   std::string text = fmt::format("# kfeat matrix\n\n{}.\n\n{}", summary(matrix, grid),
                                  markdown_table(target_table(matrix, grid)));
+  if (const std::string found = baseline_text(matrix); !found.empty())
+    text += "\n## Not held to the baseline\n\n" + markdown_block(found);
   const Strings notes = notes_of(matrix);
   if (!notes.empty()) text += "\n## Notes\n\n";
   for (const auto& note : notes) text += fmt::format("- {}\n", markdown_text(note));
@@ -94,10 +104,35 @@ std::string to_markdown(const Matrix& matrix, const Grid& grid) {
 
 }  // namespace
 
+void remove_matrix_reports(const fs::path& output, bool keep_json) {
+  for (const char* name : kMatrixReports) {
+    const std::string text = try_read(output / name).value_or("");
+    const bool is_ours = text.starts_with('{')
+                             ? contains(text, "\"plan\":") && contains(text, "\"cells\":")
+                             : text.starts_with("# kfeat matrix\n\n") ||
+                                   contains_any(text, {"<title>kfeat matrix</title>",
+                                                       "<testsuite name=\"kfeat matrix\""});
+    if (!text.empty() && !is_ours) {
+      throw bad_input(
+          "{} is there already, and kfeat did not make it\nfix: choose another folder with -o",
+          (output / name).string());
+    }
+  }
+  // An upload of the folder may have dropped the marker, for which matrix.json then stood in.
+  if (is_file(output / "matrix.json") && is_folder(output / "cells"))
+    write_file(output / kCellsMarker, "");
+  for (const std::string_view name : kMatrixReports) {
+    if (keep_json && name == "matrix.json") continue;
+    std::error_code error;
+    if (is_file(output / name)) fs::remove(output / name, error);
+    if (error) throw WriteError(output / name, error.value());
+  }
+}
+
 void write_matrix_reports(const Matrix& matrix, const fs::path& output, Context& context) {
   const Grid grid(matrix);
   Strings pages = render({"kfeat/matrix.html.j2", "kfeat/junit.xml.j2"},
-                         page_data(matrix, grid, summary(matrix, grid)), context);
+                         page_data(matrix, grid, summary(matrix, grid), output), context);
   std::vector<OutputFile> files;
   files.push_back({"matrix.html", std::move(pages.at(0))});
   files.push_back({"junit.xml", std::move(pages.at(1))});
@@ -129,6 +164,7 @@ void print_matrix(const Matrix& matrix, Console& console) {
   }
   if (const Strings notes = notes_of(matrix); !notes.empty())
     console.print("\n" + join(notes, "\n"));
+  if (const std::string found = baseline_text(matrix); !found.empty()) console.print("\n" + found);
   console.print("\n" + summary(matrix, grid));
 }
 

@@ -11,7 +11,7 @@ namespace {
 // Makes the cell's folder, empty. The marker keeps kfeat from emptying a folder that is not its
 // own.
 fs::path fresh_folder(const fs::path& output, const Cell& cell) {
-  const fs::path marker = output / "cells/.kfeat-cells";
+  const fs::path marker = output / kCellsMarker;
   if (!is_file(marker) && !is_file(output / "matrix.json") &&
       !list_folder(output / "cells").empty()) {
     throw bad_input(
@@ -106,13 +106,16 @@ Matrix run_matrix(const std::vector<CellSpec>& plan, const MatrixRun& run, Conte
     write_file(folder / kOrderFile, to_record(order));
     Command command{spec.launcher, spec.project, env, "", order.spec.timeout};
     append(command.argv, {real_path("/proc/self/exe"), "cell", folder});
-    context.runner.submit(command, [&, folder](const Finished& finished) {
-      collect(cell, finished, folder, spec, order.context.cache_dir);
-      const std::string number = fmt::format("[{}/{}] ", ++done, matrix.cells.size());
-      context.console.status(fmt::format("{}{}: {}", run.numbered ? number : "",
-                                         printable(cell.name), cell.outcome()));
-      show_progress();
-    });
+    context.runner.submit(
+        command, [&, folder, timeout = order.spec.timeout](const Finished& finished) {
+          collect(cell, finished, folder, spec, order.context.cache_dir);
+          if (finished.ending == Ending::timed_out)
+            write_file(folder / kSecondsFile, fmt::format("{}.000\n", timeout));
+          const std::string number = fmt::format("[{}/{}] ", ++done, matrix.cells.size());
+          context.console.status(fmt::format("{}{}: {}", run.numbered ? number : "",
+                                             printable(cell.name), cell.outcome()));
+          show_progress();
+        });
   }
   show_progress();
   context.runner.wait();
@@ -144,17 +147,36 @@ Matrix merge_shards(const std::vector<fs::path>& folders, const fs::path& output
     if (!shards.contains(number)) throw bad_input("shard {}/{} is missing", number, first.shards);
   }
   Matrix merged{first.plan};
+  std::optional<Strings> vanished;
   for (auto& [number, entry] : shards) {
-    for (auto& cell : entry.second.cells) {
-      if (const fs::path from = entry.first / cell.folder();
-          is_folder(from) && !same_file(from, output / cell.folder())) {
-        fs::copy(from, fresh_folder(output, cell),
-                 fs::copy_options::recursive | fs::copy_options::skip_symlinks);
+    Matrix& shard = entry.second;
+    // A cell has vanished if none of the shards that had a baseline replaced it.
+    append(shard.vanished, shard.maybe_vanished);
+    if (!shard.vanished.empty() || (!shard.cells.empty() && shard.cells[0].baseline)) {
+      if (!vanished) vanished = shard.vanished;
+      std::erase_if(*vanished, [&](const auto& name) { return !has(shard.vanished, name); });
+    }
+    for (auto& cell : shard.cells) {
+      const fs::path from = entry.first / cell.folder();
+      const fs::path to = output / cell.folder();
+      // The log of an earlier run must not pass for that of a shard which came without its own.
+      if ((is_folder(from) || is_folder(to)) && !same_file(from, to)) {
+        fresh_folder(output, cell);
+        if (is_folder(from))
+          fs::copy(from, to, fs::copy_options::recursive | fs::copy_options::skip_symlinks);
       }
       merged.cells.push_back(std::move(cell));
     }
   }
+  merged.vanished = vanished.value_or(Strings());
+  for (auto& cell : merged.cells) {
+    if (vanished && !cell.baseline) cell.baseline.emplace();
+  }
   std::ranges::sort(merged.cells, [](const Cell& a, const Cell& b) { return a.index < b.index; });
+  for (size_t i = 0; i < std::max<size_t>(1, merged.cells.size()); ++i) {
+    if (i == merged.cells.size() || merged.cells[i].index != i)
+      throw bad_input("the shards do not hold cell {} of their matrix exactly once", i + 1);
+  }
   return merged;
 }
 

@@ -19,9 +19,17 @@ std::string fill_placeholders(std::string_view command, const Variables& values)
 }
 
 Finished run_user_command(const std::string& script, const fs::path& folder, const Variables& env,
-                          Context& context) {
-  const auto shortened = [&](std::string_view text) {
-    return folder.has_filename() ? replace_all(text, folder.string() + "/", "") : std::string(text);
+                          Context& context, const fs::path& top) {
+  const auto shortened = [&](std::string_view whole) {
+    std::string text(whole);
+    std::string up;
+    for (fs::path dir = folder; dir.has_filename() && is_within(dir, top.empty() ? folder : top);
+         dir = dir.parent_path(), up += "../") {
+      text = replace_all(text, dir.string() + "/", up);
+      for (const char* end : {"'", " ", "\n"})
+        text = replace_all(text, dir.string() + end, (up.empty() ? "./" : up) + end);
+    }
+    return text;
   };
   context.console.print("\n$ " + script);
   Command command{{"sh", "-c", "exec 2>&1\n" + script}, folder, std::make_shared<Variables>(env)};
@@ -35,6 +43,11 @@ Finished run_user_command(const std::string& script, const fs::path& folder, con
 Strings error_lines(std::string_view output) {
   Strings errors;
   for (const auto line : lines(output)) {
+    const bool is_aftermath = contains_any(line, {"*** [", "*** Waiting for", "*** Deleting "});
+    // GCC and Clang quote the source after its line number and a bar.
+    const size_t bar = line.find(" | ");
+    if (is_aftermath || (bar != std::string_view::npos && parse_integer(trim(line.substr(0, bar)))))
+      continue;
     if (contains_any(line, {"error:", "Error:", "ERROR:", "FATAL:", "undefined reference",
                             "multiple definition", "*** ", ": not found", "No such file",
                             "Permission denied"})) {

@@ -47,3 +47,18 @@ EOF
   kfeat 2 audit --source src nowhere.json
   kfeat 2 audit --source nowhere old
 }
+
+@test "a matrix's folder or matrix.json stands for its cells, unless one has no answers" {
+  local report
+  printf '%s\n' 'probes = "./pack.toml"' '[[product]]' "linux = ['$KOLD', '$KNEW']" >m.toml
+  kfeat 0 matrix m.toml -o run
+  cp run/matrix.json alone.json
+  for report in run alone.json; do
+    kfeat 0 audit --source src "$report"
+    assert_has "$output" 'all 2 reports' 'HAVE_STRSCPY: always yes'
+    assert_lacks "$output" HAVE_STRLCPY
+  done
+  jq '.cells[1] += {status: "broken", report: null}' alone.json >broken.json
+  kfeat 3 audit --source src broken.json
+  assert_has "$stderr" "'$RNEW' has no answers"
+}

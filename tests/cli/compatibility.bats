@@ -29,7 +29,9 @@ setup() {
 @test "its matrix file runs, and its matrix.json serves as a baseline and opens whole" {
   # A cell of a product is named by its kernel's release.
   tiny_kernel kernel-tree 6.1.0-59-amd64
-  kfeat 0 matrix matrix.toml -o now --baseline matrix.json
+  # Its build makes no module, which has become a finding.
+  kfeat 1 matrix matrix.toml -o now --baseline matrix.json
+  [ "$(jq -c '[.cells[] | [.stage, .changes, .baseline.compared > 0]]' now/matrix.json)" = '[[null,[],true],["build",[],true]]' ]
   [ "$(jq -c '[.cells[].name]' now/matrix.json)" = "$(jq -c '[.cells[].name]' matrix.json)" ]
   kfeat 0 merge matrix.json -o merged
   jq -e --slurpfile old matrix.json 'contains($old[0])' merged/matrix.json

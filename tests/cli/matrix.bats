@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# matrix and merge, on the tiny kernels. tests/packages has the cells that build.
+# matrix and merge, on the tiny kernels. matrix_build.bats has the cells that build.
 # shellcheck disable=SC2154  # bats sets stderr
 
 load lib/common
@@ -29,6 +29,7 @@ refused() {
   refused '[[target]]\nlinux = 6.1' m.toml:2
   refused '[[target]]\nlinux = "a"\no2ib = []' m.toml:3
   refused '[[product]]\nlinux = "trees/*"' m.toml:2 "nothing matches 'trees/*'"
+  refused 'kabi = true\n[[target]]\nlinux = "a"' m.toml:1 "no cell has a 'build'"
   refused '\ntimeout = 0' m.toml:2 timeout
   refused '\nprobes = ["o2ibb"]' m.toml:2 o2ibb
   refused '[[target]]\nlinux = "a"\n[[target]]\nlinux = "a"' m.toml:3 "named 'a' already"
@@ -63,6 +64,21 @@ refused() {
   assert_has "$stderr" "none of these OFEDs was built for $RNEW"
 }
 
+@test "a glob passes over a package that holds no tree, but not over a damaged one or one that is named" {
+  make_ofed mlnx-ofa_kernel-5.8 "$KOLD"
+  tar -cf ofed-devel.tar mlnx-ofa_kernel-5.8
+  tar -cf kernel-devel.tar -C "${KOLD%/*}" "${KOLD##*/}"
+  tar -cf ofed-debuginfo.tar pack.toml
+  cp ofed-debuginfo.tar kernel-matched.tar
+  echo damaged >kernel-damaged.rpm
+  printf '%s\n' '[[product]]' 'linux = "kernel-*"' 'o2ib = "ofed-*"' \
+    '[[product]]' 'linux = "kernel-matched.tar"' >m.toml
+  kfeat 0 matrix m.toml --list
+  [ "$(sort <<<"$output" | xargs)" = "$ROLD+ofed-5.8 kernel-damaged kernel-matched" ]
+  assert_has "$stderr" 'kernel-matched.tar is passed over' 'ofed-debuginfo.tar is passed over'
+  refused "[[product]]\nlinux = '$KOLD'\no2ib = ['kernel', 'ofed-debug*']" m.toml:3 'matches no OFED'
+}
+
 @test "a broken cell and a failed build leave the other cells their answers" {
   { target gone ./gone; target old "$KOLD"; target new "$KNEW"
     target fails "$KOLD" 'build = "echo {name} {release} >mark; cat mark; exit 7"'; } >m.toml
@@ -87,7 +103,8 @@ refused() {
 }
 
 @test "a launcher runs the cell, and one that fails or is missing breaks just its own" {
-  { target inside "$KOLD" 'launcher = ["env", "WHERE=inside"]' 'build = "printenv WHERE"'
+  { target inside "$KOLD" 'launcher = ["env", "WHERE=inside"]' 'no-symvers = true' \
+      'build = "printenv WHERE; touch m.ko"'
     target refused "$KOLD" 'launcher = ["sh", "-c", "echo no such partition >&2; exit 1"]'
     target missing "$KOLD" 'launcher = ["no-such-launcher"]'; } >m.toml
   kfeat 1 matrix m.toml -o out
@@ -141,6 +158,12 @@ refused() {
   kfeat 1 merge s2 s1 -o merged
   assert_same_reports whole merged
   cmp {whole,merged}/cells/new/kfeat_config.h
+  assert_has "$(<merged/junit.xml)" "name=\"new\" time=\"$(<s1/cells/new/seconds.txt)\""
+  assert_has "$(<merged/matrix.html)" 'href="cells/gone/log.txt"'
+  jq 'del(.cells[0])' s1/matrix.json >less.json
+  kfeat 2 merge less.json s2 -o merged
+  assert_has "$stderr" 'do not hold cell 1'
+  [ ! -e merged/junit.xml ]
   kfeat 2 merge s1 -o bad
   assert_has "$stderr" 'shard 2/2 is missing'
   kfeat 2 merge s1 s2 s1 -o bad
@@ -181,4 +204,20 @@ print(parse("out/junit.xml").find(".//testcase").get("name"))'
   mkdir -p out/cells/old
   kfeat 2 matrix m.toml -o out
   assert_has "$stderr" 'kfeat did not make it'
+}
+
+@test "a file that has a report's name, and that kfeat did not make, is left alone" {
+  local name
+  target old "$KOLD" >m.toml
+  for name in matrix.{json,md,html} junit.xml; do
+    echo '{"mine": 1}' >"$name"
+    kfeat 2 matrix m.toml -o .
+    assert_has "$stderr" "$name is there already"
+    [ "$(<"$name")" = '{"mine": 1}' ]
+    rm "$name"
+  done
+  saved_report 1.0 A=yes | saved_matrix >matrix.json
+  echo mine >matrix.md
+  kfeat 2 merge matrix.json -o .
+  [ "$(<matrix.md)" = mine ]
 }

@@ -43,8 +43,63 @@ assert_in_every_report() {
   matrix_pack
   { target old "$KOLD"; target added "$KOLD"; } >m.toml
   kfeat 0 matrix m.toml -o before --shard 1/2
-  kfeat 0 matrix m.toml -o out --shard 2/2 --baseline before
-  [ "$(cell out added .baseline.cell)" = null ]
+  kfeat 1 matrix m.toml -o out --shard 2/2 --baseline before
+  assert_has "$output" 'no answer was compared'
+  [ "$(jq -c '[.vanished, .cells[0].baseline.cell]' out/matrix.json)" = '[null,null]' ]
+}
+
+@test "a cell that has vanished is a finding in every report" {
+  { saved_report 1.0 A=yes; saved_report 2.0 A=yes; } | saved_matrix >before.json
+  saved_report 1.0 A=yes | saved_matrix >now.json
+  kfeat 1 merge now.json -o out --baseline before.json
+  assert_in_every_report out 'target 2.0 has vanished'
+  assert_has "$(<out/junit.xml)" 'tests="2" failures="1"'
+  [ "$(jq -c '[.passed, .vanished]' out/matrix.json)" = '[false,["2.0"]]' ]
+  kfeat 1 merge out -o again -q
+  assert_has "$stderr" 'target 2.0 has vanished'
+}
+
+@test "one update may replace several cells" {
+  { saved_report 6.1.0-57-amd64 A=yes; saved_report 6.1.0-58-amd64 A=yes; } | saved_matrix >before.json
+  saved_report 6.1.0-59-amd64 A=yes | saved_matrix >now.json
+  kfeat 0 merge now.json -o out --baseline before.json
+}
+
+@test "a cell that shares no probe with its baseline is a finding, though another cell is compared" {
+  { saved_report 1.0 A=yes; saved_report 2.0 A=yes; } | saved_matrix >before.json
+  { saved_report 1.0 A=yes; saved_report 2.0 B=yes; } | saved_matrix >now.json
+  kfeat 1 merge now.json -o out --baseline before.json
+  assert_in_every_report out '2.0 has no answered probe in common'
+  kfeat 1 merge out -o again
+}
+
+@test "merge finds the vanished cells that its shards could not tell from replaced ones" {
+  matrix_pack
+  { target a "$KOLD"; target b "$KOLD"; target renamed "$KOLD"; target dropped "$KNEW"; } >m.toml
+  kfeat 0 matrix m.toml -o before
+  { target a "$KOLD"; target b "$KOLD"; target new1 "$KOLD"; target new2 "$KOLD"; } >m.toml
+  kfeat 0 matrix m.toml -o s1 --shard 1/2 --baseline before
+  assert_has "$stderr" 'only merge can tell' dropped
+  kfeat 0 matrix m.toml -o s2 --shard 2/2 --baseline before
+  kfeat 1 merge s1 s2 -o merged
+  [ "$(jq -c .vanished merged/matrix.json)" = '["dropped"]' ]
+  kfeat 1 matrix m.toml -o whole --baseline before
+  assert_same_reports whole merged
+}
+
+@test "a run that is stopped or refused leaves none of the earlier reports" {
+  matrix_pack
+  target old "$KOLD" >m.toml
+  kfeat 0 matrix m.toml -o out
+  cp -r out refused
+  kfeat 0 matrix m.toml -o out --list
+  [ -e out/junit.xml ]
+  # The launcher's parent is the matrix.
+  target old "$KOLD" "launcher = ['sh', '-c', 'kill \$PPID; exec sleep 1000']" >m.toml
+  run -143 "$KFEAT" matrix m.toml -o out
+  [ "$(ls out)" = cells ]
+  kfeat 2 matrix missing.toml -o refused
+  [ "$(ls refused)" = cells ]
 }
 
 @test "a probe that was not asked differs from no answer, but another skip does" {
@@ -69,7 +124,9 @@ assert_in_every_report() {
 @test "JUnit has every error of a failed build, and the summaries the first few" {
   matrix_pack
   printf 'int f%s(void) { return missing%s; }\n' {1..30}{,} >bad.c
-  target old "$KOLD" 'build = "gcc -c bad.c"' >m.toml
+  echo 'char *g(void) { int unused; return "error: only quoted"; }' >>bad.c
+  printf 'all:\n\t@gcc -Wunused-variable -c bad.c\n' >Makefile
+  target old "$KOLD" 'build = "make"' >m.toml
   kfeat 1 matrix m.toml -o out
   [ "$(grep -o 'bad.c:[0-9]*:[0-9]*: error' out/junit.xml | sort -u | wc -l)" -eq 30 ]
   assert_has "$output" bad.c:5: 'all 30 errors'
@@ -82,6 +139,7 @@ assert_in_every_report() {
   kfeat 0 matrix warm.toml -o warm
   target slow "$KOLD" 'timeout = 5' "build = 'echo got this far | tr a-z A-Z; sleep 1000'" >m.toml
   kfeat 1 matrix m.toml -o out
+  assert_has "$(<out/junit.xml)" 'name="slow" time="5.000"'
   assert_has "$(<out/cells/slow/log.txt)" HAVE_LIST 'GOT THIS FAR' 'timed out after 5 s'
   [ "$(cell out slow '[.status, .stage, .report.results.HAVE_LIST.answer] | join(" ")')" = 'broken build yes' ]
 }

@@ -110,8 +110,8 @@ run_depmod() { PATH=$PATH:/usr/sbin depmod -b "$KFEAT_ROOT" "$@" "$ERRATA" 2>/de
   kfeat 0 matrix project/m.toml --list
   [ "${#lines[@]}" -eq 1 ]
   assert_has "$stderr" 'o2ib-errata = true'
-  printf '%s\n' 'o2ib-errata = true' \
-    'build = "{kfeat} configure --with-linux {linux} --with-o2ib {o2ib} --probes pack.toml"' >>project/m.toml
+  printf '%s\n' 'o2ib-errata = true' 'no-symvers = true' \
+    'build = "{kfeat} configure --with-linux {linux} --with-o2ib {o2ib} --probes pack.toml && touch m.ko"' >>project/m.toml
   kfeat 0 matrix project/m.toml --json
   [ "$(jq -c '[.cells[].report.target.o2ib.stack]' <<<"$output")" = '["kernel","external"]' ]
 }

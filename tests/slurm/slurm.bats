@@ -95,7 +95,8 @@ teardown_file() {
 
 @test "srun as the launcher runs each cell as a job, and one that Slurm refuses is broken" {
   matrix_pack
-  { echo 'launcher = ["srun", "-n1"]'; echo 'build = "echo job=$SLURM_JOB_ID"'
+  { echo 'launcher = ["srun", "-n1"]'; echo 'no-symvers = true'
+    echo 'build = "echo job=$SLURM_JOB_ID; touch m.ko"'
     target old "$K61"; target new "$K612"
     target refused "$K61" 'launcher = ["srun", "-p", "nowhere"]'; } >m.toml
   kfeat 1 matrix m.toml -o out

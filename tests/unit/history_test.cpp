@@ -58,6 +58,24 @@ TEST(Series, AnUpdateKeepsTheSeries) {
   }
 }
 
+TEST(Series, AReleaseNamesItsDistribution) {
+  for (const auto& [release, name] : {std::pair("4.18.0-553.el8_10.x86_64", "RHEL"),
+                                      {"5.15.0-200.131.27.el8uek.x86_64", "Oracle UEK"},
+                                      {"6.9.1-1.el9.elrepo.x86_64", "ELRepo"},
+                                      {"6.8.5-301.fc40.x86_64", "Fedora"},
+                                      {"5.10.205-195.807.amzn2.x86_64", "Amazon Linux"},
+                                      {"5.14.21-150500.33.3-azure", "SUSE"},
+                                      {"5.3.18-57-default", "SUSE"},
+                                      {"6.8.0-1008-azure", "Ubuntu"},
+                                      {"6.8.0-31-generic", "Ubuntu"},
+                                      {"6.1.0-59-rt-amd64", "Debian"},
+                                      {"6.12.111+deb12-amd64", "Debian"},
+                                      {"6.13.0-rc2", ""},
+                                      {"", ""}}) {
+    EXPECT_EQ(distribution_of(release), name) << release;
+  }
+}
+
 TEST(Series, AnotherMinorFlavourOrDistributionDoesNot) {
   for (const auto& [a, b] : {std::pair("6.1.0-58-amd64", "6.1.0-59-cloud-amd64"),
                              {"6.1.0-58-amd64", "6.12.0-1-amd64"},

@@ -241,4 +241,18 @@ bool are_of_one_series(std::string_view a, std::string_view b) {
   return series_marks(a) == series_marks(b);
 }
 
+std::string distribution_of(std::string_view release) {
+  if (contains(release, "uek")) return "Oracle UEK";
+  if (contains(release, ".elrepo")) return "ELRepo";
+  if (contains(release, ".el")) return "RHEL";
+  if (contains(release, ".fc")) return "Fedora";
+  if (contains(release, ".amzn")) return "Amazon Linux";
+  if (!enterprise_base(minor_release_of(release)).empty() || release.ends_with("-default"))
+    return "SUSE";
+  if (contains_any(release, {"ubuntu", "-generic", "-lowlatency", "-aws", "-azure", "-gcp", "-gke",
+                             "-nvidia", "-oem", "-oracle"}))
+    return "Ubuntu";
+  return is_debian_release({std::string(release)}) ? "Debian" : "";
+}
+
 }  // namespace kfeat

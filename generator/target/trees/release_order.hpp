@@ -44,5 +44,8 @@ bool are_errata_of_one_minor(std::string_view a, std::string_view b);
 /// Whether one kernel release is an ordinary update of the other: of the same RHEL or SUSE minor
 /// release, or elsewhere of the same X.Y, and with the same flavour and architecture.
 bool are_of_one_series(std::string_view a, std::string_view b);
+/// "RHEL", which stands for its rebuilds too, "SUSE", "Debian" and so on; empty if the release does
+/// not tell.
+std::string distribution_of(std::string_view release);
 
 }  // namespace kfeat

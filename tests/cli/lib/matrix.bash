@@ -19,6 +19,13 @@ target() {
     'probes = ["./pack.toml"]' "${@:3}"
 }
 
+# tiny_driver DIR: a module, m.ko, that imports nothing.
+tiny_driver() {
+  mkdir -p "$1"
+  echo 'obj-m := m.o' >"$1/Kbuild"
+  printf '%s\n' '#include <linux/module.h>' 'MODULE_LICENSE("GPL");' >"$1/m.c"
+}
+
 # cells DIR: NAME=STATUS for each cell, on one line.
 cells() {
   jq -r '[.cells[] | "\(.name)=\(.status)"] | join(" ")' "$1/matrix.json"
@@ -29,10 +36,11 @@ cell() {
   jq -r --arg name "$2" ".cells[] | select(.name == \$name) | $3" "$1/matrix.json"
 }
 
-# assert_same_reports DIR DIR
+# assert_same_reports DIR DIR: byte for byte, but for JUnit's times.
 assert_same_reports() {
   local report
-  for report in matrix.{json,md,html} junit.xml; do cmp "$1/$report" "$2/$report" || return; done
+  for report in matrix.{json,md,html}; do cmp "$1/$report" "$2/$report" || return; done
+  diff <(sed -E 's/ time="[0-9.]+"/ time/' "$1/junit.xml") <(sed -E 's/ time="[0-9.]+"/ time/' "$2/junit.xml")
 }
 
 # errata_tree DIR RELEASE [LINE...]: $KERNEL under another release, with these lines as its
