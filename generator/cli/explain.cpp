@@ -4,6 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
+#include "drift/name_lookup.hpp"
 #include "engine/report/report_json.hpp"
 #include "engine/report/terminal.hpp"
 
@@ -102,25 +103,29 @@ void print(const Explanation& found, Console& console) {
 
 Exit run_explain(Parser& parser, Console& console) {
   std::string name;
+  std::string prefix;
   TargetFlags target_flags;
   ProbeFlags probe_flags;
   RunFlags run_flags;
   bool as_json = false;
-  parser.argument("NAME", name, "A probe, or a C name such as rdma_reject or 'struct ib_qp'");
+  parser.argument("NAME", name,
+                  "A probe, a header, or a C name such as rdma_reject or 'struct ib_qp.qp_num'");
   target_flags.declare(parser);
   probe_flags.declare(parser);
+  parser.option("--prefix", prefix, "P", "The prefix with which NAME may be a probe's macro");
   parser.flag("--json", as_json, "Print the explanation as JSON");
   run_flags.declare(parser);
   parser.parse();
 
   const auto context = run_flags.open(console);
   const Probes probes = probe_flags.load(console);
+  name = without_prefix(name, prefix, probes);
   // A C name is looked up in the kernel.
   const bool given =
       std::ranges::any_of(probes, [&](const Probe& probe) { return probe.name == name; });
   Target target(given ? target_flags.resolve_for(probes) : target_flags.resolve(), *context);
   Engine engine(target, {run_flags.engine_kind(), true}, *context);
-  const Explanation found = explain(name, probes, engine, context->runner);
+  const Explanation found = explain(name, probes, engine, *context);
   as_json ? console.print(dump(to_json(found))) : print(found, console);
   return Exit::done;
 }

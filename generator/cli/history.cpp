@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
+#include "drift/name_lookup.hpp"
 #include "engine/probe/catalogue.hpp"
 #include "matrix/history/output.hpp"
 #include "matrix/history/plan.hpp"
@@ -20,6 +21,25 @@ void separate_variables(const Strings& typed, Strings& targets, Strings& variabl
   }
 }
 
+bool is_on_no_target(const Topic& topic, const History& history) {
+  const auto spans = history.spans(topic);
+  return topic.kind == TopicKind::c_name && spans.size() == 1 &&
+         history.answer(topic, spans[0].first())->answer != Answer::yes;
+}
+
+// Replaces each name that no target has, and that is a probe's name after a prefix, with the
+// probe's.
+bool drop_unknown_prefixes(HistoryRequest& request, const History& history, Console& console) {
+  const Strings typed = request.names;
+  for (const auto& topic : history.topics) {
+    if (!is_on_no_target(topic, history)) continue;
+    const std::string probe =
+        probe_behind_prefix(topic.name, load_probes(request.settings.probes), console);
+    if (!probe.empty()) std::ranges::replace(request.names, topic.name, probe);
+  }
+  return request.names != typed;
+}
+
 // Throws if what was printed is no history: too few targets work, or a name is on none of them.
 void refuse_empty_history(const History& history, const Strings& packs) {
   const auto broken_count =
@@ -31,11 +51,7 @@ void refuse_empty_history(const History& history, const Strings& packs) {
                  printable(cell.message, true));
   }
   for (const auto& topic : history.topics) {
-    const auto spans = history.spans(topic);
-    if (topic.kind != TopicKind::c_name || spans.size() != 1 ||
-        history.answer(topic, spans[0].first())->answer == Answer::yes) {
-      continue;
-    }
+    if (!is_on_no_target(topic, history)) continue;
     Strings known;
     for (const auto& probes : {load_probes(packs), builtin_probes()}) {
       for (const auto& probe : probes) known.push_back(probe.name);
@@ -61,8 +77,10 @@ Exit run_history(Parser& parser, Console& console) {
                    "Kernels' folders, releases, packages, globs, saved reports or labels, in any "
                    "order; also VAR=value for Kbuild");
   parser.option("--name", request.names, "NAME",
-                "A probe or a C name; may be repeated (default: every probe)");
+                "A probe, a header or a C name; may be repeated (default: every probe)");
   probe_flags.declare(parser);
+  parser.option("--prefix", request.prefix, "P",
+                "The prefix with which a NAME may be a probe's macro");
   parser.flag("--bisect", bisect, "Ask only about log n targets, assuming a single change");
   parser.option("--prepare", request.settings.prepare, "COMMAND",
                 "A shell command that makes the tree of the label {name} in the folder {dir}");
@@ -93,12 +111,17 @@ Exit run_history(Parser& parser, Console& console) {
       .context = run_flags.resolve(), .engine = run_flags.engine_kind(), .numbered = false};
 
   const auto context = run_flags.open(console);
-  History history = plan_history(request, *context);
-  history.bisect = bisect;
-  ask_targets(history, [&](const std::vector<CellSpec>& specs) {
-    run.output = logs.empty() ? context->scratch().path() : user_path(logs);
-    return run_matrix(specs, run, *context).cells;
-  });
+  const auto ask = [&] {
+    History asked = plan_history(request, *context);
+    asked.bisect = bisect;
+    ask_targets(asked, [&](const std::vector<CellSpec>& specs) {
+      run.output = logs.empty() ? context->scratch().path() : user_path(logs);
+      return run_matrix(specs, run, *context).cells;
+    });
+    return asked;
+  };
+  History history = ask();
+  if (drop_unknown_prefixes(request, history, console)) history = ask();
   if (markdown) {
     console.print(trim(to_markdown(history)));
   } else if (as_json) {

@@ -112,30 +112,52 @@ void explain_probe(Explanation& found, const Probe& probe, const Probes& probes,
                   close.empty() ? "" : "\nthe nearest names: ", join(close, ", "));
 }
 
-void explain_name(Explanation& found, const Probes& probes, Engine& engine, Runner& runner) {
+void explain_name(Explanation& found, const CName& name, const Probes& probes, Engine& engine,
+                  Context& context) {
   Target& target = engine.target();
-  found.declarations = look_up_names({found.name}, engine).at(found.name).declarations;
-  add_export(found, found.name, true, target);
+  const NameLookup lookup = look_up_names({name}, engine).front();
+  if (name.is_header) {
+    if (lookup.header.empty())
+      throw bad_input("{} has no header {} that a module can include", target.kernel().release,
+                      found.name);
+    found.header = lookup.header;
+    return add_shadows(found, found.header, target.toolchain());
+  }
+  if (!lookup.lacking.empty()) {
+    const Declaration& type = lookup.lacking.front();
+    throw bad_input("in {}, {} has no member {}\n{}:{}: {}", target.kernel().release, name.subject,
+                    name.member, type.file, type.line, type.text);
+  }
+  found.declarations = lookup.declarations;
+  if (name.member.empty()) add_export(found, found.name, true, target);
   if (found.declarations.empty()) {
-    if (found.exported.entry == nullptr)
-      refuse_name(found.name, usual_includes(target), probes, engine, runner);
-    return;
+    if (found.exported.entry != nullptr) return;
+    if (!lookup.doubt.empty())
+      throw broken("cannot tell whether a header declares {}: {}", found.name, lookup.doubt);
+    const std::string probe =
+        name.is_export ? "" : probe_behind_prefix(found.name, probes, context.console);
+    if (probe.empty())
+      refuse_name(name.subject, usual_includes(target), probes, engine, context.runner);
+    found = {.name = probe};
+    return explain_probe(found, *probe_named(probe, probes), probes, engine);
   }
   found.header = target.toolchain().header_name(found.declarations[0].file);
   // For a macro around a function, the function is what a module links to.
-  if (found.exported.entry == nullptr)
+  if (found.exported.entry == nullptr && name.member.empty())
     add_export(found, found.declarations.back().name, true, target);
 }
 
 }  // namespace
 
-Explanation explain(const std::string& name, const Probes& probes, Engine& engine, Runner& runner) {
-  Explanation found{.name = plain_name(name)};
-  if (found.name.empty()) throw bad_input("the name to explain is empty");
-  if (const Probe* probe = probe_named(found.name, probes)) {
+Explanation explain(const std::string& typed, const Probes& probes, Engine& engine,
+                    Context& context) {
+  if (trim(typed).empty()) throw bad_input("the name to explain is empty");
+  const CName name = parse_name(typed);
+  Explanation found{.name = name.text()};
+  if (const Probe* probe = name.is_export ? nullptr : probe_named(found.name, probes)) {
     explain_probe(found, *probe, probes, engine);
   } else {
-    explain_name(found, probes, engine, runner);
+    explain_name(found, name, probes, engine, context);
   }
   for (const auto& declaration : found.declarations) {
     if (declaration.origin != Origin::system)

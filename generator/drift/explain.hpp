@@ -30,8 +30,9 @@ struct Explanation {
   ExportLookup exported;
 };
 
-/// `name` is one of `probes` or of the built-in packs, or else a C name. Throws `bad_input`, with
-/// the nearest names, if it is neither.
-Explanation explain(const std::string& name, const Probes& probes, Engine& engine, Runner& runner);
+/// `typed` is one of `probes` or of the built-in packs, with or without a prefix, or else a
+/// `CName`. Throws `bad_input`, with the nearest names, if it is neither.
+Explanation explain(const std::string& typed, const Probes& probes, Engine& engine,
+                    Context& context);
 
 }  // namespace kfeat

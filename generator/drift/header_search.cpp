@@ -87,8 +87,8 @@ std::map<std::string, DeclaringHeader> find_declaring_headers(
   for (size_t i = 0; i < queries.size(); ++i) {
     if (found[i].empty() && refuted != nullptr) refuted->push_back(queries[i]);
     if (!found[i].empty())
-      homes.try_emplace(queries[i].name,
-                        DeclaringHeader{toolchain.header_name(found[i][0].file), found[i]});
+      homes.try_emplace(queries[i].name, DeclaringHeader{toolchain.header_name(found[i][0].file),
+                                                         found[i], queries[i].includes});
   }
   return homes;
 }

@@ -10,6 +10,7 @@ namespace kfeat {
 struct DeclaringHeader {
   std::string header;  ///< what to include
   std::vector<Declaration> declarations;
+  Strings includes;  ///< The headers with which the declarations were found.
 };
 
 /// Calls `visit` with the path and the text of each header below the folders.

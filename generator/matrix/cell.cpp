@@ -165,7 +165,8 @@ void answer_for_history(const CellOrder& order, const fs::path& folder, Cell& ce
   begin_stage("configure", folder, cell);
   Target target(options, context);
   Engine engine(target, {order.engine, true}, context);
-  cell.report = answer_names(*order.spec.history_names, load_probes(order.spec.probes), engine);
+  cell.report = answer_names(*order.spec.history_names, load_probes(order.spec.probes), engine,
+                             context.runner);
   print_answers(cell.report, context.console);
 }
 

@@ -44,3 +44,21 @@ EOF
   kfeat 2 explain strlcpy --with-linux "$KNEW" --without-o2ib
   assert_has "$stderr" "neither declares nor exports it" strscpy
 }
+
+@test "a member, a header, an export and a macro with a prefix are names too" {
+  local target=(--with-linux "$KNEW" --without-o2ib --probes ./pack.toml)
+  kfeat 0 explain 'struct module.mem' "${target[@]}"
+  assert_has "$output" linux/module.h 'struct module_memory mem['
+  kfeat 2 explain 'struct module.nothing' "${target[@]}"
+  assert_has "$stderr" 'struct module has no member nothing'
+  kfeat 0 explain linux/device.h "${target[@]}"
+  assert_has "$output" "$KNEW_COMMON/include/linux/device.h"
+  kfeat 2 explain linux/nothing.h "${target[@]}"
+  assert_has "$stderr" 'has no header linux/nothing.h'
+  kfeat 0 explain 'the export of kfree' "${target[@]}"
+  assert_has "$output" "kfree by the kernel's vmlinux"
+  kfeat 0 explain MY_ONE_ARG --prefix MY_ "${target[@]}" --json
+  [ "$(jq -c '[.name, .answer]' <<<"$output")" = '["ONE_ARG","yes"]' ]
+  kfeat 0 explain MY_ONE_ARG "${target[@]}"
+  assert_has "$stderr" 'the probe ONE_ARG with --prefix MY_'
+}

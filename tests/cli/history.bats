@@ -138,3 +138,86 @@ END
   kfeat 2 history "$KOLD" --without-o2ib --name HAVE_O2IBB
   assert_has "$stderr" 'no target that was asked declares' "did you mean 'HAVE_O2IB'"
 }
+
+# changed_names: the names that change in the JSON in $output.
+changed_names() {
+  jq -r '[.names | to_entries[] | select(.value.changes != []) | .key] | join(",")' <<<"$output"
+}
+
+# compare_pairs NAME|OLD|NEW...: runs history for each NAME on two trees that declare it so.
+compare_pairs() {
+  local row name old new names=() olds=() news=()
+  for row; do
+    IFS='|' read -r name old new <<<"$row"
+    [ -z "$name" ] || names+=(--name "$name")
+    olds+=("$(printf %b "$old")")
+    news+=("$(printf %b "${new:-$old}")")
+  done
+  errata_tree trees/a 1.0 "${olds[@]}"
+  errata_tree trees/b 2.0 '' "${news[@]}"
+  kfeat 0 history "${names[@]}" --without-o2ib trees/[ab] --json
+}
+
+@test "a number, a body and a layout are changes, wherever the cause lies" {
+  compare_pairs \
+    '|#define D_N 1\n#define D_S "a"|#define D_N 2\n#define D_S "b"\n#define D_ON' \
+    'D_B|enum {\nD_A,\nD_B,\n};|enum {\nD_A,\nD_NEW,\nD_B,\n};' \
+    'D_NUMBER|#define D_NUMBER (D_N + 1)' \
+    'D_TEXT|#define D_TEXT D_S' \
+    'd_swap|#define d_swap(a, b) (a - b)|#define d_swap(b, a) (a - b)' \
+    'd_wide|#define d_wide(a) (1 << (a))|#define d_wide(a) (1UL << (a))' \
+    'd_late|int d_late(int a);\nint d_late(int a) { return a; }|int d_late(int a);\nint d_late(int a) { return -a; }' \
+    'd_uses|static inline int d_uses(int a) { return a & D_N; }' \
+    'd_if|static inline int d_if(int a)\n{\n#ifdef D_ON\na++;\n#endif\nreturn a;\n}' \
+    'd_plus|static inline int d_plus(int a, int b) { return a++ + b; }|static inline int d_plus(int a, int b) { return a + ++b; }' \
+    'd_shift|#define d_shift(a) (D_N << (a))' \
+    'd_times|#define d_times(a) ((a) * 1000)|#define d_times(a) ((a) * 1000ULL)' \
+    'enum d_e|enum d_e { D_E = D_N };' \
+    'struct d_s.in.x|struct d_s { struct { char x[D_N]; } in; };' \
+    'struct d_p|struct d_p { char c; int i; };|struct d_p { char c; int i; } __attribute__((packed));'
+  jq -e '.names | length == 14 and all(.changes | length == 1)' <<<"$output"
+  jq -e '.names.D_B.changes[0] | .old.value == 1 and .new.value == 2' <<<"$output"
+  kfeat 0 history --name D_B --name d_late --name d_uses --without-o2ib trees/[ab]
+  assert_has "$output" '+   its value is 2' 'return -a;' 'as compiled:' '$1 & 2'
+}
+
+@test "a value that is spelt anew, a moved line and a renamed parameter are no change" {
+  compare_pairs \
+    '|#define D_BIT(n) (1UL << (n))\n#define d_here() __LINE__' \
+    'D_FLAG|#define D_FLAG (1 << 3)|#define D_FLAG D_BIT(3)' \
+    'D_EIGHT|#define D_EIGHT 8|enum {\nD_EIGHT = 0x8\n};' \
+    'D_OPEN|#define D_OPEN {' \
+    'd_mask|#define d_mask(a) ((a) & (1 << 3))|#define d_mask(b) ((b) & D_BIT(3))' \
+    'd_f|static inline int d_f(int a) { return a + 8; }|static inline int d_f(int b)\n{\n/* new */ return b + 0x8;\n}' \
+    'd_line|static inline int d_line(void)\n{\n#if 1\nreturn d_here();\n#endif\n}' \
+    'struct d_s|struct d_s { int (*f)(int a); char x[8]; };|struct d_s {\nint (*f)(int b);\nchar x[D_FLAG];\n};'
+  [ "$(changed_names)" = '' ]
+  jq -e '.names | length == 7 and all(.spans[0].answer == "present")' <<<"$output"
+}
+
+@test "members, headers, exports and macros with a prefix are names, as other commands print them" {
+  errata_tree trees/a 1.0 'struct demo { int kept; };' 'int demo_f(void);'
+  errata_tree trees/b 2.0 'struct demo { int kept; long added; };'
+  touch trees/b/include/linux/fresh.h
+  printf '0x1\tdemo_f\tdrivers/demo\tEXPORT_SYMBOL\t\n' >>symvers
+  sed -i '$r symvers' trees/a/Module.symvers
+  kfeat 0 history --name 'struct demo.kept' --name 'struct demo.added' --name linux/fresh.h \
+    --name 'the export of demo_f' --name 'the export of kfree' --without-o2ib trees/[ab] --json
+  [ "$(changed_names)" = 'struct demo.added,linux/fresh.h,demo_f,the export of demo_f' ]
+  [ "$(spans 'the export of kfree')" = 'exported 1.0 2.0' ]
+
+  matrix_pack
+  kfeat 0 history --probes ./pack.toml --name MY_HAVE_LIST --without-o2ib trees/[ab] --json
+  [ "$(spans HAVE_LIST)" = 'yes 1.0 2.0' ]
+  saved_report 1.0 A=no | jq '.prefix = "MY_"' >a.json
+  saved_report 2.0 A=yes >b.json
+  kfeat 0 history a.json b.json --name MY_A --name OUR_A --prefix OUR_ --json
+  [ "$(changed_names)" = A ]
+}
+
+@test "a C name is not called unchanged across a saved report, which cannot tell" {
+  saved_report 1.0 A=no >a.json
+  kfeat 0 history a.json "$KOLD" --name kfree --without-o2ib
+  assert_has "$output" '1 not compared'
+  assert_has "$(grep '  not compared' <<<"$output")" 1.0
+}

@@ -95,11 +95,12 @@ Declaration declared(const std::string& text) {
   return declaration;
 }
 
-TEST(DeclarationHistory, TypesAndValuesCountButNotLayoutOrParameterNames) {
-  EXPECT_TRUE(declare_the_same(declared("int x(int a);"), declared("extern int\nx(int b);")));
-  EXPECT_FALSE(declare_the_same(declared("int x(int a);"), declared("int x(long a);")));
-  EXPECT_FALSE(declare_the_same(declared("#define x (1)"), declared("#define x (2)")));
-  EXPECT_FALSE(declare_the_same(declared("#define x(a) a"), declared("int x(int a);")));
+TEST(DeclarationHistory, OfABodyOnlyTheLinesThatDifferAreShown) {
+  EXPECT_EQ(declaration_lines(declared("int x(int a)\n{\n\ta++;\n\treturn a;\n}"),
+                              {declared("int x(int a)\n{\n\treturn a;\n}")}),
+            (Strings{"int x(int a)", "  a++;"}));
+  EXPECT_EQ(declaration_lines(declared("#define x(a) \\\n\t(a + 1)"), {declared("#define x(a) a")}),
+            (Strings{"#define x(a)", "  (a + 1)"}));
 }
 
 TEST(DeclarationHistory, OfALongTypeOnlyTheMembersThatDifferAreShown) {

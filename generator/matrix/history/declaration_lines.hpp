@@ -2,15 +2,15 @@
 
 #include "engine/probe/result.hpp"
 
-// How `history` compares two declarations of one name, and shows what differs.
+// How `history` shows what differs between two declarations of one name.
 namespace kfeat {
 
-/// True if they differ at most in layout, comments and the names of parameters. The body of a
-/// macro with parameters does not count.
-bool declare_the_same(const Declaration& a, const Declaration& b);
-
 /// The declaration on one line, and then a line with `^` under what its counterpart among `others`
-/// lacks. A long struct, union or enum instead has a line for each member that differs.
+/// lacks. A long struct, union or enum instead has a line for each member that differs. Of the body
+/// of a function or of a macro with parameters, the lines that differ follow.
 Strings declaration_lines(const Declaration& entry, const std::vector<Declaration>& others);
+
+/// The tokens of `ours` from just before the first place where it differs from `theirs`.
+std::string first_difference(const std::string& ours, const std::string& theirs);
 
 }  // namespace kfeat

@@ -2,8 +2,6 @@
 
 #include <set>
 
-#include "matrix/history/declaration_lines.hpp"
-
 namespace kfeat {
 namespace {
 
@@ -30,8 +28,8 @@ std::vector<size_t> candidates_for(const Topic& topic, const History& history) {
 void add_bisection_steps(const Topic& topic, const History& history, std::set<size_t>& steps) {
   const std::vector<size_t> candidates = candidates_for(topic, history);
   if (candidates.empty()) return;
-  // An export has an answer only where its name is present, so the ends need not give one.
-  if (topic.kind != TopicKind::symbol_export) {
+  // An implied export has an answer only where its name is present, so the ends need not give one.
+  if (!topic.is_implied) {
     bool ends_known = true;
     for (const size_t end : {candidates.front(), candidates.back()}) {
       if (history.targets[end].asked) continue;
@@ -66,8 +64,7 @@ std::string Topic::word_for(const Result& result) const {
 }
 
 bool Topic::is_same(const Result& a, const Result& b) const {
-  return a.same_answer(b) && (kind != TopicKind::c_name ||
-                              std::ranges::equal(a.declarations, b.declarations, declare_the_same));
+  return a.same_answer(b) && (kind != TopicKind::c_name || a.define == b.define);
 }
 
 const Result* History::answer(const Topic& topic, size_t target) const {

@@ -23,10 +23,11 @@ struct Topic {
   std::string name;  ///< That of its result in each report.
   TopicKind kind = TopicKind::probe;
   bool only_in_saved_reports = false;  ///< True for a probe that none of the given packs has.
+  bool is_implied = false;  ///< True for an export that is followed only because its name is.
 
   /// A probe's answer, "present" or "absent", or "exported" or "not exported".
   std::string word_for(const Result& result) const;
-  /// For a C name, the declarations count too, apart from their places and parameters' names.
+  /// For a C name, its `Definition` counts too.
   bool is_same(const Result& a, const Result& b) const;
 };
 

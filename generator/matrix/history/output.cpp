@@ -79,6 +79,18 @@ Strings diff_lines(char sign, const Result& result, const Cell& cell, const Resu
   return found;
 }
 
+// A number, or a change that lies in a macro or an #if, does not show in the header's own text.
+Strings compiled_lines(char sign, const Result& result, const Result& other) {
+  if (!result.value.empty()) return {fmt::format("{}   its value is {}", sign, result.value)};
+  if (result.define == other.define ||
+      !std::ranges::equal(result.declarations, other.declarations, {}, &Declaration::text,
+                          &Declaration::text)) {
+    return {};
+  }
+  return {printable(
+      fmt::format("{}   as compiled: {}", sign, first_difference(result.define, other.define)))};
+}
+
 std::string headline(const Step& step, const Topic& topic, const History& history) {
   const std::string before = topic.word_for(step.before);
   const std::string after = topic.word_for(step.after);
@@ -101,12 +113,23 @@ Strings span_row(const AnswerSpan& span, const Topic& topic, const History& hist
 
 // Most names are never exported, or always, and that needs no mention.
 bool is_worth_showing(const Topic& topic, const History& history) {
-  return topic.kind != TopicKind::symbol_export || history.spans(topic).size() > 1;
+  return !topic.is_implied || history.spans(topic).size() > 1;
 }
 
 std::string question_of(const Topic& topic, const History& history) {
   const auto spans = history.spans(topic);
   return spans.empty() ? "" : history.answer(topic, spans.back().last())->question;
+}
+
+// The sound targets that were asked and have no answer, such as saved reports for a C name.
+Strings not_compared(const Topic& topic, const History& history) {
+  Strings names;
+  for (size_t i = 0; i < history.targets.size() && !topic.is_implied; ++i) {
+    const HistoryTarget& target = history.targets[i];
+    if (target.asked && !target.is_broken() && history.answer(topic, i) == nullptr)
+      names.push_back(target.cell.name);
+  }
+  return names;
 }
 
 std::vector<Section> sections_of(const History& history) {
@@ -117,9 +140,15 @@ std::vector<Section> sections_of(const History& history) {
     Section section{printable(topic.name), printable(question_of(topic, history))};
     if (spans.empty()) section.spans.push_back({"not asked", "no target has an answer", ""});
     for (const auto& span : spans) section.spans.push_back(span_row(span, topic, history));
+    if (const Strings names = not_compared(topic, history); !spans.empty() && !names.empty())
+      section.spans.push_back(
+          {"not compared", printable(join(names, ", ")), count_of(names.size(), "target")});
     for (const auto& step : steps_of(topic, history)) {
       Strings diff = diff_lines('-', step.before, history.targets[step.from].cell, step.after);
+      const bool is_c_name = topic.kind == TopicKind::c_name;
+      if (is_c_name) append(diff, compiled_lines('-', step.before, step.after));
       append(diff, diff_lines('+', step.after, history.targets[step.to].cell, step.before));
+      if (is_c_name) append(diff, compiled_lines('+', step.after, step.before));
       section.changes.emplace_back(headline(step, topic, history), std::move(diff));
     }
     sections.push_back(std::move(section));
@@ -143,10 +172,13 @@ std::string history_summary(const History& history) {
   size_t unanswered = 0;
   for (const auto& topic : history.topics) {
     if (!is_worth_showing(topic, history)) continue;
-    const size_t spans = history.spans(topic).size();
+    const auto spans = history.spans(topic);
     ++topics;
-    changing += spans > 1 ? 1 : 0;
-    unanswered += spans == 0 ? 1 : 0;
+    changing += spans.size() > 1 ? 1 : 0;
+    // One answer alone has been compared with nothing.
+    const bool is_alone =
+        spans.size() == 1 && spans[0].answered.size() == 1 && history.targets.size() > 1;
+    unanswered += spans.empty() || is_alone ? 1 : 0;
   }
   std::string text =
       fmt::format("{} of {} changed", changing, count_of(topics, history.named ? "name" : "probe"));
@@ -170,10 +202,12 @@ Strings stepped_over(const History& history) {
 }
 
 Json side_of_change(const Topic& topic, const Result& result, const Cell& cell) {
-  return Json::object({{"target", cell.name},
-                       {"answer", topic.word_for(result)},
-                       {"reason", text_or_null(result.reason)},
-                       {"declarations", to_json(within_tree(result, cell))}});
+  return Json::object(
+      {{"target", cell.name},
+       {"answer", topic.word_for(result)},
+       {"value", result.value.empty() ? Json() : parse_json(result.value, result.name)},
+       {"reason", text_or_null(result.reason)},
+       {"declarations", to_json(within_tree(result, cell))}});
 }
 
 Json topic_json(const Topic& topic, const History& history) {
@@ -200,7 +234,8 @@ Json topic_json(const Topic& topic, const History& history) {
   return Json::object({{"kind", kind},
                        {"question", text_or_null(question_of(topic, history))},
                        {"spans", spans},
-                       {"changes", changes}});
+                       {"changes", changes},
+                       {"not_compared", not_compared(topic, history)}});
 }
 
 }  // namespace

@@ -155,26 +155,38 @@ std::vector<Topic> every_probe(const History& history, const Probes& probes, boo
   return topics;
 }
 
-std::vector<Topic> named_topics(const Strings& typed_names, const History& history,
+// The probe whose macro has this name in a saved report, or under --prefix; else the name itself.
+std::string probe_of_macro(const std::string& name, const std::string& prefix,
+                           const History& history, const Probes& probes) {
+  for (const auto& target : history.targets) {
+    const Report& report = target.cell.report;
+    for (const auto& result : report.results) {
+      if (report.prefix + result.name == name || prefix + result.name == name) return result.name;
+    }
+  }
+  return without_prefix(name, prefix, probes);
+}
+
+std::vector<Topic> named_topics(const HistoryRequest& request, const History& history,
                                 const Probes& probes) {
   const Strings saved = saved_probes(history, true);
   std::vector<Topic> topics;
-  for (const auto& typed : typed_names) {
-    const std::string name = plain_name(typed);
-    const Strings parts = words(name);
-    const bool tagged = parts.size() == 2 && has(Strings{"struct", "union", "enum"}, parts[0]);
-    if ((parts.size() != 1 && !tagged) || !is_identifier(parts.back())) {
-      throw bad_input(
-          "--name: '{}' is neither a probe nor a C name such as rdma_reject or 'struct ib_qp'",
-          printable(typed));
+  for (const auto& typed : request.names) {
+    const CName parsed = parse_name(probe_of_macro(typed, request.prefix, history, probes));
+    const std::string name = parsed.text();
+    if (const auto known = std::ranges::find(topics, name, &Topic::name); known != topics.end()) {
+      // The topic of a C name's export follows that of the name.
+      if (parsed.is_export && known->kind == TopicKind::c_name)
+        std::next(known)->is_implied = false;
+      continue;
     }
-    if (std::ranges::find(topics, name, &Topic::name) != topics.end()) continue;
     if (const bool in_packs = probe_named(name, probes) != nullptr;
-        has(saved, name) || (in_packs && has_trees(history))) {
+        !parsed.is_export && (has(saved, name) || (in_packs && has_trees(history)))) {
       topics.push_back({name, TopicKind::probe, !in_packs});
     } else if (has_trees(history)) {
       topics.push_back({name, TopicKind::c_name});
-      topics.push_back({export_result_name(name), TopicKind::symbol_export});
+      topics.push_back(
+          {export_result_name(name), TopicKind::symbol_export, false, !parsed.is_export});
     } else {
       throw bad_input(
           "--name: the saved reports have no probe {}{}\nfix: give the trees; only they can be "
@@ -194,12 +206,14 @@ History plan_history(const HistoryRequest& request, Context& context) {
   History history{.targets = finder.sorted(), .named = !request.names.empty()};
   if (history.targets.empty())
     throw bad_input("none of the targets holds a kernel's configured headers");
-  history.topics = history.named ? named_topics(request.names, history, probes)
+  history.topics = history.named ? named_topics(request, history, probes)
                                  : every_probe(history, probes, request.packs_given);
   Strings names;
   for (const auto& topic : history.topics) {
-    if (history.named && topic.kind != TopicKind::symbol_export && !topic.only_in_saved_reports)
-      names.push_back(topic.name);
+    if (!history.named || topic.is_implied || topic.only_in_saved_reports) continue;
+    // Asking for an export answers for its name too, which is the topic before it.
+    if (topic.kind == TopicKind::symbol_export) names.pop_back();
+    names.push_back(topic.name);
   }
   for (auto& target : history.targets) {
     if (target.spec) target.spec->history_names = names;

@@ -6,8 +6,9 @@ namespace kfeat {
 
 /// What `kfeat history` was given.
 struct HistoryRequest {
-  Strings targets;  ///< Folders, releases, packages, globs, saved reports and labels, as typed.
-  Strings names;    ///< Probes and C names; none for every probe.
+  Strings targets;     ///< Folders, releases, packages, globs, saved reports and labels, as typed.
+  Strings names;       ///< Probes and C names; none for every probe.
+  std::string prefix;  ///< A name may be a probe's macro with this prefix.
   /// The settings of every cell. Its `prepare` command is used only for labels.
   CellSpec settings;
   /// Without packs of the user's choice, all the probes of saved reports are wanted too.
