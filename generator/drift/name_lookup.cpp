@@ -32,7 +32,23 @@ void narrow_to_member(NameLookup& lookup, const std::string& member, Engine& eng
   if (lookup.declarations.empty()) return;
   // Where a function and a struct share a name, the struct is the last.
   const std::string type = lookup.spellings.back();
-  const auto found = engine.declarations({{lookup.includes, type, member}}).front();
+  lookup.member = member;
+  auto found = engine.declarations({{lookup.includes, type, member}}).front();
+  // A macro may stand for a path, as sk_family does for __sk_common.skc_family.
+  for (Strings followed = {type};
+       !found.empty() && found[0].text.starts_with('#') && !has(followed, found[0].name);) {
+    followed.push_back(found[0].name);
+    const Tokens macro = c_tokens(found[0].text);
+    std::string path;
+    for (size_t i = 3; i < macro.size(); ++i) path += macro[i] == "\\" ? "" : macro[i];
+    Strings steps;
+    for (const auto step : split(lookup.member, '.'))
+      steps.emplace_back(step == found[0].name ? path : step);
+    lookup.member = join(steps, ".");
+    found.clear();
+    if (is_identifier(path.substr(0, 1)))
+      found = engine.declarations({{lookup.includes, type, lookup.member}}).front();
+  }
   lookup.declarations.clear();
   lookup.spellings = {type};
   if (found.empty() || (found[0].text.starts_with('#') && found[0].name == type)) return;

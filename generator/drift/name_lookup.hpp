@@ -45,6 +45,7 @@ struct NameLookup {
   Strings spellings;  ///< For each declaration, the name that found it, such as "struct x" for "x".
   Strings includes;   ///< The headers with which they were found.
   std::string header;  ///< For the name of a header, its file.
+  std::string member;  ///< The path to the member, with any macro in it followed.
   /// For a member that is not there, the head of the type that lacks it.
   std::vector<Declaration> lacking;
   /// If none was found: the error of a header that might declare the name, and cannot be read.

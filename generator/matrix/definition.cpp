@@ -341,7 +341,7 @@ Definition read_definition(const CName& name, const NameLookup& found, Engine& e
       may_be_number = !macro->definition.starts_with('(') && !expansion.empty();
     } else if (entry != nullptr) {
       reader.add_declared(
-          name.member.empty() ? *entry : index.walk_members(*entry, name.member).reached, shown);
+          name.member.empty() ? *entry : index.walk_members(*entry, found.member).reached, shown);
       may_be_number = may_be_number || entry->kind == Entity::enumerator;
     } else {
       throw broken("cannot compare {}: its declaration cannot be read", name.text());

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # kfeat history, on the tiny kernels, on errata made from them, and on saved reports.
-# shellcheck disable=SC2154  # bats sets output and stderr
+# shellcheck disable=SC2154,SC2030,SC2031  # bats sets output and stderr
 
 load lib/common
 load lib/tiny
@@ -172,13 +172,14 @@ compare_pairs() {
     'd_plus|static inline int d_plus(int a, int b) { return a++ + b; }|static inline int d_plus(int a, int b) { return a + ++b; }' \
     'd_shift|#define d_shift(a) (D_N << (a))' \
     'd_times|#define d_times(a) ((a) * 1000)|#define d_times(a) ((a) * 1000ULL)' \
+    '|#define d_alias in.x' 'struct d_s.d_alias|' \
     'enum d_e|enum d_e { D_E = D_N };' \
     'struct d_s.in.x|struct d_s { struct { char x[D_N]; } in; };' \
     'struct d_p|struct d_p { char c; int i; };|struct d_p { char c; int i; } __attribute__((packed));'
-  jq -e '.names | length == 14 and all(.changes | length == 1)' <<<"$output"
+  jq -e '.names | length == 15 and all(.changes | length == 1)' <<<"$output"
   jq -e '.names.D_B.changes[0] | .old.value == 1 and .new.value == 2' <<<"$output"
   kfeat 0 history --name D_B --name d_late --name d_uses --without-o2ib trees/[ab]
-  assert_has "$output" '+   its value is 2' 'return -a;' 'as compiled:' '$1 & 2'
+  assert_has "$output" '+   its value is 2' 'return -a;' 'as compiled:' '& 2 ;'
 }
 
 @test "a value that is spelt anew, a moved line and a renamed parameter are no change" {
@@ -200,7 +201,7 @@ compare_pairs() {
   errata_tree trees/b 2.0 'struct demo { int kept; long added; };'
   touch trees/b/include/linux/fresh.h
   printf '0x1\tdemo_f\tdrivers/demo\tEXPORT_SYMBOL\t\n' >>symvers
-  sed -i '$r symvers' trees/a/Module.symvers
+  sed -i "1r symvers" trees/a/Module.symvers
   kfeat 0 history --name 'struct demo.kept' --name 'struct demo.added' --name linux/fresh.h \
     --name 'the export of demo_f' --name 'the export of kfree' --without-o2ib trees/[ab] --json
   [ "$(changed_names)" = 'struct demo.added,linux/fresh.h,demo_f,the export of demo_f' ]
