@@ -102,6 +102,34 @@ void check_source_options(const SourceOptions& options, bool has_source,
     throw bad_input("--kbuild takes the place of -I and -D; to add to it, pass KCPPFLAGS=...");
 }
 
+bool has_kbuild_file(const fs::path& folder) {
+  return is_file(folder / "Kbuild") || contains(try_read(folder / "Makefile").value_or(""), "obj-");
+}
+
+// The module's build runs `kfeat configure` beside its kfeat.toml, so the gate must configure it
+// alike. That file is the module's own, or else the one in the working directory.
+void take_project_file(SourceOptions& options, Strings& packs, std::string& prefix, Variables& make,
+                       Console& console) {
+  const fs::path base = is_file(options.folder / "kfeat.toml") ? options.folder : ".";
+  auto keys = project_defaults([](const std::string&) { return false; }, base);
+  const bool packs_given = !packs.empty();
+  for (auto pack : keys["probes"]) {
+    if (pack.find_first_of("/.~") != std::string::npos) pack = base / user_path(pack);
+    const auto is_it = [&](const std::string& given) {
+      return given == pack || same_file(user_path(given), pack);
+    };
+    if (!packs_given) packs.push_back(pack);
+    if (std::ranges::none_of(packs, is_it))
+      console.notice(fmt::format("{}/kfeat.toml names the pack {}, which --probes leaves out",
+                                 base.string(), pack));
+  }
+  if (prefix.empty() && !keys["prefix"].empty()) prefix = keys["prefix"][0];
+  options.output = base / user_path(keys["output"].empty() ? "." : keys["output"][0]);
+  if (keys["output"].empty() && keys["template"].empty()) options.output.clear();
+  for (const auto& spec : keys["template"]) options.templates.push_back(base / user_path(spec));
+  make.merge(project_make_variables(base));
+}
+
 Exit exit_for(const Comparison& comparison, const std::string& fail_on, bool used_kbuild,
               Console& console) {
   if (!comparison.source) return comparison.probes.empty() ? Exit::done : Exit::finding;
@@ -115,7 +143,7 @@ Exit exit_for(const Comparison& comparison, const std::string& fail_on, bool use
         places.size() == 1 ? "was" : "were", places[0], source.old_errors[0].message,
         used_kbuild ? "pass the VAR=value that its build sets, such as KBUILD_EXTRA_SYMBOLS=..."
                     : "pass --kbuild, or the -I and -D options that its build has");
-    if (fail_on == "breaks") throw broken("{}", message);
+    if (fail_on == "breaks" || used_kbuild) throw broken("{}", message);
     console.notice(message);
   }
   const bool drifts = !comparison.probes.empty() || !source.changes.empty();
@@ -159,7 +187,7 @@ Exit run_diff(Parser& parser, Console& console) {
   parser.option("-D", source_options.defines, "NAME[=VALUE]",
                 "A macro that its build defines; may be repeated");
   parser.flag("--kbuild", source_options.use_kbuild,
-              "Take the source's C files and flags from its Kbuild file");
+              "Build the source with its Kbuild file, as --fail-on breaks does if there is one");
   parser.option("--fail-on", fail_on, "WHAT",
                 "Exit 1 on any 'drift' (the default), or only if the source 'breaks'");
   parser.flag("--suggest", suggest, "Print a pack of probes for that drift instead");
@@ -186,9 +214,17 @@ Exit run_diff(Parser& parser, Console& console) {
     throw bad_input("--source: {} is not a folder", source);
 
   context = run_flags.open(console);
-  const Probes probes = probe_flags.load(console);
   shared.make = parse_make_variables(assignments);
+  if (!source.empty()) {
+    source_options.only_gate = fail_on == "breaks";
+    source_options.list_all =
+        !source_options.only_gate || suggest || as_json || markdown || console.verbose;
+    if (source_options.only_gate && has_kbuild_file(source_options.folder))
+      source_options.use_kbuild = true;
+    take_project_file(source_options, probe_flags.packs, prefix, shared.make, console);
+  }
   shared.make.merge(project_make_variables());
+  const Probes probes = probe_flags.load(console);
 
   for (DiffSide* side : {&before, &after}) {
     side->open(shared, probes, run_flags.engine_kind(), *context);
@@ -199,7 +235,9 @@ Exit run_diff(Parser& parser, Console& console) {
     comparison.source = check_source(source_options, before.live(), after.live(), *context);
 
   if (suggest) {
-    console.print(suggest_probes(comparison.source->changes, before.live(), after.live()));
+    std::vector<Drift> changes = comparison.source->changes;
+    std::erase_if(changes, [](const Drift& change) { return change.kind == DriftKind::kbuild; });
+    console.print(suggest_probes(changes, before.live(), after.live()));
   } else if (as_json) {
     console.print(dump(to_json(comparison)));
   } else if (markdown) {

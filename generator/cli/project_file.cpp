@@ -41,10 +41,10 @@ const std::map<std::string, Key>& keys() {
   return all;
 }
 
-std::vector<Toml> read_entries() {
-  constexpr const char* kName = "kfeat.toml";
-  if (!path_exists(kName)) return {};
-  std::vector<Toml> entries = Toml::parse(read_input(kName), kName).entries();
+std::vector<Toml> read_entries(const fs::path& folder) {
+  const fs::path file = folder / "kfeat.toml";
+  if (!path_exists(file)) return {};
+  std::vector<Toml> entries = Toml::parse(read_input(file), file).entries();
   Strings names;
   for (const auto& entry : keys()) names.push_back(entry.first);
   for (const auto& entry : entries) entry.expect_key(names);
@@ -72,9 +72,9 @@ Strings values_of(const Toml& entry, Shape shape) {
 }  // namespace
 
 std::map<std::string, Strings> project_defaults(
-    const std::function<bool(const std::string&)>& given) {
+    const std::function<bool(const std::string&)>& given, const fs::path& folder) {
   std::map<std::string, Strings> defaults;
-  for (const auto& entry : read_entries()) {
+  for (const auto& entry : read_entries(folder)) {
     const auto& [shape, rivals] = keys().at(entry.key);
     if (shape == Shape::table) continue;
     Strings values = values_of(entry, shape);
@@ -85,8 +85,8 @@ std::map<std::string, Strings> project_defaults(
   return defaults;
 }
 
-Variables project_make_variables() {
-  for (const auto& entry : read_entries()) {
+Variables project_make_variables(const fs::path& folder) {
+  for (const auto& entry : read_entries(folder)) {
     if (entry.key == "make") return read_make_table(entry);
   }
   return {};

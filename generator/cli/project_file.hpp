@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/support/environment.hpp"
+#include "base/support/files.hpp"
 #include "base/support/toml.hpp"
 
 // kfeat.toml, which holds a project's defaults under the long flags' names.
@@ -12,9 +13,9 @@ namespace kfeat {
 /// The file's values, as the flags would be given them, but for those that the command line
 /// overrides: `given` tells whether it has the flag of that name.
 std::map<std::string, Strings> project_defaults(
-    const std::function<bool(const std::string&)>& given);
+    const std::function<bool(const std::string&)>& given, const fs::path& folder = "");
 /// The file's `make` table.
-Variables project_make_variables();
+Variables project_make_variables(const fs::path& folder = "");
 
 /// A count of jobs, seconds or mebibytes.
 std::optional<int> parse_count(std::string_view text);

@@ -62,8 +62,8 @@ std::vector<Piece> pieces(const std::string& line, bool by_name) {
 }  // namespace
 
 std::string_view subject_name(Subject subject) {
-  constexpr std::array kNames = {"function", "variable", "type",  "constant",
-                                 "member",   "macro",    "header"};
+  constexpr std::array kNames = {"function", "variable", "type",   "constant",
+                                 "member",   "macro",    "header", "build"};
   return kNames.at(static_cast<size_t>(subject));
 }
 

@@ -10,9 +10,9 @@ struct ProbeChange {
   Result after;
 };
 
-enum class DriftKind { vanished, type, arity, lost_export, moved, collides };
+enum class DriftKind { vanished, type, arity, lost_export, moved, collides, kbuild };
 
-enum class Subject { function, variable, type, constant, member, macro, header };
+enum class Subject { function, variable, type, constant, member, macro, header, build };
 
 std::string_view subject_name(Subject subject);
 
@@ -30,6 +30,10 @@ struct BuildError {
   std::string origin() const { return expanded_at.empty() ? place() : expanded_at.back(); }
   bool operator==(const BuildError&) const = default;
 };
+
+inline void add_once(std::vector<BuildError>& errors, const BuildError& error) {
+  if (!has(errors, error)) errors.push_back(error);
+}
 
 /// Something that a module's source uses, and that is not the same on the new side.
 struct Drift {
@@ -63,6 +67,8 @@ struct SourceDrift {
   std::vector<BuildError> other_errors;  ///< The new side's errors that no change explains.
   std::vector<BuildError> old_errors;    ///< The old side's errors. Their lines were not checked.
   bool link_checked = true;
+  bool all_changes = true;  ///< False if only the files that fail were analysed.
+  Strings notes;            ///< What was not checked, or not built alike on both sides.
 
   bool breaks() const {
     return !other_errors.empty() || std::ranges::any_of(changes, &Drift::breaks);

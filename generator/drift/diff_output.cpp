@@ -20,8 +20,8 @@ struct Entry {
 };
 
 std::string_view kind_name(DriftKind kind) {
-  constexpr std::array<const char*, 6> kNames = {"vanished", "type",  "arity",
-                                                 "export",   "moved", "collides"};
+  constexpr std::array<const char*, 7> kNames = {"vanished", "type",     "arity", "export",
+                                                 "moved",    "collides", "kbuild"};
   return kNames.at(static_cast<size_t>(kind));
 }
 
@@ -80,6 +80,9 @@ void add_source_entries(const SourceDrift& source, std::vector<Entry>& entries) 
   add_errors({"other errors", "no change explains these, and they break the build"},
              source.other_errors);
   add_errors({"not checked", "these lines fail on the old side already"}, source.old_errors);
+  Entry notes{"notes", "these do not change the verdict"};
+  for (const auto& note : source.notes) notes.lines.push_back("  " + note);
+  if (!source.notes.empty()) entries.push_back(notes);
   for (const auto& drift : source.changes) {
     if (!drift.breaks) entries.push_back(change_entry(drift));
   }
@@ -138,9 +141,12 @@ std::string summary(const Comparison& comparison) {
     text += fmt::format("; the header has {} that no probe gives",
                         count_of(comparison.only_old.size() + comparison.only_new.size(), "macro"));
   }
-  if (comparison.source)
+  if (comparison.source && comparison.source->all_changes) {
     text += fmt::format("; {} in what the source uses",
                         count_of(comparison.source->changes.size(), "change"));
+  } else if (comparison.source) {
+    text += "; --verbose also looks for changes in the files that build";
+  }
   return text;
 }
 
@@ -228,6 +234,7 @@ Json to_json(const Comparison& comparison) {
   add_member(json, "other_errors", errors_json(comparison.source->other_errors));
   add_member(json, "old_errors", errors_json(comparison.source->old_errors));
   add_member(json, "link_checked", comparison.source->link_checked);
+  add_member(json, "notes", comparison.source->notes);
   return json;
 }
 

@@ -57,15 +57,15 @@ choose_make_words() {
   make_args=$make_folder$make_variables
 }
 
-# Each is run without arguments, so that it does nothing, or prints its usage and exits with 129.
+# Each is run without arguments, so that it does nothing, or prints its usage.
 try_tree_tools() {
   # Debian's objtool is a script that picks the real one by this variable of Kbuild's.
   source_arch=$kernel_arch
   ! enabled CONFIG_X86 || source_arch=x86
   for tool in "$kernel_objects/scripts/mod/modpost" "$kernel_objects/tools/objtool/objtool"; do
     case $tool in */objtool) enabled CONFIG_OBJTOOL || { enabled CONFIG_STACK_VALIDATION && [ -e "$tool" ]; } || continue ;; esac
-    (cd "$work" && SRCARCH=$source_arch "$tool") </dev/null >/dev/null 2>"$work/tool.err"
-    case $? in 0 | 129) continue ;; esac
+    (cd "$work" && SRCARCH=$source_arch "$tool") </dev/null >"$work/tool.err" 2>&1 && continue
+    case $(cat "$work/tool.err") in *[Uu]sage*) continue ;; esac
     notice "$tool cannot run on this machine: $(first_error "$work/tool.err")${newline}the answers hold, but no module can be built here"
     return
   done

@@ -68,10 +68,10 @@ setup() {
   assert_has "$output" "its link was not checked"
 
   # The whole module is known from its Kbuild file, so nothing may come from nowhere.
-  echo 'MODULE_IMPORT_NS(DEMO);' >>src/a.c
+  echo 'MODULE_IMPORT_NS(DEMO); MODULE_LICENSE("GPL");' >>src/a.c
   echo 'obj-m := a.o' >src/Kbuild
   kfeat 3 diff "${sides[@]}" --kbuild
-  assert_has "$stderr" "elsewhere is not exported" KBUILD_EXTRA_SYMBOLS
+  assert_has "$stderr" '"elsewhere" [src/a.ko] undefined' KBUILD_EXTRA_SYMBOLS
   printf '0x1\telsewhere\tother\tEXPORT_SYMBOL\t\n' >other.symvers
   kfeat 0 diff "${sides[@]}" --kbuild "KBUILD_EXTRA_SYMBOLS=$PWD/other.symvers"
 }
@@ -99,7 +99,7 @@ setup() {
 }
 
 @test "--kbuild names the user's own files, in a folder whose name make cannot carry" {
-  write a.c 'void f(char *s) { strlcpy(s, "a", 2); }'
+  write a.c 'void f(char *s) { strlcpy(s, "a", 2); }' 'MODULE_LICENSE("GPL");'
   echo 'obj-m := a.o' >src/Makefile
   mv src "my driver"
   kfeat 1 diff "${SIDES[@]:0:4}" --source "my driver" --kbuild --fail-on breaks --json
@@ -107,7 +107,7 @@ setup() {
 }
 
 @test "a Kbuild file that refuses the new side breaks, and one that refuses the old side is exit 3" {
-  write a.c 'int x;'
+  write a.c 'MODULE_LICENSE("GPL");'
   printf '%s\n' 'obj-m := a.o' 'ifeq ($(PATCHLEVEL),12)' '$(error too new)' 'endif' >src/Kbuild
   kfeat 1 diff "${SIDES[@]}" --kbuild --fail-on breaks
   assert_has "$output" "src/Kbuild:3: *** too new"

@@ -53,8 +53,8 @@ other_errors() { jq -r '.other_errors[] | "\(.file): \(.message)"' <<<"$output";
   echo 'int strlcpy;' | gcc -c -x c -o src/leftover.o -
   kbuild 'obj-m := a.o b.o m.o' 'm-y := c.o table.o'
   gate 1
-  [ "$(other_errors | sort | xargs)" = \
-    "src/b.c: does not link: strlcpy is not exported src/table.S: does not link: strlcpy is not exported" ]
+  assert_has "$(other_errors)" '"strlcpy" [src/b.ko] undefined' '"strlcpy" [src/m.ko] undefined'
+  assert_lacks "$(other_errors)" a.ko
 }
 
 @test "an archive gives a module only the objects that it needs" {
@@ -65,7 +65,7 @@ other_errors() { jq -r '.other_errors[] | "\(.file): \(.message)"' <<<"$output";
   gate 0
   echo 'size_t f(char *); size_t h(char *s) { return f(s); }' >>src/a.c
   gate 1
-  assert_has "$(other_errors)" "src/m.o: does not link: strlcpy is not exported"
+  assert_has "$(other_errors)" 'src/spare.c: ERROR: modpost: "strlcpy" [src/m.ko] undefined'
 }
 
 @test "a shared object has each module's terms, and so have the exports of a module beside it" {
@@ -78,7 +78,7 @@ other_errors() { jq -r '.other_errors[] | "\(.file): \(.message)"' <<<"$output";
   write b.c '#include <linux/version.h>' '#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 8, 0)' \
     'MODULE_IMPORT_NS(CORE);' "$GPL" '#else' 'MODULE_LICENSE("Proprietary");' '#endif'
   gate 1
-  assert_has "$(other_errors)" "in_space needs MODULE_IMPORT_NS(CORE)" "for_gpl is exported to GPL modules only"
+  assert_has "$(other_errors)" in_space "Add MODULE_IMPORT_NS(CORE)" "y.ko uses GPL-only symbol 'for_gpl'"
 }
 
 @test "the top folder's KBUILD_EXTRA_SYMBOLS has namespaces, and KBUILD_MODPOST_WARN does without it" {
@@ -90,7 +90,7 @@ other_errors() { jq -r '.other_errors[] | "\(.file): \(.message)"' <<<"$output";
   printf '0x1\telsewhere\tother\tEXPORT_SYMBOL\t%s\n' OTHER >src/12.symvers
   kbuild 'obj-m := sub/' 'KBUILD_EXTRA_SYMBOLS := $(src)/$(PATCHLEVEL).symvers'
   gate 1
-  assert_has "$(other_errors)" "elsewhere needs MODULE_IMPORT_NS(OTHER)"
+  assert_has "$(other_errors)" "symbol elsewhere" "Add MODULE_IMPORT_NS(OTHER)"
 }
 
 @test "a warning that spares included files decides under -Werror" {

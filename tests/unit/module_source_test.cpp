@@ -41,9 +41,19 @@ TEST_F(ModuleSource, TagsMembersAndLocalsAreToldApartAndConditionsAreNoUses) {
       uses_in("#if C\nint f(struct page *p) { return p->flags * jiffies; }\n#endif\n");
   EXPECT_TRUE(uses.names.contains("struct page"));
   EXPECT_TRUE(uses.names.at("flags").at(0).is_member);
-  EXPECT_TRUE(uses.is_local(&uses.files.front(), "p"));
-  EXPECT_FALSE(uses.is_local(&uses.files.front(), "jiffies"));
+  EXPECT_TRUE(uses.names.at("p").back().is_local);
+  EXPECT_FALSE(uses.names.at("jiffies").at(0).is_local);
   EXPECT_FALSE(uses.names.contains("C"));
+}
+
+TEST_F(ModuleSource, ALocalHidesANameInItsOwnBlockOnlyAndAMacrosParameterIsNoUse) {
+  const Uses uses = uses_in(
+      "#define say(fmt) printk(fmt)\nint a(int page);\n"
+      "int f(void) { { long page = 1; page++; } return page; }\nint g(void) { return page; }\n");
+  std::vector<bool> hidden;
+  for (const auto& use : uses.names.at("page")) hidden.push_back(use.is_local);
+  EXPECT_EQ(hidden, (std::vector<bool>{true, true, true, false, false}));
+  EXPECT_FALSE(uses.names.contains("fmt"));
 }
 
 }  // namespace

@@ -55,7 +55,7 @@ Fit fit_of(const BuildError& error, const Drift& change) {
 
 void add_error(Drift& change, const BuildError& error) {
   change.breaks = true;
-  if (!has(change.errors, error)) change.errors.push_back(error);
+  add_once(change.errors, error);
 }
 
 }  // namespace

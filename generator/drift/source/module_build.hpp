@@ -1,5 +1,6 @@
 #pragma once
 
+#include "drift/change.hpp"
 #include "drift/source/uses.hpp"
 #include "engine/evaluate/engine.hpp"
 
@@ -9,7 +10,14 @@ struct SourceOptions {
   fs::path folder;
   Strings include_dirs;
   Strings defines;
-  bool use_kbuild = false;  ///< The module's Kbuild file gives the C files and their flags.
+  bool use_kbuild = false;  ///< The module is built with its own Kbuild file.
+  bool only_gate = false;   ///< The exit status depends on the build alone.
+  bool list_all = true;     ///< The changes are wanted even in files that build.
+  fs::path output;          ///< Where the project has `kfeat configure` write; empty for `folder`.
+  Strings templates;        ///< Its own, each as `FILE:OUT`.
+
+  /// The folders that hold the module's own C files and headers.
+  std::vector<fs::path> folders() const;
 };
 
 /// A target with the answers that its kfeat_config.h holds.
@@ -28,15 +36,6 @@ struct UnitCommand {
 struct ModuleBuild {
   /// By a name that is the same on both sides.
   std::map<std::string, UnitCommand> units;
-  /// Module.symvers files of other out-of-tree modules, from KBUILD_EXTRA_SYMBOLS.
-  Strings extra_symvers;
-  /// The objects of each module. One that names no unit is a file in `copy`: an assembled or a
-  /// shipped one. Without a Kbuild file, all units count as one module.
-  std::map<std::string, Strings> modules;
-  /// Whether the build fails on an import that comes from no known place.
-  bool names_every_provider = false;
-  /// What make said, if the module's Kbuild file itself failed.
-  std::string failure;
 
   fs::path folder;  ///< The module's folder, as the user typed it.
   fs::path copy;    ///< The folder that the compiler reads: `folder` itself, or a copy of it.
@@ -44,12 +43,14 @@ struct ModuleBuild {
 
   /// The user's own file for a path that the compiler printed.
   fs::path original(const fs::path& printed) const;
+  /// The diagnostic of a compiler that ran in `cwd`, in terms of the user's own files.
+  BuildError error_for(const Diagnostic& diagnostic, const fs::path& cwd, const Uses& uses) const;
 };
 
 /// Every C file in the folder that no other includes, with the -I and -D of `options`.
 ModuleBuild build_from_folder(const SourceOptions& options, const Uses& uses, const LiveSide& side,
                               Context& context);
-/// Has Kbuild read the module's own Kbuild file, in a copy of the folder.
-ModuleBuild build_from_kbuild(const fs::path& folder, const LiveSide& side, Context& context);
+/// The line of a diagnostic; 0 if it has none.
+uint32_t line_of(const Diagnostic& diagnostic);
 
 }  // namespace kfeat

@@ -44,11 +44,6 @@ TypeInfo read_type(Dwarf_Die variable) {
   return info;
 }
 
-uint32_t line_of(const Diagnostic& error) {
-  const auto fields = split(std::string_view(error.line).substr(error.file.size()), ':');
-  return fields.size() < 2 ? 0 : static_cast<uint32_t>(parse_integer(fields[1]).value_or(0));
-}
-
 CompileJob job_for(const Unit& unit, Stage stage) {
   return {fmt::format("#include \"{}\"\n", unit.command.source.string()), stage,
           unit.stand_in_flags};
@@ -75,36 +70,20 @@ bool quotes(std::string_view message, const std::string& name) {
 Side::Side(Engine& side, const Uses& uses, ModuleBuild how, Context& context)
     : target(side.target()), engine(side), build(std::move(how)), uses_(uses), context_(context) {}
 
-void Side::read_all(Check check) {
+void Side::read_all(Compile which) {
   for (const auto& [name, command] : build.units)
-    preprocess(units.try_emplace(name, command, context_).first->second, check);
+    preprocess(units.try_emplace(name, command, context_).first->second, which);
 }
 
 BuildError Side::to_error(const Diagnostic& diagnostic, const Unit& unit) const {
-  const auto path_of = [&](const Diagnostic& said) {
-    return unit.command.toolchain.resolve(said.file);
-  };
-  const auto shown = [&](const Diagnostic& said) -> std::string {
-    const fs::path original = build.original(path_of(said));
-    const SourceFile* file = uses_.file_at(original);
-    return file != nullptr ? file->path : original;
-  };
-  const size_t text = diagnostic.line.find(": ", diagnostic.file.size());
-  BuildError error{
-      diagnostic.file.empty() ? build.original(unit.command.source).string() : shown(diagnostic),
-      line_of(diagnostic), diagnostic.line.substr(text + 2)};
-  for (const auto& note : diagnostic.expansions) {
-    const std::string place = fmt::format("{}:{}", shown(note), line_of(note));
-    const bool own =
-        is_within(path_of(note), build.root) || uses_.file_at(path_of(note)) != nullptr;
-    if (own && place != error.place()) append_new(error.expanded_at, place);
-  }
+  BuildError error = build.error_for(diagnostic, unit.command.toolchain.cwd, uses_);
+  if (diagnostic.file.empty()) error.file = build.original(unit.command.source);
   return error;
 }
 
 // A missing header ends the preprocessor, so each one gets an empty stand-in and the file another
 // try.
-void Side::preprocess(Unit& unit, Check check) {
+void Side::preprocess(Unit& unit, Compile which) {
   if (!unit.missing_headers.empty()) {
     const fs::path stand_ins = context_.scratch().make_folder();
     for (const auto& name : unit.missing_headers) {
@@ -117,18 +96,18 @@ void Side::preprocess(Unit& unit, Check check) {
   job.flags.emplace_back("-dD");
   // The compiler removes its output on an error such as #error, but what it printed stays.
   job.to_standard_output = true;
-  unit.compiler.submit(job, [this, &unit, check](const Compiled& compiled) {
-    unit.suspect = unit.suspect || !compiled.succeeded;
+  unit.compiler.submit(job, [this, &unit, which](const Compiled& compiled) {
     for (const auto& name : compiled.diagnostics.missing) {
       const bool inside = !name.starts_with('/') && !contains(name, "..");
       if (!inside || !unit.missing_headers.insert(name).second) continue;
       unit.errors.push_back(to_error(compiled.diagnostics.errors.back(), unit));
-      return preprocess(unit, check);
+      return preprocess(unit, which);
     }
     unit.text = compiled.output;
-    if (check == Check::build) compile(unit);
+    if (which == Compile::all || (which != Compile::none && !unit.missing_headers.empty()))
+      compile(unit);
     context_.runner.start_jobs();
-    read_unit(unit, check);
+    read_unit(unit);
   });
 }
 
@@ -148,15 +127,8 @@ void Side::compile(Unit& unit) {
   });
 }
 
-void Side::read_unit(Unit& unit, Check check) {
+void Side::read_unit(Unit& unit) {
   UnitReader reader(unit, uses_, *this);
-  if (check == Check::quick && !unit.suspect) {
-    // Without their bodies, the kernel's inline functions draw warnings that no build would see.
-    CompileJob job{
-        reader.without_inline_bodies(true), Stage::check, {"-Wno-error", "-Wno-unused-function"}};
-    job.preprocessed = true;
-    unit.compiler.submit(job, [&unit](const Compiled& done) { unit.suspect = !done.succeeded; });
-  }
   const HeaderIndex& text = reader.text();
   for (const auto* positions : {&text.positions, &text.directives}) {
     for (const auto& position : *positions) {

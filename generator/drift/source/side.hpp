@@ -33,7 +33,6 @@ struct Unit {
   std::set<std::pair<const SourceFile*, size_t>> live_regions;
   std::set<std::string> missing_headers;
   Strings stand_in_flags;  ///< They lead to an empty file for each missing header.
-  bool suspect = false;    ///< The quick check found something, which a real compile must confirm.
   std::vector<BuildError> errors;
   fs::path object;  ///< Empty unless it has been compiled without error.
 
@@ -63,17 +62,14 @@ bool quotes(std::string_view message, const std::string& name);
 /// The module's source as one target sees it.
 class Side {
  public:
-  /// How to find the source's errors: by a parse without the bodies of the kernel's inline
-  /// functions, or by compiling it as the build does.
-  enum class Check { quick, build };
+  /// Which C files to compile, in order to find their errors.
+  enum class Compile { none, behind_missing_header, all };
 
   Side(Engine& side, const Uses& uses, ModuleBuild how, Context& context);
 
   /// Submits the preprocessing of each C file, and then the compiles that give its types and
   /// errors.
-  void read_all(Check check);
-  /// Submits the unit's real compile.
-  void compile(Unit& unit);
+  void read_all(Compile which);
   /// Submits a compile of the unit in which these members, each a type and a name, do not exist,
   /// and calls `found` for each complaint: the compiler knows which struct an expression has.
   void find_member_uses(Unit& unit, const std::set<std::pair<std::string, std::string>>& members,
@@ -92,8 +88,9 @@ class Side {
   std::string header_error;
 
  private:
-  void preprocess(Unit& unit, Check check);
-  void read_unit(Unit& unit, Check check);
+  void preprocess(Unit& unit, Compile which);
+  void compile(Unit& unit);
+  void read_unit(Unit& unit);
   void submit_types(Unit& unit, std::string declarations, Strings names);
   BuildError to_error(const Diagnostic& diagnostic, const Unit& unit) const;
 

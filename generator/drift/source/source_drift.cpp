@@ -1,6 +1,7 @@
 #include "drift/source/source_drift.hpp"
 
 #include "drift/header_search.hpp"
+#include "drift/source/import_check.hpp"
 #include "drift/source/unit_reader.hpp"
 
 namespace kfeat {
@@ -122,7 +123,7 @@ class Comparer {
         if (!before.is_live(use) || !counts(use, after) ||
             (was.kind == Entity::macro && was.parameters >= 0 && !called) ||
             (was.kind != Entity::macro &&
-             (use.is_member || (!called && !was.own && uses_.is_local(use.file, name))))) {
+             (use.is_member || (!called && !was.own && use.is_local)))) {
           continue;
         }
         if (auto drift = compare(name, was, now, use)) add(*drift, use);
@@ -199,7 +200,7 @@ class Comparer {
         source_has("NS(" + name_space) || source_has("NS(\"" + name_space)) {
       return "";
     }
-    return fmt::format("its export now needs MODULE_IMPORT_NS({})", name_space);
+    return "its export now needs " + namespace_import(name_space, new_.engine.describe_target());
   }
 
   bool is_kept(const std::string& type, const std::string& member) const {

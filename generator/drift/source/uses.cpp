@@ -30,6 +30,42 @@ bool follows_type(const Tokens& tokens, size_t at) {
          (type > 0 && has(Tokens{"struct", "union", "const", ";", "{"}, tokens[type - 1]));
 }
 
+// The variables and parameters that are in scope, as the tokens outside directives go by.
+class Locals {
+ public:
+  void pass(std::string_view token) {
+    if (token == "{") ++depth_;
+    if (token == "}") --depth_;
+    // A parameter is declared outside the braces, and ends with them or with its prototype.
+    const bool ends_declaration = depth_ <= 0 && (token == "}" || token == ";");
+    std::erase_if(in_scope_,
+                  [&](const auto& local) { return ends_declaration || local.second > depth_; });
+    depth_ = std::max(depth_, 0);
+  }
+  void declare(std::string_view name) {
+    in_scope_.emplace_back(name, depth_);
+    anywhere.insert(name);
+  }
+  bool hides(std::string_view name) const {
+    return std::ranges::any_of(in_scope_, [&](const auto& local) { return local.first == name; });
+  }
+
+  std::set<std::string_view> anywhere;
+
+ private:
+  std::vector<std::pair<std::string_view, int>> in_scope_;
+  int depth_ = 0;
+};
+
+// The parameters of the macro whose name is the token at `at`.
+Tokens parameters_of(const Tokens& tokens, size_t at) {
+  if (at + 1 == tokens.size() || tokens[at + 1] != "(" ||
+      tokens[at].end() != tokens[at + 1].begin())
+    return {};
+  return {tokens.begin() + static_cast<long>(at + 1),
+          tokens.begin() + static_cast<long>(closing_bracket(tokens, at + 1))};
+}
+
 }  // namespace
 
 Uses::Uses(const std::vector<fs::path>& folders) {
@@ -58,13 +94,17 @@ void Uses::read(const SourceFile& file) {
   }
   Tokens tokens;
   for (const auto& token : file.tokens) tokens.push_back(token.text);
+  Locals locals;
+  Tokens parameters;
   for (size_t i = 0; i < tokens.size(); ++i) {
     const SourceToken& token = file.tokens[i];
     Use use{&file, token.line, token.macro};
-
-    if ((!token.directive.empty() && token.directive != "define") ||
-        token.text.data() == token.macro.data() || !is_identifier(token.text) ||
-        is_c_keyword(token.text)) {
+    if (token.directive.empty()) locals.pass(token.text);
+    const bool names_macro = token.text.data() == token.macro.data();
+    if (names_macro) parameters = parameters_of(tokens, i);
+    if ((!token.directive.empty() && token.directive != "define") || names_macro ||
+        !is_identifier(token.text) || is_c_keyword(token.text) ||
+        (!token.macro.empty() && has(parameters, token.text))) {
       continue;
     }
     const std::string_view before = i > 0 ? tokens[i - 1] : "";
@@ -80,9 +120,15 @@ void Uses::read(const SourceFile& file) {
     } else if (token.directive.empty() && i > 0 && file.tokens[i - 1].directive.empty() &&
                follows_type(tokens, i) && i + 1 < tokens.size() &&
                has(Tokens{"=", ";", ",", ")", "["}, tokens[i + 1])) {
-      locals_.emplace(&file, token.text);
+      locals.declare(token.text);
     }
+    use.is_local = locals.hides(token.text);
     names[std::string(token.text)].push_back(use);
+  }
+  // A macro may be used in any of the file's functions.
+  for (const auto name : locals.anywhere) {
+    for (auto& use : names.at(std::string(name)))
+      use.is_local = use.is_local || (use.file == &file && !use.macro.empty());
   }
 }
 

@@ -16,6 +16,7 @@ struct Use {
   int arguments = -1;      ///< for a call
   bool is_member = false;  ///< it follows . or ->
   uint32_t last_line = 0;  ///< of a call's closing bracket
+  bool is_local = false;   ///< It means a variable or a parameter, which hides the kernel's name.
 };
 
 /// The names that a module's C files and headers spell, whichever branch of an #if they are in.
@@ -24,10 +25,6 @@ class Uses {
   explicit Uses(const std::vector<fs::path>& folders);
 
   const SourceFile* file_at(const fs::path& path) const;
-  /// Whether the file seems to have a variable or parameter of this name, which hides the kernel's.
-  bool is_local(const SourceFile* file, const std::string& name) const {
-    return locals_.contains({file, name});
-  }
 
   std::list<SourceFile> files;
   /// By name; a tag as "struct name".
@@ -39,7 +36,6 @@ class Uses {
   void read(const SourceFile& file);
 
   std::map<fs::path, const SourceFile*> by_path_;
-  std::set<std::pair<const SourceFile*, std::string>> locals_;
 };
 
 }  // namespace kfeat

@@ -1,177 +1,113 @@
 #include "drift/source/verdict.hpp"
 
+#include "drift/audit.hpp"
 #include "drift/source/blame.hpp"
-#include "drift/source/link_check.hpp"
+#include "drift/source/gate.hpp"
+#include "drift/source/import_check.hpp"
 #include "drift/source/source_drift.hpp"
 
 namespace kfeat {
 namespace {
 
-void add_once(std::vector<BuildError>& errors, const BuildError& error) {
-  if (!has(errors, error)) errors.push_back(error);
+// Without a Kbuild file nothing says where a symbol that neither side exports comes from.
+void add_link_errors(Side& before, Side& after, SourceDrift& found, Console& console) {
+  const std::vector<UnmetImport> old_imports = find_unmet_imports(before);
+  const bool fails_to_compile = found.breaks();
+  Strings foreign;
+  for (const auto& import : find_unmet_imports(after)) {
+    const auto old = std::ranges::find(old_imports, import.symbol, &UnmetImport::symbol);
+    if (import.unknown && before.target.find_export(import.symbol, true).entry == nullptr &&
+        (old != old_imports.end() || fails_to_compile)) {
+      append_new(foreign, import.symbol);
+    } else if (old != old_imports.end()) {
+      add_once(found.old_errors, old->error);
+    } else if (!blame_link_error(import.symbol, import.error, found.changes)) {
+      add_once(found.other_errors, import.error);
+    }
+  }
+  // While a file fails to compile, these may be its own.
+  if (foreign.empty() || fails_to_compile) return;
+  console.notice(
+      fmt::format("neither side exports these, so they are taken to come from outside {}: {}",
+                  after.build.folder.string(), join(foreign, ", ")));
 }
 
-bool has_all_objects(const Side& side) {
-  return std::ranges::none_of(side.units, [](const auto& u) { return u.second.object.empty(); });
-}
-
-// Where nothing fails and an object is missing all the same, a part of the module went unchecked.
-void require_every_object(const Side& side) {
-  if (!side.build.failure.empty() || !has_all_objects(side)) return;
-  for (const auto& [module, objects] : side.build.modules) {
-    for (const auto& object : objects) {
-      if (side.units.contains(object) || is_file(side.build.copy / object)) continue;
-      throw broken(
-          "--kbuild: on {}, make does not get to {}, which {} needs\nfix: pass the VAR=value that "
-          "its build sets, or leave out --kbuild",
-          side.target.kernel().release, object, module);
-    }
-  }
-}
-
-// Ties the new side's errors to the changes. The old side is compiled in earnest only where that
-// leaves a question, since a build costs as much as all the rest.
-class Judge {
- public:
-  Judge(Side& before, Side& after, Context& context)
-      : old_(before), new_(after), context_(context) {}
-
-  SourceDrift run(std::vector<Drift> changes) {
-    found_.changes = std::move(changes);
-    found_.link_checked = new_.target.uses_symvers();
-    if (!new_.build.failure.empty())
-      found_.other_errors.push_back({new_.build.folder, 0, new_.build.failure});
-    require_every_object(new_);
-    std::set<std::string> unexplained = blame_compile_errors();
-    const std::vector<UnmetImport> imports = blame_imports();
-    for (auto& [name, unit] : old_.units) {
-      if (unit.suspect || unexplained.contains(name) || !imports.empty()) old_.compile(unit);
-    }
-    context_.runner.wait();
-    for (const auto& [name, unit] : old_.units) {
-      for (const auto& error : unit.errors) add_once(found_.old_errors, error);
-    }
-    std::erase_if(found_.other_errors, [&](const BuildError& error) {
-      return std::ranges::any_of(
-          found_.old_errors, [&](const BuildError& old) { return old.origin() == error.origin(); });
-    });
-    if (!imports.empty()) sort_imports(imports);
-    std::ranges::stable_partition(found_.changes, &Drift::breaks);
-    return found_;
-  }
-
- private:
-  // Gives the units that fail although no change explains any of their errors.
-  std::set<std::string> blame_compile_errors() {
-    std::set<std::string> names;
-    for (const auto& [name, unit] : new_.units) {
-      size_t unexplained = 0;
-      for (const auto& error : unit.errors) {
-        if (blame_compile_error(error, found_.changes)) continue;
-        add_once(found_.other_errors, error);
-        if (++unexplained == unit.errors.size()) names.insert(name);
-      }
-    }
-    return names;
-  }
-
-  // Gives the unmet imports that no change explains.
-  std::vector<UnmetImport> blame_imports() {
-    if (!found_.link_checked) return {};
-    std::vector<UnmetImport> imports = find_unmet_imports(new_);
-    std::erase_if(imports, [&](const UnmetImport& import) {
-      return blame_link_error(import.symbol, import.error, found_.changes);
-    });
-    if (has_all_objects(new_)) return imports;
-    // A file that did not compile shows neither what it imports nor what it defines.
-    for (auto& change : found_.changes) {
-      if (change.kind == DriftKind::lost_export && !is_used_only_in_objects(change))
-        change.breaks = true;
-    }
-    std::erase_if(imports, [&](const UnmetImport& import) { return is_foreign(import); });
-    return imports;
-  }
-
-  // Whether each use lies in a C file that has compiled, so that its imports have told the truth.
-  bool is_used_only_in_objects(const Drift& change) const {
-    return std::ranges::all_of(change.uses, [&](const std::string& place) {
-      const fs::path file = real_path(place.substr(0, place.rfind(':')));
-      return std::ranges::any_of(new_.units, [&](const auto& entry) {
-        const Unit& unit = entry.second;
-        return !unit.object.empty() && real_path(new_.build.original(unit.command.source)) == file;
-      });
-    });
-  }
-
-  // Whether neither side exports it, so that it is the module's own or another module's.
-  bool is_foreign(const UnmetImport& import) {
-    return import.unknown && old_.target.find_export(import.symbol, true).entry == nullptr;
-  }
-
-  void sort_imports(const std::vector<UnmetImport>& imports) {
-    const std::vector<UnmetImport> old_imports = find_unmet_imports(old_);
-    Strings assumed;
-    for (const auto& import : imports) {
-      const auto old = std::ranges::find(old_imports, import.symbol, &UnmetImport::symbol);
-      if (old == old_imports.end()) {
-        add_once(found_.other_errors, import.error);
-      } else if (old_.build.names_every_provider || !is_foreign(import)) {
-        add_once(found_.old_errors, old->error);
-      } else {
-        append_new(assumed, import.symbol);
-      }
-    }
-    if (assumed.empty()) return;
-    context_.console.notice(
-        fmt::format("neither side exports these, so they are taken to come from outside {}: {}",
-                    new_.build.folder.string(), join(assumed, ", ")));
-  }
-
-  Side& old_;
-  Side& new_;
-  Context& context_;
-  SourceDrift found_;
-};
-
-}  // namespace
-
-SourceDrift check_source(const SourceOptions& options, const LiveSide& before,
-                         const LiveSide& after, Context& context) {
-  std::vector<fs::path> folders = {options.folder};
-  for (const auto& dir : options.include_dirs) {
-    if (!is_folder(user_path(dir))) throw bad_input("-I: {} is not a folder", dir);
-    folders.push_back(user_path(dir));
-  }
-  const Uses uses(folders);
-  const auto build_on = [&](const LiveSide& side) {
-    return options.use_kbuild ? build_from_kbuild(options.folder, side, context)
-                              : build_from_folder(options, uses, side, context);
+// A file that did not compile does not show whether it imports a symbol, so its uses count.
+void blame_lost_exports(const Side& side, std::vector<Drift>& changes) {
+  const auto has_compiled = [&](const std::string& place) {
+    const auto unit = side.units.find(place.substr(0, place.rfind(':')));
+    return unit != side.units.end() && !unit->second.object.empty();
   };
-  Side old_side(before.engine, uses, build_on(before), context);
-  const std::string& release = old_side.target.kernel().release;
-  if (!old_side.build.failure.empty()) {
-    throw broken(
-        "the Kbuild file of {} fails on {}: {}\nfix: pass the VAR=value that its build sets, or "
-        "run the steps that come before make",
-        options.folder.string(), release, old_side.build.failure);
+  if (std::ranges::none_of(side.units, [](const auto& unit) { return unit.second.object.empty(); }))
+    return;
+  for (auto& change : changes) {
+    if (change.kind == DriftKind::lost_export && !std::ranges::all_of(change.uses, has_compiled))
+      change.breaks = true;
   }
-  Side new_side(after.engine, uses, build_on(after), context);
+}
+
+SourceDrift check_by_compiling(const SourceOptions& options, const LiveSide& before,
+                               const LiveSide& after, Context& context) {
+  const Uses uses(options.folders());
+  Side old_side(before.engine, uses, build_from_folder(options, uses, before, context), context);
+  Side new_side(after.engine, uses, build_from_folder(options, uses, after, context), context);
   context.console.progress("compiling the source on both sides");
-  old_side.read_all(Side::Check::quick);
-  new_side.read_all(Side::Check::build);
+  for (Side* side : {&old_side, &new_side}) side->read_all(Side::Compile::all);
   context.runner.wait();
-  SourceDrift found =
-      Judge(old_side, new_side, context).run(find_changes(uses, old_side, new_side, context));
+  SourceDrift found{.changes = find_changes(uses, old_side, new_side, context),
+                    .link_checked = new_side.target.uses_symvers()};
+  for (const auto& entry : old_side.units) {
+    for (const auto& error : entry.second.errors) add_once(found.old_errors, error);
+  }
+  for (const auto& entry : new_side.units) {
+    for (const auto& error : entry.second.errors) {
+      if (!blame_compile_error(error, found.changes)) add_once(found.other_errors, error);
+    }
+  }
+  if (found.link_checked) {
+    add_link_errors(old_side, new_side, found, context.console);
+    blame_lost_exports(new_side, found.changes);
+  }
   if (!old_side.header_error.empty() && !found.old_errors.empty()) {
     throw broken(
         "the headers that the source includes do not compile on {}: {}\nfix: pass the -I and -D "
         "options that the module's build has, or --kbuild",
-        release, old_side.header_error);
+        old_side.target.kernel().release, old_side.header_error);
   }
   for (const Side* side : {&old_side, &new_side}) {
     if (side->header_error.empty()) continue;
     context.console.notice(fmt::format("on {}, some types could not be compared: {}",
                                        side->target.kernel().release, side->header_error));
+  }
+  if (options.only_gate) {
+    found.notes.push_back(fmt::format(
+        "{} has no Kbuild file, so its C files were only compiled, with the kernel's flags: the "
+        "module's own flags, the linker, modpost and objtool were not checked",
+        options.folder.string()));
+  }
+  return found;
+}
+
+}  // namespace
+
+SourceDrift check_source(const SourceOptions& options, const LiveSide& before,
+                         const LiveSide& after, Context& context) {
+  for (const auto& dir : options.include_dirs) {
+    if (!is_folder(user_path(dir))) throw bad_input("-I: {} is not a folder", dir);
+  }
+  SourceDrift found = (options.use_kbuild ? check_by_building : check_by_compiling)(options, before,
+                                                                                    after, context);
+  // A line that fails on the old side already says nothing about the new one.
+  std::erase_if(found.other_errors, [&](const BuildError& error) {
+    return std::ranges::any_of(found.old_errors, [&](const BuildError& old) {
+      return old.origin() == error.origin() && (old.line > 0 || old.message == error.message);
+    });
+  });
+  std::ranges::stable_partition(found.changes, &Drift::breaks);
+  for (const auto& macro : audit(options.folder, {before.report, after.report}).undefined) {
+    found.notes.push_back(
+        fmt::format("{} tests {}, which no pack defines, so it is a no on both sides; see --probes",
+                    macro.places.at(0), macro.name));
   }
   return found;
 }

@@ -180,7 +180,7 @@ void Target::require_whole_symvers(std::string_view symbol) {
       (kernel_.objects / "Module.symvers").string(), gap, symbol, kWholeTreeAdvice);
 }
 
-// Each is run without arguments, so that it does nothing, or prints its usage and exits with 129.
+// Each is run without arguments, so that it does nothing, or prints its usage.
 std::string Target::unusable_tool() {
   const auto try_tools = [&](Inputs& inputs) -> Strings {
     inputs.stamp("/etc/ld.so.cache");
@@ -194,7 +194,7 @@ std::string Target::unusable_tool() {
                         (kernel_.enabled("CONFIG_STACK_VALIDATION") && path_exists(tool));
       if (name.starts_with("tools") && !used) continue;
       const Finished run = context_.runner.run({{tool}, context_.scratch().path(), environment});
-      if (run.exited() && (run.ok() || run.code > 127)) continue;
+      if (run.exited() && (run.ok() || contains(lower_case(run.out + run.err), "usage"))) continue;
       inputs.complete = false;
       return {fmt::format("{} cannot run on this machine: {}", tool.string(),
                           run.exited() ? first_error(run.err) : "it " + run.trouble)};

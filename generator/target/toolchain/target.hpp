@@ -54,6 +54,9 @@ class Target {
   ExportLookup find_export(std::string_view symbol, bool gpl);
   /// Throws `broken` if the file is missing.
   const Symvers& kernel_symvers();
+  /// Throws `broken` if that file is not whole, so that it cannot tell whether `symbol` is
+  /// exported.
+  void require_whole_symvers(std::string_view symbol);
   /// Null without an OFED.
   const Symvers* ofed_symvers();
   /// The files in KBUILD_EXTRA_SYMBOLS, but for the OFED's own Module.symvers.
@@ -64,7 +67,6 @@ class Target {
  private:
   bool ofed_replaces(std::string_view module);
   const Export* find_extra_export(std::string_view symbol);
-  void require_whole_symvers(std::string_view symbol);
   void refuse_foreign_kernel(const fs::path& tree);
 
   Context& context_;

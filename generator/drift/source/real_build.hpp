@@ -1,0 +1,44 @@
+#pragma once
+
+#include "drift/source/module_build.hpp"
+#include "target/trees/project_copy.hpp"
+
+namespace kfeat {
+
+/// `make -k modules` for one side, in a copy of the module's folder. Its status is the verdict.
+class RealBuild {
+ public:
+  /// Makes the copy, gives it the side's answers, and queues make on the context's runner. Throws
+  /// `broken` for a tree that could pass or fail a module for reasons of its own.
+  RealBuild(const SourceOptions& options, const LiveSide& side, Context& context);
+  RealBuild(const RealBuild&) = delete;
+  RealBuild& operator=(const RealBuild&) = delete;
+
+  /// Reads what make has left, once the runner has waited for it. Throws `broken` if it failed for
+  /// a fault of the machine.
+  void finish();
+  /// Throws `broken` if the failure is the tree's: a header of its own is missing or cut short, or
+  /// it cannot build an empty module either.
+  void require_sound_tree();
+
+  bool passed() const { return made_.ok(); }
+  const std::string& errors() const { return made_.err; }
+  /// The text of one of make's messages, with the user's own paths.
+  std::string with_own_paths(std::string_view text) const;
+
+  Target& target;
+  ModuleBuild build;  ///< The C files that make has tried to compile, by their objects' names.
+  Strings modules;    ///< The modules that it has built, named from the module's folder.
+  fs::path cwd;       ///< Where the compiler ran.
+
+ private:
+  void place_outputs(const SourceOptions& options, const Report& report);
+  Command make_command(const fs::path& folder) const;
+
+  Context& context_;
+  ProjectCopy copy_;
+  Strings added_flags_;  ///< The user's -I and -D.
+  Finished made_;
+};
+
+}  // namespace kfeat
