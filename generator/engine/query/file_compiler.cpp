@@ -47,8 +47,6 @@ bool has_foreign_code(const fs::path& object) {
 }  // namespace
 
 size_t FileCompiler::limit_of(const Query& query) const {
-  // Warnings depend on names and on the whole file: a neighbour may use what would be unused.
-  if (compiler_.toolchain().werror) return 1;
   if (limits_.empty()) return 0;
   const auto found = limits_.find({includes_of(query), key_of(query)});
   return found == limits_.end() ? 0 : found->second;
@@ -65,7 +63,7 @@ void FileCompiler::add(const std::vector<CheckQuery>& checks, size_t cores,
   std::vector<BatchItem> items;
   items.reserve(checks.size());
   for (const auto& check : checks) {
-    items.push_back({has_lasting_word(text_of(check)) ? 1 : limit_of(check),
+    items.push_back({may_share(check, compiler_.toolchain()) ? limit_of(check) : 1,
                      index != nullptr && cores > 1 && predict_failure(check.expected, *index)});
   }
   for (auto& file : divide(checks, items, cores)) {
@@ -97,7 +95,8 @@ void FileCompiler::start_checks(const std::vector<CheckQuery>& checks, const Pre
 void FileCompiler::add(const std::vector<ExpansionQuery>& expansions) {
   std::vector<BatchItem> items;
   items.reserve(expansions.size());
-  for (const auto& expansion : expansions) items.push_back({limit_of(expansion)});
+  for (const auto& expansion : expansions)
+    items.push_back({compiler_.toolchain().werror ? 1 : limit_of(expansion)});
   for (const auto& file : divide(expansions, items, 1)) start_file(file, nullptr, {});
 }
 
@@ -111,12 +110,9 @@ void FileCompiler::add(const std::vector<ProgramQuery>& programs, size_t cores) 
         .push_back(program);
   for (const auto& [defines, alike] : by_defines) {
     std::vector<BatchItem> items;
-    for (const auto& program : alike) {
-      // The symbols that a program needs can be read only from an object of its own.
-      const bool alone =
-          program.list_symbols || has_lasting_word(program.text) || !file_scope_of(program.text);
-      items.push_back({alone ? 1 : limit_of(program)});
-    }
+    items.reserve(alike.size());
+    for (const auto& program : alike)
+      items.push_back({may_share(program, compiler_.toolchain()) ? limit_of(program) : 1});
     for (auto& file : divide(alike, items, cores)) {
       if (!defines) {
         files_without_defines_.push_back(std::move(file));

@@ -10,7 +10,6 @@ namespace {
 
 constexpr std::string_view kOutputLabel = "kfeat-output-";
 constexpr std::string_view kCheckFunction = "__kfeat_check_";
-constexpr std::string_view kFrameLine = "#line 1 \"kfeat-frame.c\"\n";
 
 constexpr std::string_view kUnusedFunction = "static inline __attribute__((__unused__)) void ";
 constexpr std::string_view kTrapLabel = "kfeat-trap.c";
@@ -116,23 +115,42 @@ std::string check_function(const CheckQuery& check, size_t index, bool shared) {
 //
 // The names begin with two underscores, which keeps gcc from weighing each of them as a spelling of
 // every undeclared name.
-std::string fence(size_t index, std::string& roll_call) {
-  roll_call += fmt::format("enum {{ __kfeat_seen_{0} = __kfeat_end_{0} }};\n", index);
-  return fmt::format("{0}enum {{ __kfeat_end_{1} }};\n{2}__kfeat_fence_{1}(void) {{}}\n",
-                     kFrameLine, index, kUnusedFunction);
+SharedPart with_fence(SharedPart part, size_t index) {
+  part.roll_call = fmt::format("enum {{ __kfeat_seen_{0} = __kfeat_end_{0} }};\n", index);
+  part.body += fmt::format("{0}enum {{ __kfeat_end_{1} }};\n{2}__kfeat_fence_{1}(void) {{}}\n",
+                           kFrameLine, index, kUnusedFunction);
+  return part;
 }
 
-std::string check_lines(const std::vector<CheckQuery>& checks) {
-  std::string text = checks.size() > 1 ? traps(kLastingWords) : "";
-  std::string outputs;
+template <typename Kind>
+std::string shared_lines(const std::vector<Kind>& queries) {
+  std::set<std::string> seen;
+  const auto add_new = [&](std::string& to, const Strings& more) {
+    for (const auto& line : more) to += seen.insert(line).second ? line : "";
+  };
+  std::string leading;
+  std::string bodies;
   std::string roll_call;
-  for (size_t i = 0; i < checks.size(); ++i) {
-    if (checks[i].is_empty()) continue;
-    text += label(kQueryLabel, i) + check_function(checks[i], i, checks.size() > 1);
-    outputs += output_lines(checks[i], i);
-    if (checks.size() > 1) text += fence(i, roll_call);
+  std::string closing;
+  for (size_t i = 0; i < queries.size(); ++i) {
+    const SharedPart part = shared_part(queries[i], i);
+    add_new(leading, part.leading);
+    bodies += part.body;
+    roll_call += part.roll_call;
+    add_new(closing, part.closing);
   }
-  return text.append(kFrameLine) + roll_call + outputs;
+  return fmt::format("{0}{1}{2}{3}{0}{4}{5}", kFrameLine, leading, shared_traps(), bodies,
+                     roll_call, closing);
+}
+
+std::string lone_lines(const CheckQuery& check) {
+  const std::string body =
+      check.is_empty() ? "" : label(kQueryLabel, 0) + check_function(check, 0, false);
+  return fmt::format("{}{}{}", body, kFrameLine, output_lines(check, 0));
+}
+
+bool has_lasting_word(std::string_view text) {
+  return std::ranges::any_of(c_tokens(text), [](auto token) { return has(kLastingWords, token); });
 }
 
 // Lines that fail unless the headers are as a `FileScope` needs them. A tag that they have not
@@ -155,33 +173,43 @@ std::string assumptions(const FileScope& scope, size_t index) {
   return text;
 }
 
-// The programs' own names are declared once more at the end, which fails if the headers have them.
-std::string shared_program_lines(const std::vector<ProgramQuery>& programs) {
-  std::set<std::string> module_lines;
-  std::set<std::string> claimed;
-  std::string text;
-  std::string roll_call;
-  std::string claims;
-  for (size_t i = 0; i < programs.size(); ++i) {
-    const FileScope scope = file_scope_of(programs[i].text).value();
-    module_lines.insert(scope.module_lines.begin(), scope.module_lines.end());
-    text += assumptions(scope, i) + label(kQueryLabel, i) +
-            scope.with_prefix(fmt::format("{}{}_", kCheckFunction, i)) + "\n";
-    text += fence(i, roll_call);
-    for (const auto& name : scope.names) {
-      if (claimed.insert(name).second) claims += fmt::format("enum {{ {} }};\n", name);
-    }
-    for (const auto& tag : scope.new_tags) {
-      if (claimed.insert("enum " + tag).second)
-        claims += fmt::format("enum {0} {{ __kfeat_tag_{0} }};\n", tag);
-    }
-  }
-  return fmt::format("{0}{1}\n{2}{3}{0}{4}{5}", kFrameLine,
-                     join({module_lines.begin(), module_lines.end()}, "\n"), traps(kLastingWords),
-                     text, roll_call, claims);
+}  // namespace
+
+// Under `werror`, warnings depend on names and on the whole file: a neighbour may use what would be
+// unused.
+bool may_share(const CheckQuery& check, const Toolchain& toolchain) {
+  return !toolchain.werror && !has_lasting_word(text_of(check));
 }
 
-}  // namespace
+// The symbols that a program needs can be read only from an object of its own.
+bool may_share(const ProgramQuery& program, const Toolchain& toolchain) {
+  return !toolchain.werror && !program.list_symbols && !has_lasting_word(program.text) &&
+         file_scope_of(program.text);
+}
+
+SharedPart shared_part(const CheckQuery& check, size_t index) {
+  if (check.is_empty()) return {};
+  return with_fence({.body = label(kQueryLabel, index) + check_function(check, index, true),
+                     .closing = {output_lines(check, index)}},
+                    index);
+}
+
+// The program's own names are declared once more at the end, which fails if the headers have them.
+SharedPart shared_part(const ProgramQuery& program, size_t index) {
+  const FileScope scope = file_scope_of(program.text).value();
+  SharedPart part{.body = assumptions(scope, index) + label(kQueryLabel, index) +
+                          scope.with_prefix(fmt::format("{}{}_", kCheckFunction, index)) + "\n"};
+  for (const auto& line : scope.module_lines) part.leading.push_back(line + "\n");
+  for (const auto& name : scope.names)
+    part.closing.push_back(fmt::format("enum {{ {} }};\n", name));
+  for (const auto& tag : scope.new_tags)
+    part.closing.push_back(fmt::format("enum {0} {{ __kfeat_tag_{0} }};\n", tag));
+  return with_fence(std::move(part), index);
+}
+
+std::string shared_traps() {
+  return traps(kLastingWords);
+}
 
 // It declares an array of negative size, since the oldest compilers lack _Static_assert.
 std::string must_hold(std::string_view name, std::string_view condition) {
@@ -194,10 +222,6 @@ std::string must_be_function(const std::string& name) {
   return must_hold(
       "is_a_function",
       fmt::format("__builtin_types_compatible_p(__typeof__({0}), __typeof__(*{0}))", name));
-}
-
-bool has_lasting_word(std::string_view text) {
-  return std::ranges::any_of(c_tokens(text), [](auto token) { return has(kLastingWords, token); });
 }
 
 std::string text_of(const CheckQuery& check) {
@@ -214,8 +238,9 @@ std::string text_of(const ExpansionQuery& expansion) {
 
 CompileJob job_for(const std::vector<CheckQuery>& checks, const Toolchain& toolchain,
                    SourceStyle style) {
-  CompileJob job =
-      with_end(preamble(checks.at(0).includes, toolchain, style) + check_lines(checks), style);
+  CompileJob job = with_end(preamble(checks.at(0).includes, toolchain, style) +
+                                (checks.size() > 1 ? shared_lines(checks) : lone_lines(checks[0])),
+                            style);
   if (std::ranges::any_of(checks, [](const auto& c) { return c.needs_dwarf(); }))
     job.flags = {"-g"};
   return job;
@@ -237,7 +262,7 @@ CompileJob job_for(const std::vector<ProgramQuery>& programs, const Toolchain& t
                    SourceStyle style) {
   const ProgramQuery& program = programs.at(0);
   const std::string start = preamble(program.includes, toolchain, style, program);
-  if (programs.size() > 1) return with_end(start + shared_program_lines(programs), style);
+  if (programs.size() > 1) return with_end(start + shared_lines(programs), style);
   CompileJob job = with_end(start + label(kQueryLabel, 0) + program.text + "\n", style);
   const bool includes = !header_references(program.text).empty();
   // A compile that fails may leave no dependency file, but -H still lists what it opened.

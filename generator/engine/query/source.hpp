@@ -15,9 +15,27 @@ std::string must_be_function(const std::string& name);
 std::string text_of(const CheckQuery& check);
 std::string text_of(const ExpansionQuery& expansion);
 
-/// Whether the text has a word whose effect outlasts its line, such as `_Pragma` or `extern`. In a
-/// shared file, a macro that leads to such a word causes an error that `place_of` marks as `alone`.
-bool has_lasting_word(std::string_view text);
+/// Whether the query may share a file with others of its kind that have the same includes.
+bool may_share(const CheckQuery& check, const Toolchain& toolchain);
+bool may_share(const ProgramQuery& program, const Toolchain& toolchain);
+
+/// A query's lines in a shared file. After the includes, such a file has the `leading` lines of all
+/// its queries, `shared_traps`, each `body`, `kFrameLine`, each `roll_call`, and all the `closing`
+/// lines. A leading or closing line that several queries have stands once.
+struct SharedPart {
+  Strings leading;
+  std::string body;
+  std::string roll_call;
+  Strings closing;
+};
+
+SharedPart shared_part(const CheckQuery& check, size_t index);
+SharedPart shared_part(const ProgramQuery& program, size_t index);
+/// Lines that turn each word whose effect outlasts its line, such as `_Pragma` or `extern`, into an
+/// error that `place_of` marks as `alone`.
+std::string shared_traps();
+/// It gives kfeat's own lines, around and between the queries, a file name of their own.
+constexpr std::string_view kFrameLine = "#line 1 \"kfeat-frame.c\"\n";
 
 struct SourceStyle {
   size_t precompiled = 0;  ///< How many of the first includes a precompiled header stands for.
