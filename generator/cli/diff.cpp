@@ -12,6 +12,7 @@
 #include "target/packages/companions.hpp"
 #include "target/packages/packages.hpp"
 #include "target/toolchain/kbuild.hpp"
+#include "target/trees/project_copy.hpp"
 
 namespace kfeat {
 namespace {
@@ -31,7 +32,7 @@ struct DiffSide {
            (is_file(user_path(name)) && !is_package(name));
   }
 
-  void open(const TargetOptions& shared, const Probes& probes, EngineKind kind, Context& context) {
+  void open(const TargetOptions& shared, EngineKind kind, Context& context) {
     if (is_header()) {
       macros = read_config_header(user_path(name), context);
       return;
@@ -48,10 +49,19 @@ struct DiffSide {
     for (const auto& [variable, value] : parse_make_variables(assignments))
       options.make[variable] = value;
     engine.emplace(target.emplace(options, context), EngineOptions{kind, true}, context);
-    report = engine->run(probes);
   }
 
-  LiveSide live() { return {*engine, report}; }
+  void ask(const Probes& probes, const std::string& prefix) {
+    if (engine) report = engine->run(probes);
+    if (engine || !prefix.empty()) report.prefix = prefix;
+  }
+
+  // Names the target as far as its files do, without a run of Kbuild.
+  void describe_without_asking() {
+    report.target.release = target->kernel().release;
+    if (!target->stack().off && target->kernel().enabled("CONFIG_INFINIBAND"))
+      report.target.stack = StackKind::kernel;
+  }
 
   std::string name;
   std::string o2ib;
@@ -103,7 +113,12 @@ void check_source_options(const SourceOptions& options, bool has_source,
 }
 
 bool has_kbuild_file(const fs::path& folder) {
-  return is_file(folder / "Kbuild") || contains(try_read(folder / "Makefile").value_or(""), "obj-");
+  // A Makefile may have its obj-m in a file that it includes.
+  const auto lists_objects = [](const fs::path& path) {
+    return is_build_file(path) && contains(try_read(path).value_or(""), "obj-");
+  };
+  return is_file(folder / "Kbuild") ||
+         (is_file(folder / "Makefile") && std::ranges::any_of(list_folder(folder), lists_objects));
 }
 
 // The module's build runs `kfeat configure` beside its kfeat.toml, so the gate must configure it
@@ -124,8 +139,8 @@ void take_project_file(SourceOptions& options, Strings& packs, std::string& pref
                                  base.string(), pack));
   }
   if (prefix.empty() && !keys["prefix"].empty()) prefix = keys["prefix"][0];
-  options.output = base / user_path(keys["output"].empty() ? "." : keys["output"][0]);
-  if (keys["output"].empty() && keys["template"].empty()) options.output.clear();
+  if (is_file(base / "kfeat.toml"))
+    options.output = base / user_path(keys["output"].empty() ? "." : keys["output"][0]);
   for (const auto& spec : keys["template"]) options.templates.push_back(base / user_path(spec));
   make.merge(project_make_variables(base));
 }
@@ -226,18 +241,32 @@ Exit run_diff(Parser& parser, Console& console) {
   shared.make.merge(project_make_variables());
   const Probes probes = probe_flags.load(console);
 
-  for (DiffSide* side : {&before, &after}) {
-    side->open(shared, probes, run_flags.engine_kind(), *context);
-    if (!prefix.empty() || !side->is_saved()) side->report.prefix = prefix;
+  for (DiffSide* side : {&before, &after}) side->open(shared, run_flags.engine_kind(), *context);
+  bool asked = false;
+  const auto ask = [&] {
+    if (std::exchange(asked, true)) return;
+    for (DiffSide* side : {&before, &after}) side->ask(probes, prefix);
+  };
+  const auto live = [&](DiffSide& side) { return LiveSide{*side.engine, side.report, ask}; };
+  // An OFED reaches the build through kfeat.mk, so it needs the answers too.
+  if (source_options.use_kbuild && !source_options.list_all && probe_flags.packs.empty() &&
+      source_options.templates.empty() && !before.target->stack().ofed &&
+      !after.target->stack().ofed) {
+    for (DiffSide* side : {&before, &after}) side->describe_without_asking();
+  } else {
+    ask();
   }
-  Comparison comparison = compare_sides(before, after, console);
-  if (!source.empty())
-    comparison.source = check_source(source_options, before.live(), after.live(), *context);
+  std::optional<SourceDrift> drift;
+  if (!source.empty()) drift = check_source(source_options, live(before), live(after), *context);
+  Comparison comparison = asked ? compare_sides(before, after, console)
+                                : Comparison{before.report.target, after.report.target};
+  comparison.source = std::move(drift);
 
   if (suggest) {
     std::vector<Drift> changes = comparison.source->changes;
     std::erase_if(changes, [](const Drift& change) { return change.kind == DriftKind::kbuild; });
-    console.print(suggest_probes(changes, before.live(), after.live()));
+    for (const auto& note : comparison.source->notes) console.notice(note);
+    console.print(suggest_probes(changes, live(before), live(after)));
   } else if (as_json) {
     console.print(dump(to_json(comparison)));
   } else if (markdown) {

@@ -133,6 +133,8 @@ std::string describe(const TargetInfo& target, const std::string& header) {
 std::string summary(const Comparison& comparison) {
   std::string text = fmt::format("{} of {} differ", comparison.probes.size(),
                                  count_of(comparison.compared, "probe"));
+  if (comparison.source && comparison.compared == 0 && comparison.not_compared.empty())
+    text = "no probe was asked, since the module reads none of kfeat's outputs";
   if (!comparison.not_compared.empty()) {
     text += fmt::format("; {} not compared, for want of Module.symvers",
                         comparison.not_compared.size());

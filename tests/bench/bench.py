@@ -17,6 +17,7 @@ import sys
 import tempfile
 import time
 
+import gate
 import workloads
 
 ROOT = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
@@ -178,32 +179,11 @@ def many_lists(bench):
 
 
 def drift(bench):
-    """The limits are 2 probe-times for explain, and for diff --source a build on both sides."""
+    """The limits are 2 probe-times for explain, and for a passing gate 1.2 times the two builds."""
     for name in ("HAVE_RDMA_CREATE_ID_4ARG", "rdma_reject"):
         argv = bench.kfeat("explain", name, "--with-linux", bench.linux)
         bench.measure("explain %s, cold" % name, argv, bench.cold)
-    for name, text in workloads.driver(files=20, lines=10000).items():
-        bench.write("driver/" + name, text)
-    objects = " ".join("part%d.o" % file for file in range(20))
-    bench.write("driver/Kbuild", "obj-m := driver.o\ndriver-y := licence.o %s\n" % objects)
-    bench.write("driver/licence.c", '#include <linux/module.h>\nMODULE_LICENSE("GPL");\n')
-    sides = (bench.linux, newest_tree("6.12"))
-
-    def fresh_copy():
-        bench.remove("built")
-        shutil.copytree(bench.path("driver"), bench.path("built"))
-
-    builds = 0
-    for side, tree in zip(("old", "new"), sides):
-        argv = ["make", "-k", "-j%d" % len(os.sched_getaffinity(0)), "-C", tree,
-                "M=" + bench.path("built"), "modules"]
-        builds += bench.measure("building 10,000 lines in 20 files, %s side" % side, argv,
-                                fresh_copy, codes=(0,) if side == "old" else (2,))
-    for options in ([], ["--kbuild"]):
-        argv = bench.kfeat("diff", *sides, "--source", "driver", *options)
-        label = " ".join(["diff --source"] + options) + " of them, cold"
-        wall = bench.measure(label, argv, bench.cold, codes=(1,))
-        print("  %.2f times the two builds" % (wall / builds))
+    gate.measure(bench, (bench.linux, newest_tree("6.12")))
 
 
 def matrix(bench):

@@ -112,5 +112,5 @@ setup() {
   kfeat 1 diff "${SIDES[@]}" --kbuild --fail-on breaks
   assert_has "$output" "src/Kbuild:3: *** too new"
   kfeat 3 diff "$K612" "$K61" "${SIDES[@]:2}" --kbuild
-  assert_has "$stderr" "fails on $R612" "too new"
+  assert_has "$stderr" "does not build on $R612" "too new"
 }

@@ -123,3 +123,24 @@ other_errors() { jq -r '.other_errors[] | "\(.file): \(.message)"' <<<"$output";
   gate 1
   [ "$(changes)" = "strlcpy=true recalibrate_cpu_khz=false" ]
 }
+
+@test "a Kbuild file that sets src breaks since Linux 6.10, and that is named as the cause" {
+  write ../code/a.c "$GPL"
+  kbuild 'src := $(obj)/../code' 'obj-m := a.o'
+  gate 1
+  [ "$(changes) $(jq -r '.source[0].uses[0]' <<<"$output") $(other_errors)" = "src=true src/Kbuild:1 " ]
+}
+
+@test "the linker's and modpost's own lines say why a module that compiles breaks" {
+  local newer=('#include <linux/version.h>' '#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 8, 0)')
+  write a.c "${newer[@]}" 'int shim = 1;' '#else' "$GPL" '#endif' \
+    'int xdp_set_features_flag;' 'EXPORT_SYMBOL(xdp_set_features_flag);'
+  kbuild 'obj-m := a.o'
+  gate 1
+  assert_has "$(other_errors)" "missing MODULE_LICENSE" "exported twice"
+  printf '%s\n' "${newer[@]}" 'int shim = 2;' '#endif' >src/b.c
+  kbuild 'obj-m := m.o' 'm-y := a.o b.o'
+  gate 1
+  assert_has "$(other_errors)" "multiple definition of \`shim'"
+  assert_lacks "$(other_errors)" "Error 1"
+}

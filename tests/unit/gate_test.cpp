@@ -106,6 +106,23 @@ TEST_F(CopiedProject, NoLinkAndNoAbsolutePathLeadsBackToTheRealFolder) {
   EXPECT_EQ(first_line(read_file(folder / "Makefile")), "srcdir = " + folder.string());
 }
 
+TEST_F(CopiedProject, APathThroughALinkOrInAScriptIsTurnedAndOneAfterAVariableIsNot) {
+  const std::string here = real_path(".");
+  const std::string inner = "$(obj)" + here + "/top/drv/a.o\n";
+  add("top/drv/Kbuild", inner);
+  add("top/drv/gen.sh", "date >" + here + "/alias/drv/made.h\n");
+  fs::create_symlink("top", "alias");
+  copied("top/drv");
+  EXPECT_EQ(read_file(folder / "gen.sh"), "date >" + folder.string() + "/made.h\n");
+  EXPECT_EQ(read_file(folder / "Kbuild"), inner);
+}
+
+TEST_F(CopiedProject, AnObjectWithoutASourceKeepsTheFileThatModpostReadsBesideIt) {
+  for (const char* name : {"a.c", "a.o", ".a.o.cmd", "blob.o", ".blob.o.cmd", ".m.ko.cmd"})
+    add(fs::path("drv") / name);
+  EXPECT_EQ(copied("drv"), (Strings{"drv/.blob.o.cmd", "drv/a.c", "drv/blob.o"}));
+}
+
 TEST_F(CopiedProject, AFolderThatTheCommandNamesIsCopiedWhole) {
   add("top/ci/matrix.toml");
   add("top/a.c");

@@ -28,7 +28,7 @@ bool depends_on_working_folder(std::string_view line) {
   return contains_any(line, {"$(CURDIR)", "${CURDIR}", "$(shell pwd)"});
 }
 
-Strings own_flags(const UnitCommand& unit, const ModuleBuild& build, const Toolchain& plain) {
+Strings own_flags(const UnitCommand& unit, const ModuleBuild& build, const Strings& plain) {
   const auto joined = [](const Strings& flags) {
     Strings found;
     for (size_t i = 0; i < flags.size(); ++i) {
@@ -38,7 +38,7 @@ Strings own_flags(const UnitCommand& unit, const ModuleBuild& build, const Toolc
     }
     return found;
   };
-  const Strings everyones = joined(plain.flags);
+  const Strings everyones = joined(plain);
   Strings flags;
   for (const auto& flag : joined(unit.toolchain.flags)) {
     const std::string shown = replace_all(
@@ -131,14 +131,14 @@ bool blame_kbuild(const BuildError& error, std::vector<Drift>& changes) {
   return blamed;
 }
 
-Strings lost_flags(const ModuleBuild& before, const Toolchain& old_plain, const ModuleBuild& after,
-                   const Toolchain& new_plain) {
+Strings lost_flags(const ModuleBuild& before, const Strings& old_plain, const ModuleBuild& after,
+                   const Strings& new_plain) {
   Strings lost;
   for (const auto& [name, unit] : before.units) {
     if (!after.units.contains(name)) continue;
     const Strings kept = own_flags(after.units.at(name), after, new_plain);
     for (const auto& flag : own_flags(unit, before, old_plain)) {
-      if (!has(kept, flag) && !has(new_plain.flags, flag)) append_new(lost, flag);
+      if (!has(kept, flag) && !has(new_plain, flag)) append_new(lost, flag);
     }
   }
   return lost;

@@ -29,8 +29,8 @@ std::vector<Drift> find_kbuild_changes(const KbuildTraits& before, const KbuildT
 /// Ties an error to the changes of Kbuild that can cause it. Returns false if there is none.
 bool blame_kbuild(const BuildError& error, std::vector<Drift>& changes);
 /// The module's own -D, -U, -I and -include flags that a file has on the old side and not on the
-/// new. Each `plain` is the side's toolchain, whose flags every module gets.
-Strings lost_flags(const ModuleBuild& before, const Toolchain& old_plain, const ModuleBuild& after,
-                   const Toolchain& new_plain);
+/// new. Each `plain` holds the flags that every module gets on that side.
+Strings lost_flags(const ModuleBuild& before, const Strings& old_plain, const ModuleBuild& after,
+                   const Strings& new_plain);
 
 }  // namespace kfeat

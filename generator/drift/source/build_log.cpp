@@ -26,22 +26,34 @@ bool is_tool_error(std::string_view line) {
                              "section mismatch", "undefined reference"});
 }
 
-}  // namespace
-
-std::vector<LoggedCompile> compiles_in(std::string_view output) {
+std::vector<LoggedCompile> every_compile_in(std::string_view output) {
   std::vector<LoggedCompile> compiles;
   for (const auto line : lines(output)) {
     if (!contains(line, "-DKBUILD_MODNAME") && !contains(line, "-DKBUILD_BASENAME")) continue;
     for (const auto& command : shell_split(line).value_or(std::vector<Strings>())) {
-      if (!has(command, "-c") || !has(command, "-o")) continue;
-      // Kbuild compiles these two of its own for every module.
-      const std::string& source = command.back();
-      if (source.ends_with(".c") && !source.ends_with(".mod.c") &&
-          !source.ends_with("/module-common.c"))
+      if (has(command, "-c") && has(command, "-o") && command.back().ends_with(".c"))
         compiles.push_back(read_compile(command));
     }
   }
   return compiles;
+}
+
+}  // namespace
+
+std::vector<LoggedCompile> compiles_in(std::string_view output) {
+  std::vector<LoggedCompile> compiles = every_compile_in(output);
+  // Kbuild compiles these two of its own for every module.
+  std::erase_if(compiles, [](const LoggedCompile& compile) {
+    return compile.source.ends_with(".mod.c") || compile.source.ends_with("/module-common.c");
+  });
+  return compiles;
+}
+
+LoggedCompile kbuilds_own_compile_in(std::string_view output) {
+  for (const auto& compile : every_compile_in(output)) {
+    if (compile.source.ends_with(".mod.c")) return compile;
+  }
+  return {};
 }
 
 Strings failures_in(std::string_view errors) {
@@ -88,9 +100,10 @@ std::string machine_fault_in(std::string_view errors) {
     const bool unreadable = contains(line, "fatal error: ") && line.ends_with("Permission denied");
     if (unreadable || line.ends_with("] Error 137") || line.ends_with("Killed") ||
         line.ends_with("Terminated") ||
-        contains_any(line, {"Killed signal", "cc1: out of memory", "memory exhausted",
-                            "Cannot allocate memory", "No space left on device",
-                            "Input/output error", "Stale file handle", "internal compiler error"}))
+        contains_any(line,
+                     {"Killed signal", "cc1: out of memory", "memory exhausted",
+                      "Cannot allocate memory", "No space left on device", "Input/output error",
+                      "Stale file handle", "internal compiler error", "Segmentation fault"}))
       return std::string(line);
   }
   return "";

@@ -15,6 +15,8 @@ struct LoggedCompile {
 };
 
 std::vector<LoggedCompile> compiles_in(std::string_view output);
+/// The compile of a module's .mod.c, whose flags are Kbuild's and not the module's; empty if none.
+LoggedCompile kbuilds_own_compile_in(std::string_view output);
 
 /// The lines of make's standard error that say why it failed, other than a compiler's errors in a
 /// source: the linker's, modpost's or objtool's. Make's own "Error 1" stands only where a rule

@@ -46,8 +46,8 @@ Strings notes_on(const RealBuild& before, const RealBuild& after) {
           join(undefined, ", "));
     }
   }
-  if (const Strings lost = lost_flags(before.build, before.target.toolchain(), after.build,
-                                      after.target.toolchain());
+  if (const Strings lost =
+          lost_flags(before.build, before.plain_flags, after.build, after.plain_flags);
       !lost.empty())
     notes.push_back("only the old side gives the compiler: " + join(lost, " "));
   return notes;
@@ -141,16 +141,19 @@ SourceDrift check_by_building(const SourceOptions& options, const LiveSide& befo
   RealBuild old_side(options, before, context);
   RealBuild new_side(options, after, context);
   context.runner.wait();
+  if (!old_side.passed() || !new_side.passed()) after.ask();
   old_side.finish();
   new_side.finish();
-  if (!new_side.passed()) new_side.require_sound_tree();
+  for (RealBuild* side : {&old_side, &new_side}) {
+    if (!side->passed()) side->require_sound_tree();
+  }
 
   SourceDrift found{.link_checked = new_side.target.uses_symvers(),
                     .all_changes = options.list_all,
                     .notes = notes_on(old_side, new_side)};
-  std::vector<Drift> kbuild_changes = find_kbuild_changes(
-      KbuildTraits::of(old_side.target.toolchain()), KbuildTraits::of(new_side.target.toolchain()),
-      read_build_lines(options.folder, new_side.target.kbuild().variables()));
+  std::vector<Drift> kbuild_changes =
+      find_kbuild_changes(old_side.traits, new_side.traits,
+                          read_build_lines(options.folder, new_side.target.kbuild().variables()));
   std::vector<BuildError> errors;
   if (options.list_all || !old_side.passed() || !new_side.passed()) {
     const Uses uses(options.folders());

@@ -24,6 +24,11 @@ struct SourceOptions {
 struct LiveSide {
   Engine& engine;
   const Report& report;
+  /// Fills the reports of both sides. A gate that was given no pack puts this off, since a module
+  /// that builds without kfeat's outputs needs neither the answers nor Kbuild's compile command.
+  std::function<void()> ask;
+
+  bool was_asked() const { return !report.results.empty(); }
 };
 
 /// How one C file of the module is compiled.

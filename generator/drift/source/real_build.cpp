@@ -33,28 +33,74 @@ bool shows_damage(const Diagnostic& error, const Strings& missing, const fs::pat
   return std::ranges::any_of(header_references(text), is_lacking);
 }
 
+// The words in which the copy looks for further paths: make's variables, and those of the
+// environment that the module's Makefiles read.
+Strings variable_words(const fs::path& folder, const Variables& variables) {
+  Strings found = assignments(variables);
+  const std::vector<BuildLine> build_lines = read_build_lines(folder, {});
+  for (const auto& entry : current_environment()) {
+    const auto reads_it = [&](const BuildLine& line) {
+      return contains_any(line.text, {"$(" + entry.first + ")", "${" + entry.first + "}"});
+    };
+    // A home folder holds much that has the name of something in a Makefile, and is not meant.
+    if (!has(Strings{"HOME", "PWD"}, entry.first) && std::ranges::any_of(build_lines, reads_it))
+      found.push_back(entry.second);
+  }
+  return found;
+}
+
+bool names_kfeats_outputs(const fs::path& root, const Variables& variables) {
+  const auto names_them = [](std::string_view text) {
+    return contains_any(text, {"kfeat_config", "kfeat.", "KFEAT_"});
+  };
+  for (const auto& entry : fs::recursive_directory_iterator(root)) {
+    if (is_file(entry) && names_them(read_file(entry))) return true;
+  }
+  return std::ranges::any_of(assignments(variables), names_them);
+}
+
+// What a build that passed shows of the side's toolchain: its flags, its source tree, and where
+// Kbuild ran. Since Linux 6.13 that is the module's folder, and the C files' paths are relative.
+Toolchain toolchain_in(std::string_view log, const Kernel& kernel) {
+  constexpr std::string_view kForced = "/include/linux/kconfig.h";
+  const LoggedCompile compile = kbuilds_own_compile_in(log);
+  Toolchain toolchain;
+  toolchain.flags = compile.flags;
+  toolchain.cwd = fs::path(compile.source).is_absolute() ? kernel.objects : "/";
+  for (const auto& flag : compile.flags) {
+    if (flag.ends_with(kForced))
+      toolchain.source_tree = kernel.objects / flag.substr(0, flag.size() - kForced.size());
+  }
+  return toolchain;
+}
+
 }  // namespace
 
 RealBuild::RealBuild(const SourceOptions& options, const LiveSide& side, Context& context)
     : target(side.engine.target()),
+      side_(side),
       context_(context),
       copy_(options.folder, context.scratch().make_folder(),
             {real_path(context.scratch().path()),
              context.cache.enabled() ? real_path(context.cache.root()) : ""},
-            assignments(target.kbuild().variables())),
+            variable_words(options.folder, target.kbuild().variables())),
       added_flags_(added_flags(options)) {
+  require_usable_tools(target);
+  // Without a whole Module.symvers, modpost lets every import pass, or refuses sound ones.
+  if (target.uses_symvers()) target.require_whole_symvers("a symbol");
+  build = {.folder = options.folder, .copy = copy_.folder(), .root = copy_.root()};
+  if (!side.was_asked() && names_kfeats_outputs(build.root, target.kbuild().variables()))
+    side.ask();
+  if (side.was_asked()) place_outputs(options, side.report);
+  context.runner.submit(make_command(build.copy), [this](Finished run) { made_ = std::move(run); });
+}
+
+void require_usable_tools(Target& target) {
   if (const std::string trouble = target.unusable_tool(); !trouble.empty()) {
     throw broken(
         "no module can be built for {}: {}\nfix: run this on a machine that suits the tree",
         target.kernel().release, trouble);
   }
-  // Without a whole Module.symvers, modpost lets every import pass, or refuses sound ones.
-  if (target.uses_symvers()) target.require_whole_symvers("a symbol");
-  build = {.folder = options.folder, .copy = copy_.folder(), .root = copy_.root()};
-  // Since Linux 6.13 Kbuild runs in the module's folder.
-  cwd = target.toolchain().cwd == "/" ? build.copy : target.toolchain().cwd;
-  place_outputs(options, side.report);
-  context.runner.submit(make_command(build.copy), [this](Finished run) { made_ = std::move(run); });
 }
 
 // They go where `kfeat configure` would put them, and over any that an earlier run has left.
@@ -118,8 +164,14 @@ void RealBuild::finish() {
         "TMPDIR is full, or raise --timeout",
         target.kernel().release, with_own_paths(fault));
   }
+  // If both builds passed and no probe was needed, the log says all that the notes need.
+  const Toolchain toolchain =
+      side_.was_asked() ? target.toolchain() : toolchain_in(made_.out, target.kernel());
+  plain_flags = toolchain.flags;
+  traits = KbuildTraits::of(toolchain);
+  cwd = traits.runs_in_module_folder ? build.copy : toolchain.cwd;
   for (auto& compile : compiles_in(made_.out)) {
-    UnitCommand unit{(cwd / compile.source).lexically_normal(), target.toolchain()};
+    UnitCommand unit{(cwd / compile.source).lexically_normal(), toolchain};
     unit.toolchain.werror = true;
     unit.toolchain.cwd = cwd;
     unit.toolchain.flags = std::move(compile.flags);

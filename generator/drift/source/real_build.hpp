@@ -1,9 +1,12 @@
 #pragma once
 
-#include "drift/source/module_build.hpp"
+#include "drift/source/build_changes.hpp"
 #include "target/trees/project_copy.hpp"
 
 namespace kfeat {
+
+/// Throws `broken` if the tree's modpost or objtool cannot run on this machine.
+void require_usable_tools(Target& target);
 
 /// `make -k modules` for one side, in a copy of the module's folder. Its status is the verdict.
 class RealBuild {
@@ -14,8 +17,8 @@ class RealBuild {
   RealBuild(const RealBuild&) = delete;
   RealBuild& operator=(const RealBuild&) = delete;
 
-  /// Reads what make has left, once the runner has waited for it. Throws `broken` if it failed for
-  /// a fault of the machine.
+  /// Reads what make has left, once the runner has waited for it and, if it failed, the side has
+  /// been asked. Throws `broken` if it failed for a fault of the machine.
   void finish();
   /// Throws `broken` if the failure is the tree's: a header of its own is missing or cut short, or
   /// it cannot build an empty module either.
@@ -27,14 +30,17 @@ class RealBuild {
   std::string with_own_paths(std::string_view text) const;
 
   Target& target;
-  ModuleBuild build;  ///< The C files that make has tried to compile, by their objects' names.
-  Strings modules;    ///< The modules that it has built, named from the module's folder.
-  fs::path cwd;       ///< Where the compiler ran.
+  ModuleBuild build;    ///< The C files that make has tried to compile, by their objects' names.
+  Strings modules;      ///< The modules that it has built, named from the module's folder.
+  fs::path cwd;         ///< Where the compiler ran.
+  Strings plain_flags;  ///< What Kbuild gives the compiler for every module.
+  KbuildTraits traits;
 
  private:
   void place_outputs(const SourceOptions& options, const Report& report);
   Command make_command(const fs::path& folder) const;
 
+  const LiveSide& side_;
   Context& context_;
   ProjectCopy copy_;
   Strings added_flags_;  ///< The user's -I and -D.

@@ -4,6 +4,7 @@
 #include "drift/source/blame.hpp"
 #include "drift/source/gate.hpp"
 #include "drift/source/import_check.hpp"
+#include "drift/source/real_build.hpp"
 #include "drift/source/source_drift.hpp"
 
 namespace kfeat {
@@ -48,6 +49,7 @@ void blame_lost_exports(const Side& side, std::vector<Drift>& changes) {
 
 SourceDrift check_by_compiling(const SourceOptions& options, const LiveSide& before,
                                const LiveSide& after, Context& context) {
+  if (options.only_gate) require_usable_tools(after.engine.target());
   const Uses uses(options.folders());
   Side old_side(before.engine, uses, build_from_folder(options, uses, before, context), context);
   Side new_side(after.engine, uses, build_from_folder(options, uses, after, context), context);
@@ -104,6 +106,17 @@ SourceDrift check_source(const SourceOptions& options, const LiveSide& before,
     });
   });
   std::ranges::stable_partition(found.changes, &Drift::breaks);
+  // A Kbuild file may take all its C files from other folders, and audit refuses one that has none.
+  const auto is_c = [](const fs::path& path) { return path.extension() == ".c"; };
+  if (std::ranges::none_of(source_files(options.folder), is_c)) {
+    found.notes.push_back(options.folder.string() +
+                          " has no C file of its own, so no source was searched for changes");
+    return found;
+  }
+  // The kernel defines some HAVE_ macros itself, and only an asked side knows where its headers
+  // are.
+  if (!before.was_asked() && !audit(options.folder, {before.report}).undefined.empty())
+    before.ask();
   for (const auto& macro : audit(options.folder, {before.report, after.report}).undefined) {
     found.notes.push_back(
         fmt::format("{} tests {}, which no pack defines, so it is a no on both sides; see --probes",

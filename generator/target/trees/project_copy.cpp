@@ -11,15 +11,35 @@ namespace kfeat {
 namespace {
 
 constexpr uintmax_t kMaxBytes = uintmax_t{2} << 30;
+constexpr uintmax_t kLargestScript = uintmax_t{1} << 20;
+
+// Without its .cmd file Kbuild builds an object anew. An object that came without a source stays,
+// and so does its .cmd file, which modpost reads.
+bool was_built(const fs::path& path) {
+  const std::string name = path.filename();
+  if (name[0] == '.' && name.ends_with(".cmd")) {
+    const fs::path made = path.parent_path() / path.stem().native().substr(1);
+    return made.extension() != ".o" || !is_file(made) || was_built(made);
+  }
+  const auto has_source = [&](const char* suffix) {
+    return is_file(fs::path(path).replace_extension(suffix));
+  };
+  return name.ends_with(".ko") || (name.ends_with(".o") && (has_source(".c") || has_source(".S")));
+}
+
+// Makefiles name these for what the system keeps there, even if the project lies below one.
+bool is_system_folder(const fs::path& path) {
+  return has(Strings{"/usr", "/usr/src", "/usr/local", "/usr/lib", "/usr/share", "/var", "/var/lib",
+                     "/var/tmp", "/tmp", "/opt", "/home", get_env("HOME")},
+             path.native());
+}
 
 bool is_left_out(const fs::path& path) {
   const std::string name = path.filename();
-  // Without its .cmd files Kbuild builds every object anew.
-  const bool built = path.extension() == ".ko" || (name[0] == '.' && name.ends_with(".cmd")) ||
-                     (name.ends_with(".o") && is_file(fs::path(path).replace_extension(".c")));
   const bool of_matrix = is_folder(path / "cells") &&
                          (is_file(path / "matrix.json") || is_file(path / "cells/.kfeat-cells"));
-  return built || of_matrix || name == ".git" || name.ends_with(".rpm") || name.ends_with(".deb");
+  return was_built(path) || of_matrix || name == ".git" || name.ends_with(".rpm") ||
+         name.ends_with(".deb");
 }
 
 // The words of a Makefile or a command that may be paths. What is not a plain name, such as a
@@ -56,7 +76,7 @@ fs::path follow(const fs::path& base, std::string_view word) {
 
 bool is_build_file(const fs::path& path) {
   return path.stem() == "Kbuild" || path.stem() == "Makefile" || path.stem() == "GNUmakefile" ||
-         path.extension() == ".mk";
+         has(Strings{".mk", ".mak", ".make"}, path.extension().string());
 }
 
 class ProjectCopy::Copier {
@@ -78,8 +98,9 @@ class ProjectCopy::Copier {
       for (; !unread_.empty(); unread_.pop_front()) read(unread_.front());
       take_named_entries();
     }
-    for (const auto& file : build_files_) {
+    for (const auto& file : scripts_) {
       const std::string text = read_file(file);
+      if (text.find('\0') != std::string::npos) continue;
       if (const std::string turned = to_.redirected(text); turned != text) {
         const auto time = fs::last_write_time(file);
         write_file(file, turned);
@@ -137,17 +158,19 @@ class ProjectCopy::Copier {
     if (bytes_ > kMaxBytes) {
       throw bad_input(
           "{} and what it reaches hold more than the {} GiB that kfeat copies to build in, "
-          "counting "
-          "up to {}\nfix: name a folder that holds little but the driver, or move the matrix file "
+          "counting up to {}\nfix: name a folder that holds little but the driver, or move the "
+          "matrix file "
           "there",
           to_.project_.string(), kMaxBytes >> 30, source.string());
     }
     fs::copy_file(source, place);
     fs::permissions(place, fs::perms::owner_write, fs::perm_options::add);
     fs::last_write_time(place, fs::last_write_time(source));
-    if (is_build_file(path)) build_files_.push_back(place);
-    if (is_build_file(path) || has(Strings{".c", ".h", ".S"}, path.extension().string()))
-      unread_.push_back(path);
+    const bool is_source = has(Strings{".c", ".h", ".S"}, path.extension().string());
+    if (is_build_file(path) || is_source) unread_.push_back(path);
+    if (is_build_file(path) ||
+        (!is_source && path.extension() != ".cmd" && fs::file_size(place) < kLargestScript))
+      scripts_.push_back(place);
   }
 
   // A folder above the project, such as that of `-I..`, may be large. Only what is named is copied.
@@ -170,9 +193,10 @@ class ProjectCopy::Copier {
     for (const auto& word : path_words(text)) {
       for (const auto step : split(word, '/')) names_.emplace(fs::path(step).stem());
       const size_t up = word.find("..");
-      if (word.starts_with('/') && up == std::string::npos && is_above_project(follow("/", word)) &&
-          !contains(word, "$") && std::ranges::count(word, '/') > 2)
-        reach_above(follow("/", word));
+      if (word.starts_with('/') && !contains(word, "$")) {
+        const fs::path named = real_path(follow("/", word));
+        if (is_above_project(named) && !is_system_folder(named)) reach_above(named);
+      }
       if (up == std::string::npos || word.starts_with('/')) continue;
       if (!contains(word.substr(0, up), "$")) {
         reach(follow(folder, word));
@@ -216,7 +240,7 @@ class ProjectCopy::Copier {
   std::set<fs::path> taken_;
   std::vector<fs::path> open_;             // The real folders that are being copied.
   std::deque<fs::path> unread_;            // Copied files that may name neighbours.
-  std::vector<fs::path> build_files_;      // In the copy.
+  std::vector<fs::path> scripts_;          // The copies that make or a rule may read or run.
   std::set<fs::path> searched_;            // The folders above the project that its build looks in.
   std::set<std::string> names_;            // Without their suffixes, so that x.o stands for x.c.
   std::set<std::string> after_variables_;  // The "../x" of each "$(TOP)/../x".
@@ -248,24 +272,35 @@ fs::path ProjectCopy::original(const fs::path& path) const {
   return (project_ / path.lexically_relative(folder_)).lexically_normal();
 }
 
+// The path may lead to the project through a link, as $PWD does where /home is one. What was not
+// copied, such as a kernel tree beside the project, keeps its path.
+std::string ProjectCopy::redirected_path(const std::string& path) const {
+  for (size_t end = 0; end < path.size();) {
+    end = std::min(path.find('/', end + 1), path.size());
+    const fs::path start = real_path(path.substr(0, end));
+    if (!is_within(start, top_)) continue;
+    const fs::path real = start.native() + path.substr(end);
+    if (is_within(real, project_) || path_exists(place_of(real))) return place_of(real);
+  }
+  return path;
+}
+
 std::string ProjectCopy::redirected(std::string_view text) const {
   const auto is_path_char = [](char c) {
-    return is_identifier_char(c) || contains("/.+-", {&c, 1});
+    return is_identifier_char(c) || contains("/.+-@~", {&c, 1});
   };
-  const std::string& top = top_.native();
   std::string turned;
-  for (size_t at = 0; top != "/" && (at = text.find(top)) != std::string_view::npos;) {
-    const bool starts_word =
-        at == 0 || !is_path_char(text[at - 1]) || text.substr(0, at).ends_with("-I");
+  for (size_t at = 0; top_ != "/" && (at = text.find('/')) != std::string_view::npos;) {
+    // The "/src" of "$(obj)/src" is no absolute path.
+    const std::string_view before = text.substr(0, at);
+    const bool starts_word = at == 0 || contains(" \t\n=:,;\"'`(<>|", before.substr(at - 1)) ||
+                             before.ends_with("-I") || before.ends_with("-L");
     size_t end =
-        at + (text.substr(at).starts_with(project_.native()) ? project_.native() : top).size();
+        at + (text.substr(at).starts_with(project_.native()) ? project_.native().size() : 1);
     while (end < text.size() && is_path_char(text[end])) ++end;
-    const fs::path path = text.substr(at, end - at);
-    // What was not copied, such as a kernel tree beside the project, keeps its path.
-    const bool copied =
-        is_within(path, project_) || (is_within(path, top_) && fs::exists(place_of(path)));
-    turned += text.substr(0, at);
-    turned += starts_word && copied ? place_of(path).native() : path.native();
+    const std::string path(text.substr(at, end - at));
+    turned += before;
+    turned += starts_word ? redirected_path(path) : path;
     text.remove_prefix(end);
   }
   return turned.append(text);

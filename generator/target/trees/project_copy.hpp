@@ -8,8 +8,9 @@ namespace kfeat {
 /// files.
 ///
 /// What the project's Makefiles and `#include` lines reach with `../` is copied beside it, and its
-/// own absolute path in a Makefile becomes the copy's. Left out are version control, built modules,
-/// the outputs of matrices, and `.rpm` and `.deb` files. A prepared kernel tree becomes a link.
+/// own absolute path in a Makefile or a script becomes the copy's. Left out are version control,
+/// built modules, the outputs of matrices, and `.rpm` and `.deb` files. A prepared kernel tree
+/// becomes a link.
 class ProjectCopy {
  public:
   /// `root` is an empty folder. `commands` are what will run in the copy: a folder that one of them
@@ -29,6 +30,7 @@ class ProjectCopy {
   class Copier;
 
   fs::path place_of(const fs::path& path) const;
+  std::string redirected_path(const std::string& path) const;
 
   fs::path project_;
   fs::path root_;
