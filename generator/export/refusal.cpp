@@ -3,13 +3,10 @@
 #include "base/ctext/includes.hpp"
 #include "engine/evaluate/snippets.hpp"
 #include "engine/probe/catalogue.hpp"
-#include "export/c_text.hpp"
+#include "export/plan.hpp"
 
 namespace kfeat {
 namespace {
-
-// The script makes a folder of each probe's name.
-constexpr size_t kLongestName = 200;
 
 // The script carries a copy of each header that lies beside the probe.
 std::string why_headers_stay_behind(const Probe& probe) {
@@ -30,8 +27,6 @@ std::string why_headers_stay_behind(const Probe& probe) {
 std::string why_unexportable(const Probe& probe) {
   if (probe.user) return "it is about user space";
   if (probe.kind == Kind::modalias) return "a modalias needs libkmod";
-  if (probe.name.size() > kLongestName)
-    return fmt::format("its name has more than {} characters", kLongestName);
   const std::string text =
       probe.prelude + "\n" + probe.code + "\n" + probe.subject + probe.signature;
   if (contains(text, kSeenMark)) return fmt::format("it has the reserved text {}", kSeenMark);

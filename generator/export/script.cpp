@@ -4,10 +4,12 @@
 
 #include "base/support/resources.hpp"
 #include "engine/report/render.hpp"
-#include "export/c_text.hpp"
-#include "export/jobs.hpp"
 #include "export/pieces.hpp"
+#include "export/plan.hpp"
 #include "export/refusal.hpp"
+#include "export/shell_text.hpp"
+#include "target/toolchain/flags.hpp"
+#include "target/toolchain/kbuild.hpp"
 
 namespace kfeat {
 namespace {
@@ -37,25 +39,34 @@ Json pack_files(const CarriedPacks& packs) {
   return files;
 }
 
+// What the script needs in order to ask Kbuild as the engine does.
+Assignments kbuild_constants() {
+  Assignments constants;
+  constants.text("probe_stem", kProbeStem);
+  constants.list("unwanted_flags", unwanted_flag_patterns(false));
+  constants.list("unwanted_flags_with_werror", unwanted_flag_patterns(true));
+  constants.list("dropped_variables", outer_build_variables());
+  constants.list("kbuild_variables", kbuild_variables());
+  constants.list("toolchain_variables", toolchain_variables());
+  constants.text("watched_flag_tests", kWatchedFlagTests);
+  constants.text("flag_test_fault", kFlagTestFault);
+  constants.list("core_rdma_headers", core_rdma_headers());
+  return constants;
+}
+
 }  // namespace
 
 std::string export_script(const Probes& probes, const std::string& prefix, Context& context) {
   refuse_unexportable(probes);
   const CarriedPacks packs(probes);
   packs.check(probes, context.scratch().make_folder());
-  const ScriptPlan plan = plan_jobs(probes, packs);
-  Json jobs = Json::array();
-  for (const auto& job : plan.jobs)
-    jobs.push_back(Json::object({{"lines", job.lines}, {"after", job.after}}));
   const OutputPieces outputs = cut_outputs(probes, context);
   const Json data = Json::object({{"version", KFEAT_VERSION},
                                   {"prefix", prefix},
                                   {"shell", script_parts(".sh")},
                                   {"awk", script_parts(".awk")},
-                                  {"constants", engine_constants().words},
-                                  {"policy", compiler_policy()},
-                                  {"names", plan.names},
-                                  {"jobs", jobs},
+                                  {"constants", kbuild_constants().words},
+                                  {"plan", script_plan(probes, packs)},
                                   {"packs", packs.packs},
                                   {"pack_files", pack_files(packs)},
                                   {"pieces", outputs.pieces},

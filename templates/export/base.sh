@@ -9,7 +9,7 @@ export LC_ALL
 newline='
 '
 IFS=" $newline"
-work='' staged='' child='' fault_file='' read_advice='make that file readable to this user'
+work='' staged='' child='' read_advice='make that file readable to this user'
 be_quiet='' be_verbose='' started_in=$PWD
 
 # complain LABEL MESSAGE
@@ -21,13 +21,11 @@ notice() {
   [ -n "$be_quiet" ] || complain notice "$1"
 }
 
-# fail STATUS LINE...: ends the run. In a job, it leaves the message for the main script to show.
+# fail STATUS LINE...: ends the run.
 fail() {
   fail_status=$1
   shift
-  if [ -z "$fault_file" ] || ! printf '%s\n' "$fail_status" "$@" 2>/dev/null >"$fault_file"; then
-    complain error "$(printf '%s\n' "$@")"
-  fi
+  complain error "$(printf '%s\n' "$@")"
   exit "$fail_status"
 }
 
@@ -187,14 +185,16 @@ unpack() {
   cat 2>/dev/null >"$work/$1" || cannot_write "$work/$1"
 }
 
-# run_awk PROGRAM NAME=VALUE...: runs one of the awk programs below, and takes the assignments that
+# run_awk PARTS NAME=VALUE...: runs the awk program that has these parts, and takes the assignments that
 # it prints. A program reports a fault by assigning to "trouble".
 run_awk() {
-  awk_program=$1 trouble='' awk_ended=''
+  awk_files='' trouble='' trouble_status=3 awk_ended=''
+  for awk_part in common $1; do awk_files="$awk_files -f $work/$awk_part.awk"; done
   shift
-  assignments=$(awk -f "$work/common.awk" -f "$work/$awk_program.awk" "$@") && eval "$assignments"
-  [ -n "$awk_ended" ] || fail 3 "awk failed in $awk_program.awk" 'fix: see whether awk works here'
-  [ -z "$trouble" ] || fail 3 "$trouble"
+  # shellcheck disable=SC2086  # the work folder's path has no spaces
+  assignments=$(awk $awk_files "$@") && eval "$assignments"
+  [ -n "$awk_ended" ] || fail 3 "awk failed in $awk_part.awk" 'fix: see whether awk works here, and the disk under TMPDIR has room'
+  [ -z "$trouble" ] || fail "$trouble_status" "$trouble"
 }
 
 # A shell acts on a signal only between commands, or in "wait". So whatever takes long runs in the

@@ -6,7 +6,7 @@ function unreadable() {
 }
 
 # Kbuild doubles each "$". It writes "#" as "$(pound)", and before Linux 4.17 as "\#".
-function unescape(text) {
+function from_make(text) {
   return replace(replace(replace(replace(text, "$$", "\n"), "\\#", "#"), "$(pound)", "#"), "\n", "$")
 }
 
@@ -66,7 +66,7 @@ BEGIN {
     trouble("the output of make is cut short, or the kernel's Makefile is\nfix: reinstall the headers")
   file = folder "/." arg["stem"] ".o.cmd"
   while (!found && (getline line < file) > 0)
-    if (line ~ /^(saved)?cmd_.* := /) found = find_command(unescape(after(line, " := ")))
+    if (line ~ /^(saved)?cmd_.* := /) found = find_command(from_make(after(line, " := ")))
   # More lines follow the command, unless the file is cut short.
   if (!found || (getline line < file) <= 0) unreadable()
 

@@ -31,6 +31,16 @@ function assign(name, value) { print name "=" quote(value) }
 function finish() { assign("awk_ended", "y"); exit }
 function trouble(message) { assign("trouble", message); finish() }
 
+# Undoes the escapes of printf's %b that a pack's text has: \\, \n and \0 with three octal digits.
+function unescape(text,    done, at, c) {
+  for (; (at = index(text, "\\")) > 0; text = substr(text, at + (c == "0" ? 5 : 2))) {
+    c = substr(text, at + 1, 1)
+    done = done substr(text, 1, at - 1) (c == "n" ? "\n" : c != "0" ? c : \
+      sprintf("%c", substr(text, at + 2, 1) * 64 + substr(text, at + 3, 1) * 8 + substr(text, at + 4, 1)))
+  }
+  return done text
+}
+
 # Reads the file's next line into `line`.
 function read_line(file,    got) {
   if ((got = (getline line < file)) < 0) trouble("cannot read " file)
@@ -91,18 +101,15 @@ function read_symvers(file, owner,    field, count, kind, number, key, seen) {
 }
 
 # Reads the table of probes into probe_*[1..probe_count], and their answers into answer_*[].
-function read_answers(    table, field, file, n, i, part) {
-  for (table = arg["work"] "/table"; read_line(table);) {
+function read_answers(    field, known, n, id) {
+  while (read_line(arg["work"] "/journal")) if (starts(line, "probe ")) known[before(line, "\t")] = after(line, "\t")
+  while (read_line(arg["work"] "/table")) {
     split(line, field, "\t")
-    n = ++probe_count
-    probe_name[n] = field[1]; probe_keys[n] = field[2]
+    probe_name[n = ++probe_count] = field[1]; probe_keys[n] = field[2]
     probe_doc[n] = field[3]; probe_fallback[n] = field[4]; probe_define[n] = field[5]
-    file = arg["work"] "/probes/" field[1] "/answer"
-    for (i = 0; (getline part[i + 1] < file) > 0;) i++
-    close(file)
-    if (i < 7 || part[i] != "end")
-      trouble(field[1] " has no answer\nfix: see whether memory or the disk under TMPDIR is full")
-    answer[n] = part[1]; answer_literal[n] = part[2] ""; answer_value[n] = part[3] ""
-    answer_namespaces[n] = part[4]; answer_reason[n] = part[5]; answer_diagnostic[n] = part[6]
+    id = "probe " field[1]
+    if (!((id, "diagnostic") in known)) trouble(field[1] " has no answer\nfix: see whether the disk under TMPDIR is full")
+    answer[n] = known[id, "answer"]; answer_literal[n] = known[id, "literal"]; answer_value[n] = known[id, "value"]
+    answer_namespaces[n] = known[id, "namespaces"]; answer_reason[n] = known[id, "reason"]; answer_diagnostic[n] = known[id, "diagnostic"]
   }
 }

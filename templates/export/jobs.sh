@@ -1,94 +1,69 @@
-# --- Running the jobs under make ---
+# --- Asking the probes, in rounds ---
+# In each round, awk reads what the last one's compiles gave, walks the probes' steps as far as it
+# can, and writes the next compiles as jobs. Make then runs those.
 
-# What the main script has learnt of the target, and each job needs.
-job_variables='be_quiet time_limit has_timeout with_o2ib no_symvers kernel_objects kernel_release
-  enabled_options other_options many_modules landmarks extra_symvers ofed ofed_flags passed_over compiler
-  compile_folder readelf flags unforced_flags werror_flags unforced_werror_flags'
-
-# stop_unless_broken FOLDER: after a fault of the toolchain, no job starts another probe.
-stop_unless_broken() {
-  [ -e "$1/broken" ] || { write "$work/stop" '' && exit 0; }
-}
-
-# use_includes KEY=VALUE...: begins a job's file, with what its probes have in common. $lenient
-# says that none of its own flags turns warnings into errors.
-use_includes() {
-  werror='' lenient='' cflags='' unforced_cflags='' first_includes='' defines='' later_includes=''
-  file_includes='' functions='' compiled_probes=0
-  for word; do eval "${word%%=*}=\${word#*=}"; done
-  includes_text "$first_includes" "$defines" "$later_includes"
-  batch_head=$head
-  inspect_compiler
-}
-
-# probe NAME METHOD KEY=VALUE...: a line of a job's file.
-probe() {
-  [ ! -e "$work/stop" ] || exit 0
-  run_child ask "$@" || stop_unless_broken "$work/probes/$1"
-}
-
-# run_job WORK NUMBER: make starts this script again for each job.
+# run_job WORK NUMBER: the job's file sets the command, its $object, and readelf's $listing options.
 run_job() {
-  work=$1 batch=$1/jobs/$2 folder=$1/jobs/$2 fault_file=$1/jobs/$2.fault compiles=0
-  [ ! -e "$work/stop" ] || exit 0
-  # Only a probe may be broken without stopping the others.
-  trap '[ ! -e "$fault_file" ] || true 2>/dev/null >"$work/stop"; rm -rf "$batch"' EXIT
+  job=$1/jobs/$2 object='' listing='' whole=y
   trap 'stop_child; exit 3' HUP TERM
-  mkdir "$batch" 2>/dev/null || cannot_write "$batch"
-  # shellcheck disable=SC1091  # written by run_jobs
-  . "$work/target"
-  cd "$compile_folder" || cannot_read "$compile_folder"
-  # shellcheck disable=SC1090  # written by unpack_jobs
-  . "$batch.sh"
+  # shellcheck disable=SC1090  # written by rounds.awk
+  [ ! -e "$1/stop" ] && . "$job.sh" && cd "$compile_folder" || exit 0
+  limited "$@" 2>"$job.log" >/dev/null </dev/null
+  status=$child_status
+  if [ "$status" -eq 0 ]; then [ -s "$object" ] || whole=no; else ends_in_newline "$job.log" || whole=no; fi
+  # After a kill or a hang the run ends, so no other job need start.
+  [ "$status" -lt 124 ] || true >"${job%/*/*}/stop"
+  if [ "$status$whole" = 0y ] && [ -n "$listing" ]; then
+    # shellcheck disable=SC2086  # a list of options
+    "$readelf" -W $listing "$object" >"$job.txt" 2>"$job.err" || echo 'readelf failed' >>"$job.err"
+  fi
+  echo "$status $whole end" >"$job.done"
+  exit 0
 }
 
-# Ends the run with the first fault, and names the other probes that have one.
-report_faults() {
-  first='' others=''
-  set +f
-  set -- "$work"/jobs/*.fault
-  set -f
-  for name in $asked_names; do
-    [ ! -e "$work/probes/$name/fault" ] || set -- "$@" "$work/probes/$name/fault"
-  done
-  for file; do
-    [ -s "$file" ] || continue
-    name=${file%/fault}
-    if [ -z "$first" ]; then first=$file; elif [ "$name" != "$file" ]; then others="$others ${name##*/}"; fi
-  done
-  [ -n "$first" ] || return 0
-  read -r status <"$first"
-  has '1 2' "$status" || status=3
-  fail "$status" "$(sed 1d "$first")${others:+${newline}these cannot be asked either:$others}"
+# The rest of this script, which is mostly data, need not be read for a job.
+if [ "${1-}" = --job ] && [ $# -eq 3 ]; then run_job "$2" "$3"; fi
+
+# look_up "KIND PATH": awk cannot tell a file that is absent from one that it may not read.
+look_up() {
+  state=absent
+  if [ "${1%% *}" = file ]; then
+    ! is_file "${1#* }" || state=there
+  elif can_read "${1#* }"; then
+    state=there
+    ends_in_newline "${1#* }" || { [ -s "${1#* }" ] && state='cut short'; } || state=empty
+  fi
+  printf '%s\t%s\n' "$1" "$state" 2>/dev/null >>"$work/journal" || cannot_write "$work/journal"
 }
 
-run_jobs() {
-  text=
-  for name in $job_variables; do
-    eval "quote \"\$$name\""
-    text=$text$name=$quoted$newline
-  done
-  printf %s "$text" 2>/dev/null >"$work/target" || cannot_write "$work/target"
+run_round() {
+  lookups='' jobs='' unwanted='' said='' finished=''
+  run_awk 'plan steps rounds diagnostics object preprocessed exports' "work=$work" "cwd=$compile_folder" \
+    "compiler=$compiler" "flags=$flags" "unforced_flags=$unforced_flags" "werror_flags=$werror_flags" \
+    "unforced_werror_flags=$unforced_werror_flags" "readelf=$readelf" "has_timeout=$has_timeout" \
+    "time_limit=$time_limit" "kernel=$kernel_objects" "release=$kernel_release" "with_o2ib=$with_o2ib" \
+    "ofed=$ofed" "ofed_flags=$ofed_flags" "passed_over=$passed_over" "no_symvers=$no_symvers" \
+    "extra_symvers=$extra_symvers"
+  [ -z "$said" ] || notice "$said"
+  # shellcheck disable=SC2086  # the work folder's path has no spaces
+  [ -z "$unwanted" ] || rm -f $unwanted
+  for_each "$lookups" look_up
+  [ -n "$jobs" ] || return 0
+  run_child env MAKEFLAGS="$outer_jobs" make -k -s -r -C "$work" "jobs=$jobs" >/dev/null 2>"$work/make.err" ||
+    fail 3 "the probes were not all asked: $(first_error "$work/make.err")" \
+      'fix: see whether memory or the disk under TMPDIR is full'
+}
+
+ask_probes() {
   cat -- "$0" 2>/dev/null >"$work/script" || fail 3 "cannot copy $0 to $work" \
     'fix: run this script from a file, and see whether the disk under TMPDIR is full'
-  mkdir "$work/jobs" "$work/probes" 2>/dev/null || cannot_write "$work/jobs"
-  # shellcheck disable=SC2086  # a list of names
-  (cd "$work/probes" && mkdir $asked_names) 2>/dev/null || cannot_write "$work/probes"
-  unpack_jobs
-
-  if [ -n "$job_limit" ]; then
-    outer_jobs=-j$job_limit
-  elif [ -z "$outer_jobs" ]; then
-    outer_jobs=-j$(nproc 2>/dev/null || echo 1)
-  fi
-  run_child env MAKEFLAGS="$outer_jobs" make -k -s -r -C "$work" >/dev/null 2>"$work/make.err"
-  made=$child_status
-  report_faults
-  if [ "$made" -ne 0 ] || [ -e "$work/stop" ]; then
-    cause=$(first_error "$work/make.err")
-    fail 3 "the probes were not all asked${cause:+: $cause}" \
-      'fix: see whether memory or the disk under TMPDIR is full'
-  fi
-  # The jobs' notices, without what make says of its jobserver.
-  sed '/^make/d' "$work/make.err" >&2
+  mkdir "$work/jobs" 2>/dev/null || cannot_write "$work/jobs"
+  write "$work/journal" ''
+  # shellcheck disable=SC2016  # the variables are make's
+  write "$work/Makefile" '.PHONY: all $(jobs)\nall: $(jobs)\n$(jobs): ; exec sh script --job $(CURDIR) $@\n'
+  unpack_plan
+  [ -z "$job_limit" ] || outer_jobs=-j$job_limit
+  outer_jobs=${outer_jobs:--j$(nproc 2>/dev/null || echo 1)}
+  finished=
+  while [ -z "$finished" ]; do run_round; done
 }

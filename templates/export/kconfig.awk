@@ -26,16 +26,7 @@ BEGIN {
   compare(in_make, in_c)
   compare(in_c, in_make)
   assign("clang_version", setting["CONFIG_CLANG_VERSION"] "")
-  for (name in setting) {
-    if (setting[name] == "m") modules++
-    if (setting[name] ~ /^[ym]$/) enabled = enabled " " name; else others = others " " name
-  }
+  for (name in setting) if (setting[name] ~ /^[ym]$/) enabled = enabled " " name
   assign("enabled_options", enabled)
-  assign("other_options", others)
-  # With this many modules, some are sure to export something.
-  assign("many_modules", modules >= 20 ? "y" : "")
-  count = setting["CONFIG_TRIM_UNUSED_KSYMS"] == "y" ? 0 : split(arg["landmarks"], landmark)
-  for (i = 1; i <= count; i++) if (setting["CONFIG_" before(landmark[i], ":")] == "m") built = add(built "", landmark[i])
-  assign("landmarks", built "")
   finish()
 }

@@ -148,8 +148,8 @@ read_kconfig() {
     can_read "$file" || fail 3 "$file is missing" "$advice"
     ends_in_newline "$file" || fail 3 "$file is empty or cut short" "$advice"
   done
-  enabled_options='' other_options='' many_modules='' landmarks='' clang_version=''
-  run_awk kconfig "for_make=$for_make" "for_c=$for_c" "advice=$advice" "landmarks=$landmark_exports"
+  enabled_options='' clang_version=''
+  run_awk kconfig "for_make=$for_make" "for_c=$for_c" "advice=$advice"
   kernel_arch=
   for pair in X86_64:x86_64 X86_32:i386 ARM64:arm64 ARM:arm PPC:powerpc S390:s390 RISCV:riscv LOONGARCH:loongarch; do
     if enabled "CONFIG_${pair%:*}"; then kernel_arch=${pair#*:} && break; fi

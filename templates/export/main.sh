@@ -1,10 +1,5 @@
 # --- The steps ---
 
-if [ "${1-}" = --job ] && [ $# -eq 3 ]; then
-  run_job "$2" "$3"
-  exit 0
-fi
-
 require_tools
 read_options "$@"
 make_work_folder
@@ -17,7 +12,7 @@ choose_stack
 choose_make_words
 clean_environment
 ask_kbuild
-run_jobs
+ask_probes
 try_tree_tools
 describe_stack
 check_answers

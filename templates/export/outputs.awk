@@ -24,16 +24,6 @@ function make_text(text,    done) {
   return done text (ends(text, "\\") ? "$()" : "")
 }
 
-# Undoes the escapes of printf's %b that a pack's text has: \\, \n and \0 with three octal digits.
-function unescape(text,    done, at, c) {
-  for (; (at = index(text, "\\")) > 0; text = substr(text, at + (c == "0" ? 5 : 2))) {
-    c = substr(text, at + 1, 1)
-    done = done substr(text, 1, at - 1) (c == "n" ? "\n" : c != "0" ? c : \
-      sprintf("%c", substr(text, at + 2, 1) * 64 + substr(text, at + 3, 1) * 8 + substr(text, at + 4, 1)))
-  }
-  return done text
-}
-
 function fill(text,    done, part, parts, value, i) {
   for (; index(text, "@{"); text = after(after(text, "@{"), "}")) {
     parts = split(before(after(text, "@{"), "}"), part, "|")

@@ -39,7 +39,7 @@ setup() {
   mapfile -t tested < <(grep -E '^#\s*(if|elif)' compat.h | grep -oE '\b(LND_)?HAVE_\w+')
   [ "${#tested[@]}" -gt 0 ]
   for name in "${tested[@]}"; do
-    grep -q "^probe $name " kfeat-configure
+    grep -qP "^probe\tid=$name\t" kfeat-configure
   done
 }
 

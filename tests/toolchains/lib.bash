@@ -1,5 +1,7 @@
 # Shared by the tests of misleading headers. Load lib/common first.
 
+load ../cli/lib/tiny
+
 setup() {
   common_setup
   COMPILERS=(gcc clang-16)
@@ -11,6 +13,16 @@ given() {
   printf '%s\n' 'space = "user"' 'cflags = "-I."' 'includes = "a.h"' "${@:2}" >pack.toml
 }
 
+# script_agrees COMPILER NAME=ANSWER...: the exported script, which asks no user space, is given the
+# same pack for the tiny kernel.
+script_agrees() {
+  local expected
+  sed "/^space/d; s|-I\.|-I$PWD|" pack.toml >kernel.toml
+  kfeat 0 export --probes ./kernel.toml -o .
+  KFEAT=no sh kfeat-configure --with-linux "$KOLD" CC="$1" -o script >listing
+  for expected in "${@:2}"; do grep -qE "^checking ${expected%=*} \.+ ${expected#*=}\$" listing || { cat listing; return 1; }; done
+}
+
 # expect NAME=ANSWER...
 expect() {
   local compiler way
@@ -20,6 +32,7 @@ expect() {
       kfeat 0 configure --probes pack.toml --no-cache "$way" CC="$compiler"
       assert_answers "$@"
     done
+    [ -n "${NOT_FOR_SCRIPT:-}" ] || script_agrees "$compiler" "$@"
   done
 }
 

@@ -140,8 +140,7 @@ Result Engine::decide(const Probe& probe, const Answers& answers) {
 }
 
 Result Engine::open_gate(const Probe& probe) {
-  ToolchainState& state = kernel_state();
-  Result result = decide_gate(probe, state.evaluator, *state.queries, target_, context_.console);
+  Result result = decide_gate(probe, kernel_state().evaluator, target_, context_.console);
   gate_open_ = result.answer == Answer::yes;
   return result;
 }

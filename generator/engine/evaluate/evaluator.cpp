@@ -30,27 +30,39 @@ Result look_up_option(const std::string& option, const Kernel& kernel) {
 }  // namespace
 
 Result ProbeEvaluator::answer(const Probe& probe) {
-  switch (probe.method()) {
-    case Method::header:
-      if (probe.header_errors_are_no && !probe.own_includes.empty())
-        prove_includes(probe, includes_of(probe));
-      return header(probe.subject);
-    case Method::check:
-      return check(probe);
-    case Method::function:
-      return function(probe);
-    case Method::program:
-      return program(probe);
-    case Method::exported:
-      return exported({probe.subject}, probe.gpl);
-    case Method::kconfig:
-      return look_up_option(probe.subject, target_->kernel());
-    case Method::combination:
-    case Method::gate:
-    case Method::modalias:
+  Result result = Result::yes();
+  for (const Step& step : steps_of(probe)) {
+    if (step.when != Step::When::always) {
+      const bool has_symvers = target_->uses_symvers();
+      if (step.when == Step::When::with_symvers ? !has_symvers
+                                                : has_symvers || target_->stack().ofed)
+        continue;
+    }
+    result = take_step(probe, step);
+    if (result.answer != Answer::yes) break;
+  }
+  return result;
+}
+
+Result ProbeEvaluator::take_step(const Probe& probe, const Step& step) {
+  switch (step.op) {
+    case Step::Op::header:
+      return header(step.name);
+    case Step::Op::includes:
+      prove_includes(probe, includes_of(probe));
+      return Result::yes();
+    case Step::Op::check:
+      return check(probe, step);
+    case Step::Op::function:
+      return function(probe, step);
+    case Step::Op::program:
+      return program(probe, step);
+    case Step::Op::exported:
+      return exported({step.name}, probe.gpl);
+    case Step::Op::option:
       break;
   }
-  throw broken("{} is no question for a compiler, which is a bug in kfeat", probe.name);
+  return look_up_option(step.name, target_->kernel());
 }
 
 bool ProbeEvaluator::hides(const std::string& header) const {
@@ -70,8 +82,7 @@ Result ProbeEvaluator::header(const std::string& name) {
 }
 
 std::optional<Result> ProbeEvaluator::answer_from_includes(const Probe& probe) {
-  if ((probe.kind == Kind::exported || probe.link) && target_ != nullptr &&
-      !target_->uses_symvers())
+  if (needs_symvers(probe) && target_ != nullptr && !target_->uses_symvers())
     return Result::skipped("it needs Module.symvers, and --no-symvers was given", true);
   const Strings includes = includes_of(probe);
   if (target_ != nullptr && target_->stack().off) {
@@ -136,38 +147,36 @@ void ProbeEvaluator::report_kernel_headers(const Strings& includes) {
   }
 }
 
-Result ProbeEvaluator::check(const Probe& probe) {
-  const CheckQuery query = check_query(probe);
+Result ProbeEvaluator::check(const Probe& probe, const Step& step) {
+  const CheckQuery& query = step.check;
   const auto* result = queries_.want(query);
   prove_includes(probe, query.includes);
   report_kernel_headers(query.includes);
   if (result == nullptr) throw Pending();
   if (!result->error) {
     const auto error =
-        may_call(probe)
+        step.may_call
             ? silenced_error(
                   {query.includes,
                    fmt::format("static inline void kfeat_probe(void) {{\n{}\n}}", text_of(query))})
             : std::nullopt;
-    return error ? Result::no(describe_no(probe), error->message) : Result::yes(result->text);
+    return error ? Result::no(step.if_not, error->message) : Result::yes(result->text);
   }
-  // __typeof__ refuses a bit-field, so its type is read from the debugging information.
-  if (probe.kind == Kind::member_signature && contains(result->error->message, "bit-field")) {
-    const auto& declared = queries_.need(bit_field_query(probe));
+  if (step.bit_field && contains(result->error->message, "bit-field")) {
+    const auto& declared = queries_.need(*step.bit_field);
     if (declared.error) prove_debug_info();
     const std::string& type = declared.text;
-    if (!type.empty() &&
-        !queries_.need(same_type_query(query.includes, type, probe.signature)).error)
+    if (!type.empty() && !queries_.need(same_type_query(query.includes, type, step.type)).error)
       return Result::yes();
   }
-  return Result::no(describe_no(probe), snippet_error(*result->error));
+  return Result::no(step.if_not, snippet_error(*result->error));
 }
 
-Result ProbeEvaluator::function(const Probe& probe) {
-  const CheckQuery query = check_query(probe);
+Result ProbeEvaluator::function(const Probe& probe, const Step& step) {
+  const CheckQuery& query = step.check;
   if (!proved_.contains(query.includes) && queries_.want(CheckQuery{query.includes}) != nullptr)
     prove_includes(probe, query.includes);
-  const auto& macro = queries_.need(MacroQuery{query.includes, probe.subject, query.needs_dwarf()});
+  const auto& macro = queries_.need(MacroQuery{query.includes, step.name, query.needs_dwarf()});
   if (macro.error) {
     prove_includes(probe, query.includes);
     throw broken(
@@ -177,15 +186,15 @@ Result ProbeEvaluator::function(const Probe& probe) {
   }
   const auto* declared = macro.arity ? nullptr : &queries_.need(query);
   const Arity arity = macro.arity ? *macro.arity : declared->arity;
-  Result result = Result::yes(probe.kind == Kind::arity ? std::to_string(arity.parameters) : "");
+  Result result = Result::yes(step.gives_number ? std::to_string(arity.parameters) : "");
   if (declared != nullptr && declared->error) {
     if (query.needs_dwarf() && declared->error->in_header) prove_debug_info();
     prove_includes(probe, query.includes);
-    result = Result::no(describe_no(probe), snippet_error(*declared->error));
-  } else if (probe.kind == Kind::function_args && !arity.accepts(probe.args)) {
-    result = Result::no(takes(probe.subject, arity));
-  } else if (probe.kind == Kind::function_args && macro.arity) {
-    result = macro_arguments(probe, macro);
+    result = Result::no(step.if_not, snippet_error(*declared->error));
+  } else if (step.args && !arity.accepts(*step.args)) {
+    result = Result::no(takes(step.name, arity));
+  } else if (step.args && macro.arity) {
+    result = macro_arguments(probe, step, macro);
   }
   prove_includes(probe, query.includes);
   report_kernel_headers(query.includes);
@@ -193,10 +202,11 @@ Result ProbeEvaluator::function(const Probe& probe) {
 }
 
 // The macro itself takes that many arguments. So must the calls that it hands them to.
-Result ProbeEvaluator::macro_arguments(const Probe& probe, const MacroQuery::Result& found) {
+Result ProbeEvaluator::macro_arguments(const Probe& probe, const Step& step,
+                                       const MacroQuery::Result& found) {
   const Arity& macro = *found.arity;
-  const Strings includes = includes_of(probe);
-  const ExpansionQuery query{includes, probe.subject, probe.args};
+  const Strings& includes = step.check.includes;
+  const ExpansionQuery query{includes, step.name, *step.args};
   const auto expand = [&]() -> ExpansionQuery::Result {
     if (!found.needs_compile) return queries_.need(query);
     const auto& compiled =
@@ -207,11 +217,11 @@ Result ProbeEvaluator::macro_arguments(const Probe& probe, const MacroQuery::Res
   const auto refuse = [&](const std::string& cause) {
     return Result::no(
         fmt::format("with {}, the macro {}() {}",
-                    count_of(static_cast<size_t>(probe.args), "argument"), probe.subject, cause),
+                    count_of(static_cast<size_t>(*step.args), "argument"), step.name, cause),
         expansion.error ? expansion.error->message : "");
   };
   if (expansion.error) return refuse("does not expand");
-  std::vector<Call> calls = calls_in(expansion.text, probe.args == 0);
+  std::vector<Call> calls = calls_in(expansion.text, *step.args == 0);
   // If the function's name is itself one of the named arguments, the macro's user must get it
   // right.
   std::erase_if(calls, [&](const Call& call) {
@@ -243,8 +253,8 @@ Result ProbeEvaluator::macro_arguments(const Probe& probe, const MacroQuery::Res
   return Result::yes();
 }
 
-Result ProbeEvaluator::program(const Probe& probe) {
-  const ProgramQuery query = program_query(probe);
+Result ProbeEvaluator::program(const Probe& probe, const Step& step) {
+  const ProgramQuery& query = step.program;
   const auto& result = queries_.need(query);
   for (const auto& name : result.opened) {
     if (hides(name)) return header(name);
@@ -258,11 +268,10 @@ Result ProbeEvaluator::program(const Probe& probe) {
     const bool defines_break_them =
         !query.defines.empty() && queries_.need(std::move(control)).error;
     if (query.defines.empty() || defines_break_them) prove_includes(probe, includes);
-    return Result::no("it does not compile",
+    return Result::no(step.if_not,
                       defines_break_them ? result.error->message : snippet_error(*result.error));
   }
-  if (const auto error = silenced_error(query))
-    return Result::no("it does not compile", error->message);
+  if (const auto error = silenced_error(query)) return Result::no(step.if_not, error->message);
   report_kernel_headers(query.includes);
   Strings symbols = target_ != nullptr ? result.undefined : Strings();
   std::erase_if(symbols, needs_no_export);
@@ -285,7 +294,7 @@ std::optional<CompileError> ProbeEvaluator::silenced_error(const ProgramQuery& q
 
 // The control for a check that failed under -g, with an error outside its own lines.
 void ProbeEvaluator::prove_debug_info() {
-  const CheckQuery control{{}, ";", CheckQuery::Read::parameters, "*(int (*)(int))0"};
+  const CheckQuery control = debug_info_canary();
   if (const auto& error = queries_.need(control).error) {
     throw broken(
         "the compiler fails when it is asked for debugging information: {}\nfix: use a compiler "

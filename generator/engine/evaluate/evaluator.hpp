@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/probe/probe.hpp"
+#include "engine/evaluate/steps.hpp"
 #include "engine/query/scheduler.hpp"
 #include "target/toolchain/target.hpp"
 
@@ -36,27 +36,28 @@ class ProbeEvaluator {
   /// is none, `answer` gives it.
   std::optional<Result> answer_from_includes(const Probe& probe);
   Result answer(const Probe& probe);
+  /// Throws `broken` unless the includes compile without a snippet. No "no" is believed before
+  /// that.
+  void prove_includes(const Probe& probe, const Strings& includes);
+  /// Throws `broken` unless this toolchain can say both yes and no.
+  void check_canaries();
+
+ private:
+  Result take_step(const Probe& probe, const Step& step);
+  Result check(const Probe& probe, const Step& step);
+  Result function(const Probe& probe, const Step& step);
+  Result program(const Probe& probe, const Step& step);
   /// Whether a module finds this header, in the RDMA stack that is in use.
   Result header(const std::string& name);
   /// Whether a module, GPL or not, may link to all of these symbols.
   Result exported(const Strings& symbols, bool gpl);
 
-  /// Throws `broken` unless the includes compile without a snippet. No "no" is believed before
-  /// that.
-  void prove_includes(const Probe& probe, const Strings& includes);
   /// The text of a snippet's error, once its includes are proved. Throws `broken` if the error lay
   /// in those includes, since they then failed for a passing reason.
   static const std::string& snippet_error(const CompileError& error);
-  /// Throws `broken` unless this toolchain can say both yes and no.
-  void check_canaries();
-
- private:
-  Result check(const Probe& probe);
-  Result function(const Probe& probe);
-  Result program(const Probe& probe);
   bool hides(const std::string& header) const;
   void report_kernel_headers(const Strings& includes);
-  Result macro_arguments(const Probe& probe, const MacroQuery::Result& found);
+  Result macro_arguments(const Probe& probe, const Step& step, const MacroQuery::Result& found);
   std::optional<CompileError> silenced_error(const ProgramQuery& query);
   void prove_debug_info();
 

@@ -19,7 +19,6 @@ bool gate_is_always_tried(const Stack& stack);
 bool requires_only_gate(const Probe& probe);
 /// Answers the gate. A no is a notice for `--with-o2ib=auto`, a finding where the user demanded a
 /// stack, and `broken` for an OFED. May throw `Pending`.
-Result decide_gate(const Probe& probe, ProbeEvaluator& evaluator, QueryScheduler& queries,
-                   Target& target, Console& console);
+Result decide_gate(const Probe& probe, ProbeEvaluator& evaluator, Target& target, Console& console);
 
 }  // namespace kfeat

@@ -159,10 +159,8 @@ CheckQuery check_query(const Probe& probe) {
   return {};
 }
 
-// Only in a value or a signature can the user have written one.
-bool may_call(const Probe& probe) {
-  return contains(probe.kind == Kind::value ? probe.subject : "", "(") ||
-         contains(probe.signature, "typeof");
+CheckQuery debug_info_canary() {
+  return {{}, ";", CheckQuery::Read::parameters, "*(int (*)(int))0"};
 }
 
 CheckQuery passing_canary() {

@@ -15,8 +15,8 @@ ProgramQuery program_query(const Probe& probe);
 /// The query that decides a probe whose C kfeat writes, unless its subject is a function-like
 /// macro. For a kind that is not compiled, it has no statements.
 CheckQuery check_query(const Probe& probe);
-/// Whether the probe's check may have a call in it.
-bool may_call(const Probe& probe);
+/// A check that needs debugging information, and nothing else.
+CheckQuery debug_info_canary();
 /// A check that draws a harmless warning, and whose value every sound toolchain gives.
 CheckQuery passing_canary();
 /// The probe as it is asked, given the yeses among the probes that it sees.

@@ -14,7 +14,7 @@ constexpr const char* kAssumption =
     "--bisect assumes a single change: where two targets agree, those between them are not asked";
 
 // One change, between the last target of a span and the first of the next.
-struct Step {
+struct Transition {
   size_t from = 0;
   size_t to = 0;
   const Result& before;
@@ -29,9 +29,9 @@ struct Section {
   std::vector<std::pair<std::string, Strings>> changes;  // a headline, and the lines of a diff
 };
 
-std::vector<Step> steps_of(const Topic& topic, const History& history) {
+std::vector<Transition> steps_of(const Topic& topic, const History& history) {
   const auto spans = history.spans(topic);
-  std::vector<Step> steps;
+  std::vector<Transition> steps;
   for (size_t i = 1; i < spans.size(); ++i) {
     const size_t from = spans[i - 1].last();
     const size_t to = spans[i].first();
@@ -91,7 +91,7 @@ Strings compiled_lines(char sign, const Result& result, const Result& other) {
       fmt::format("{}   as compiled: {}", sign, first_difference(result.define, other.define)))};
 }
 
-std::string headline(const Step& step, const Topic& topic, const History& history) {
+std::string headline(const Transition& step, const Topic& topic, const History& history) {
   const std::string before = topic.word_for(step.before);
   const std::string after = topic.word_for(step.after);
   const Strings suspects = target_names(history, step.from + 1, step.to + 1);

@@ -47,9 +47,8 @@ std::string_view missing_header(std::string_view message) {
 bool is_unplaced_fault(std::string_view line) {
   const bool make_failed = line.starts_with("make") && contains(line, "*** ");
   return line.starts_with("error: ") || line.starts_with("fatal error: ") ||
-         contains_any(line, {"out of memory", "memory exhausted", "No space left on device",
-                             "PLEASE submit a bug report", "Segmentation fault", "LLVM ERROR",
-                             "Killed", "Cannot allocate memory"}) ||
+         std::ranges::any_of(fault_phrases(),
+                             [&](const auto& part) { return contains(line, part); }) ||
          (make_failed && !line.ends_with("Error 1") && !line.ends_with("Error 2") &&
           !contains(line, "Deleting"));
 }
@@ -106,6 +105,18 @@ void read_line(const std::string& line, Diagnostics& found, bool& in_error) {
 }
 
 }  // namespace
+
+const Strings& fault_phrases() {
+  static const Strings phrases = {"out of memory",
+                                  "memory exhausted",
+                                  "No space left on device",
+                                  "PLEASE submit a bug report",
+                                  "Segmentation fault",
+                                  "LLVM ERROR",
+                                  "Killed",
+                                  "Cannot allocate memory"};
+  return phrases;
+}
 
 Diagnostics parse_diagnostics(std::string_view output) {
   Diagnostics found;

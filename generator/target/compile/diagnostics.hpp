@@ -43,6 +43,9 @@ struct Diagnostics {
   std::string last_warning;  ///< Harmless or not; empty if there was none.
 };
 
+/// A message that has no place in a source shows a fault of the machine if it has one of these.
+const Strings& fault_phrases();
+
 /// Reads the output of gcc, clang or their assemblers, in the C locale, with or without make's.
 Diagnostics parse_diagnostics(std::string_view output);
 

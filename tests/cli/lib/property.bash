@@ -26,6 +26,14 @@ assert_engines_agree() {
   answers reference/kfeat.json | grep -q '^P.*=yes$'
   answers reference/kfeat.json | grep -q '^P.*=no$'
   diff reference/results fast/results
+  assert_script_agrees fast "$@"
+}
+
+# assert_script_agrees FOLDER TARGET...: on the pack of that random_run, the script writes its header.
+assert_script_agrees() {
+  kfeat 0 export --probes "$1/pack" -o "$1"
+  KFEAT=no sh "$1/kfeat-configure" --quiet "${@:2}" -o "$1/script"
+  diff "$1/kfeat_config.h" "$1/script/kfeat_config.h"
 }
 
 # assert_sharing_changes_nothing COUNT TARGET...
@@ -40,6 +48,7 @@ assert_sharing_changes_nothing() {
   [ "$(jq length cold/results)" -eq $((count + 1)) ]
   diff cold/results half-warm/results
   diff cold/results warm/results
+  assert_script_agrees cold "$@"
 }
 
 # user_run FOLDER SEED COUNT SHARE ARGS...: as random_run, in user space, of a SHARE of the probes.
