@@ -65,6 +65,15 @@ own_trees() {
   gate 1
 }
 
+@test "each error behind a missing header is found, even two on one line" {
+  own_trees
+  echo 'int first(void); extern int second;' >old-common/include/linux/gone.h
+  write a.c '#include <linux/gone.h>' 'int f(void) { return first() + second; }' "$GPL"
+  printf '0x1\t%s\tvmlinux\tEXPORT_SYMBOL\t\n' first second >>"$OLD/Module.symvers"
+  gate 1 --json
+  [ "$(changes)" = "first=true linux/gone.h=true second=true" ]
+}
+
 @test "a tree whose modpost cannot run, or refuses every module, is exit 3" {
   own_trees
   printf '#!/bin/sh\n[ $# = 0 ] || { echo "FATAL: modpost: parse error" >&2; exit 1; }\n' >"$NEW/scripts/mod/modpost"
@@ -208,8 +217,8 @@ own_trees() {
 
 @test "a macro's parameter is no use of a member of that name inside a kernel's macro" {
   own_trees
-  echo '#define say(text) ({ static struct entry { const char *fmt; } e = { .fmt = text }; e.fmt; })' \
-    >>old-common/include/linux/module.h
+  printf '%s\n' 'struct entry { const char *fmt; };' \
+    '#define say(text) ({ static struct entry e = { .fmt = text }; e.fmt; })' >>old-common/include/linux/module.h
   echo '#define say(text) (text)' >>new-common/include/linux/module.h
   write a.c '#define log(fmt) say(fmt)' 'const char *f(void) { return log("a"); }'
   kfeat 0 diff "$OLD" "$NEW" --source src --probes "$CASES/drift/driver/pack.toml" --json --fail-on breaks

@@ -43,13 +43,15 @@ def main(seed, folder):
     write("user.c", use("core_get"), either("MODULE_IMPORT_NS(CORE);", ""), either(*LICENCES),
           either("", *[use(name, weak) for name in KERNEL_SYMBOLS for weak in (False, True)]),
           either("", "MODULE_IMPORT_NS(DMA_BUF);"), "int shared;")
-    write("part.c", use("peer_get", rng.random() < 0.3), either("extern int shared;", "int shared = 1;"),
+    write("part.c", use("peer_get", rng.random() < 0.3),
+          either("extern int shared;", "int shared = 1;"),
           either("", "int __initdata early; EXPORT_SYMBOL(early);",
                  "int __initdata early; int *late = &early;"))
     for side in ("1", "12"):
         kind = rng.choice(["EXPORT_SYMBOL\t"] * 5 + ["EXPORT_SYMBOL_GPL\t"]
                           + ["EXPORT_SYMBOL\tPEER", None] * (side == "12"))
-        (folder / (side + ".symvers")).write_text("0x1\tpeer_get\tpeer\t%s\n" % kind if kind else "")
+        line = "0x1\tpeer_get\tpeer\t%s\n" % kind if kind else ""
+        (folder / (side + ".symvers")).write_text(line)
     (folder / "Kbuild").write_text("obj-m := core.o m.o\nm-y := user.o part.o\n"
                                    "KBUILD_EXTRA_SYMBOLS := $(src)/$(PATCHLEVEL).symvers\n")
 

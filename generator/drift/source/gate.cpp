@@ -119,12 +119,11 @@ std::vector<Drift> analyse(ModuleBuild old_build, ModuleBuild new_build, const L
   old_side.read_all(Side::Compile::none);
   new_side.read_all(Side::Compile::behind_missing_header);
   context.runner.wait();
+  Strings known;
+  for (const auto& error : errors) known.push_back(error.place());
   for (const auto& entry : new_side.units) {
     for (const auto& error : entry.second.errors) {
-      const auto same_place = [&](const BuildError& known) {
-        return known.place() == error.place();
-      };
-      if (!errors.empty() && std::ranges::none_of(errors, same_place)) errors.push_back(error);
+      if (!known.empty() && !has(known, error.place())) add_once(errors, error);
     }
   }
   return find_changes(uses, old_side, new_side, context);
