@@ -7,10 +7,14 @@
 namespace kfeat {
 namespace {
 
+bool fits_literal_string(const std::string& text) {
+  return is_utf8(text) && printable(text, true) == text && !contains(text, "'''");
+}
+
 // A JSON string is a TOML string too, once DEL is escaped. C is easier to read in a literal one.
 std::string quoted_text(const std::string& text) {
-  const bool literal = is_utf8(text) && printable(text, true) == text && !contains(text, "'''");
-  if (literal && contains(text, "\n")) return "'''\n" + text + "\n'''";
+  if (fits_literal_string(text) && text.ends_with('\n')) return "'''\n" + text + "'''";
+  const bool literal = fits_literal_string(text) && !contains(text, "\n");
   if (literal && contains_any(text, {"\"", "\\"}) && !contains(text, "'")) return "'" + text + "'";
   return replace_all(dump(Json(text), -1), "\x7f", "\\u007f");
 }
@@ -85,9 +89,9 @@ std::string user_space_lines(const Libraries& libraries) {
 
 }  // namespace
 
-std::string table_text(const Probe& probe, const Question& shared) {
+std::string exact_table_text(const Probe& probe, const Question& shared) {
   std::string text = fmt::format("[{}]\n", probe.name);
-  text += text_line("doc", join(words(probe.doc), " "));
+  text += text_line("doc", probe.doc);
   text += switch_line("private", probe.is_private) + switch_line("required", probe.required);
   text += key_line("requires", quoted_list(spellings(probe.requirements))) +
           key_line("sees", quoted_list(probe.sees));
@@ -101,6 +105,15 @@ std::string table_text(const Probe& probe, const Question& shared) {
     text += question_lines(probe) + compile_key_lines(probe, {});
   }
   return text + text_line("fallback", probe.fallback) + text_line("define", probe.define);
+}
+
+std::string table_text(const Probe& probe, const Question& shared) {
+  Probe tidy = probe;
+  tidy.doc = join(words(probe.doc), " ");
+  for (std::string* text : {&tidy.prelude, &tidy.code, &tidy.fallback, &tidy.define}) {
+    if (contains(*text, "\n") && fits_literal_string(*text)) *text += "\n";
+  }
+  return exact_table_text(tidy, shared);
 }
 
 Question shared_settings(const Probes& probes) {

@@ -7,6 +7,8 @@ namespace kfeat {
 
 /// The probe's table. Keys that `shared` already gives at the top of the file are left out, and so
 /// are the probe's `file_includes`, which no table can hold.
+std::string exact_table_text(const Probe& probe, const Question& shared = {});
+/// The same for people to read: the `doc` takes one line, and C of several lines ends in a newline.
 std::string table_text(const Probe& probe, const Question& shared = {});
 
 /// The settings that most of the `code` and `header` probes have in common, to stand once at the
