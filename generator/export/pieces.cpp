@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "engine/report/render.hpp"
+#include "engine/report/outputs.hpp"
 #include "export/shell_text.hpp"
 
 namespace kfeat {
@@ -24,72 +24,83 @@ std::string name_filters(std::string text) {
     for (const auto& [sign, filter] : {std::pair("\\042", "|c_string"),
                                        {"/ *", "|c_comment"},
                                        {"$$", "|make"},
-                                       {"$(comma)", "|comma"}}) {
+                                       {"$(comma)", "|comma"},
+                                       {"\\$", "|cmake"}}) {
       if (contains(shown, sign)) filters += filter;
     }
     text.replace(bar, shown.size(), filters);
   }
-  // The script gives these as one text, already quoted for the shell.
-  return replace_all(text, "'@{make_args|make}'", "@{make_args|make}");
+  // The script gives make's words as one text, in which each is already quoted for the shell.
+  text = replace_all(text, "'@{make_args|make}'", "@{make_args|make}");
+  text = replace_all(text, R"('"'"'@{make_args}'"'"')", "@{make_args}");
+  // The filter for the shell changes no character of a mark, but puts it in quotes.
+  return replace_all(replace_all(text, "'@{", "@{"), "}'", "|shell}");
 }
 
-// The four digits of a variant of kfeat.mk say whether it has a prefix, an OFED, its compat header,
-// and its Module.symvers.
-const Strings kMakeVariants = {"0000", "0100", "0101", "0110", "0111",
-                               "1000", "1100", "1101", "1110", "1111"};
+// The four digits say whether the target has a prefix, an OFED, its compat header, and its
+// Module.symvers.
+const Strings kTargetVariants = {"0000", "0100", "0101", "0110", "0111",
+                                 "1000", "1100", "1101", "1110", "1111"};
 
-Json make_data(const std::string& variant) {
+// The data with which an output is rendered for such a target, and for no probe at all.
+Json target_data(const std::string& output, const std::string& variant) {
   const bool external = variant[1] == '1';
-  const Json o2ib = Json::object(
+  Json o2ib = Json::object(
       {{"stack", external ? "external" : mark("stack")},
        {"path", mark("ofed")},
        {"include_flags", external ? Strings{mark("include_flags")} : Strings()},
        {"compat_flags", variant[2] == '1' ? Strings{"-include", mark("compat_header")} : Strings()},
        {"symvers", variant[3] == '1' ? mark("symvers") : ""}});
-  return Json::object({{"template", "kfeat/kfeat.mk.j2"},
-                       {"prefix", variant[0] == '1' ? mark("prefix") : ""},
-                       {"target", Json::object({{"release", mark("release")},
-                                                {"linux_obj", mark("linux_obj")},
-                                                {"make_args", Strings{mark("make_args")}},
-                                                {"o2ib", o2ib}})},
+  const bool is_header = output == "kfeat_config.h";
+  const bool is_cmake = output == "kfeat.cmake";
+  // The other outputs join their texts before they quote them, so one mark stands for each whole.
+  if (is_header) {
+    o2ib = Json::object({{"stack", mark("stack_text")}, {"version", ""}, {"path", ""}});
+  } else if (output != "kfeat.mk") {
+    o2ib = Json::object({{"stack", mark("stack")},
+                         {"include_flags", Strings{mark(is_cmake ? "cpp_list" : "cpp_flags")}},
+                         {"compat_flags", Strings()},
+                         {"symvers", mark("symvers")}});
+  }
+  Json target = Json::object({{"make_args", Strings{mark(is_cmake ? "make_list" : "make_args")}},
+                              {"o2ib", o2ib},
+                              {"user_compiler", ""},
+                              {"quoted_namespaces", false}});
+  for (const char* name : {"release", "linux_obj", "compiler", "release_header"})
+    target[name] = mark(name);
+  return Json::object({{"template", "kfeat/" + output + ".j2"},
+                       {"prefix", is_header || variant[0] == '1' ? mark("prefix") : ""},
+                       {"target", target},
                        {"results", Json::object()},
                        {"defines", Strings()}});
 }
 
-Json header_data() {
-  Json data = make_data("1000");
-  data["template"] = "kfeat/kfeat_config.h.j2";
-  Json& target = data["target"];
-  target["o2ib"] = Json::object({{"stack", mark("stack_text")}, {"version", ""}, {"path", ""}});
-  target["compiler"] = mark("compiler");
-  target["release_header"] = mark("release_header");
-  target["user_compiler"] = "";
-  target["quoted_namespaces"] = false;
-  return data;
-}
-
-Json with_result(Json data, const char* answer, const Strings& more = {}) {
+// A yes's two digits say whether it has a number, and whether the kernel quotes namespaces. A no's
+// digit says whether it has a fallback.
+Json with_result(Json data, const std::string& variant) {
+  const std::string answer = variant.substr(0, variant.find_first_of("01"));
   Json result = Json::object({{"answer", answer}, {"question", ""}});
-  for (const char* name : {"macro", "doc", "literal", "value", "reason"}) result[name] = mark(name);
-  if (has(more, "fallback")) result["fallback"] = mark("fallback");
-  if (has(more, "namespace")) result["namespaces"] = Strings{mark("namespace")};
-  if (has(more, "quoted")) data["target"]["quoted_namespaces"] = true;
+  for (const char* name : {"macro", "doc", "literal", "reason"}) result[name] = mark(name);
+  if (answer == "yes") result["namespaces"] = Strings{mark("namespace")};
+  if (variant.starts_with("yes1")) result["value"] = mark("value");
+  if (variant == "no1") result["fallback"] = mark("fallback");
+  data["target"]["quoted_namespaces"] = variant.ends_with('1');
   data["results"]["probe"] = result;
   return data;
 }
 
+// Each rendering is named "OUTPUT:PIECE".
 Json all_renderings() {
-  const Json header = header_data();
-  Json all = Json::object({{"header", header},
-                           {"header-yes0", with_result(header, "yes", {"namespace"})},
-                           {"header-yes1", with_result(header, "yes", {"namespace", "quoted"})},
-                           {"header-no0", with_result(header, "no")},
-                           {"header-no1", with_result(header, "no", {"fallback"})},
-                           {"header-skipped", with_result(header, "skipped")},
-                           {"header-define", header},
-                           {"make-yes", with_result(make_data("0000"), "yes")}});
-  all["header-define"]["defines"] = Strings{mark("define")};
-  for (const auto& variant : kMakeVariants) all["make-end" + variant] = make_data(variant);
+  Json all = Json::object();
+  for (const auto& output : builtin_outputs()) {
+    const Json plain = target_data(output, kTargetVariants[0]);
+    for (const char* variant : {"yes00", "yes01", "yes10", "yes11", "no0", "no1", "skipped"})
+      all[output + ":" + variant] = with_result(plain, variant);
+    all[output + ":define"] = plain;
+    all[output + ":define"]["defines"] = Strings{mark("define")};
+    for (const auto& variant : kTargetVariants)
+      all[fmt::format("{}:end{}", output, variant)] = target_data(output, variant);
+  }
   return all;
 }
 
@@ -105,23 +116,21 @@ std::string between(const std::string& text, const std::string& start, const std
   return text.substr(start.size(), text.size() - start.size() - end.size());
 }
 
-// A file is a start, a piece for each result, and an end.
+// An output is a start, a piece for each result and each `define`, and an end.
 std::map<std::string, std::string> cut_pieces(const Json& rendered) {
-  std::map<std::string, std::string> texts;
-  for (const auto& entry : rendered.items()) texts[entry.key()] = name_filters(entry.value());
-  const std::string header_start = common_start(texts["header"], texts["header-no0"]);
-  const std::string header_end = between(texts["header"], header_start, "");
-  const std::string make_start = common_start(texts["make-end0000"], texts["make-yes"]);
-  const std::string make_end = between(texts["make-end0000"], make_start, "");
-  texts.erase("header");
-  for (auto& [name, text] : texts) {
-    text = name.starts_with("header")
-               ? between(text, header_start, header_end)
-               : between(text, make_start, name == "make-yes" ? make_end : "");
+  std::map<std::string, std::string> pieces;
+  for (const auto& output : builtin_outputs()) {
+    const std::string plain = name_filters(rendered.at(output + ":end0000"));
+    const std::string start = common_start(plain, name_filters(rendered.at(output + ":yes00")));
+    const std::string end = between(plain, start, "");
+    pieces[output + ":start"] = start;
+    for (const auto& entry : rendered.items()) {
+      if (!entry.key().starts_with(output + ":")) continue;
+      pieces[entry.key()] =
+          between(name_filters(entry.value()), start, contains(entry.key(), ":end") ? "" : end);
+    }
   }
-  texts.insert(
-      {{"header-start", header_start}, {"header-end", header_end}, {"make-start", make_start}});
-  return texts;
+  return pieces;
 }
 
 // The variants have most of their lines in common, so each line is kept once.

@@ -5,7 +5,7 @@
 
 namespace kfeat {
 
-/// What the exported script needs to write kfeat_config.h and kfeat.mk without jinja2. The built-in
+/// What the exported script needs to write the built-in outputs without jinja2. Their
 /// templates are rendered at export, with marks in place of all that only the target can tell, and
 /// cut into pieces. templates/export/outputs.awk puts those together again.
 struct OutputPieces {

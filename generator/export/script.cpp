@@ -8,6 +8,7 @@
 #include "export/plan.hpp"
 #include "export/refusal.hpp"
 #include "export/shell_text.hpp"
+#include "export/tables.hpp"
 #include "target/toolchain/flags.hpp"
 #include "target/toolchain/kbuild.hpp"
 
@@ -65,7 +66,7 @@ std::string export_script(const Probes& probes, const std::string& prefix, Conte
                                   {"prefix", prefix},
                                   {"shell", script_parts(".sh")},
                                   {"awk", script_parts(".awk")},
-                                  {"constants", kbuild_constants().words},
+                                  {"constants", with_tables(kbuild_constants().words)},
                                   {"plan", script_plan(probes, packs)},
                                   {"packs", packs.packs},
                                   {"pack_files", pack_files(packs)},

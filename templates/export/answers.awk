@@ -32,7 +32,7 @@ BEGIN {
     if (!(macro in theirs)) continue
     ours = answer[n] == "yes" ? "defines it as " answer_literal[n] : "leaves it undefined"
     if (answer[n] == "skipped" || ours == theirs[macro]) shared = shared (shared == "" ? "" : ", ") macro
-    else disputed = disputed macro ": the probe " ours ", the OFED " theirs[macro] "\n"
+    else disputed = disputed macro ": kfeat " ours ", the OFED " theirs[macro] "\n"
   }
   assign("listing", listing sprintf("\n%d probe%s: %d yes, %d no, %d skipped", shown, shown == 1 ? "" : "s", said["yes"], said["no"], said["skipped"]))
   assign("unmet", unmet)

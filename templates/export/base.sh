@@ -9,7 +9,7 @@ export LC_ALL
 newline='
 '
 IFS=" $newline"
-work='' staged='' child='' read_advice='make that file readable to this user'
+work='' own_files='' child='' read_advice='make that file readable to this user'
 be_quiet='' be_verbose='' started_in=$PWD
 
 # complain LABEL MESSAGE
@@ -41,6 +41,19 @@ cannot_read() {
 has() {
   case " $1 " in *" $2 "*) return 0 ;; esac
   return 1
+}
+
+# matches TEXT PATTERN
+matches() {
+  # shellcheck disable=SC2254  # it is meant as a pattern
+  case $1 in $2) return 0 ;; esac
+  return 1
+}
+
+# translate TEXT TABLE: sets $translated from the first of the words PATTERN=VALUE that matches.
+translate() {
+  for translated in $2 '*='; do ! matches "$1" "${translated%%=*}" || break; done
+  translated=${translated#*=}
 }
 
 # replace TEXT FROM TO: sets $replaced.
@@ -99,37 +112,38 @@ can_read() {
   [ -r "$1" ] || cannot_read "$1: Permission denied"
 }
 
+# file_has FILE TEXT
+file_has() {
+  can_read "$1" || return 1
+  content=$(cat -- "$1") || cannot_read "$1"
+  case $content in *"$2"*) return 0 ;; esac
+  return 1
+}
+
 ends_in_newline() {
   [ "$(tail -c 1 -- "$1" && echo .)" = "$newline." ]
 }
 
-# list_folder DIR: sets $entries to its entries, one a line; to none if there is no such folder.
-list_folder() {
-  entries=
-  is_folder "$1" || return 0
-  { [ -r "$1" ] && [ -x "$1" ]; } || cannot_read "$1: Permission denied"
-  set +f
-  for entry in "$1"/*; do
-    if [ -e "$entry" ] || [ -h "$entry" ]; then entries=$entries$entry$newline; fi
-  done
-  set -f
+# for_each LINES COMMAND: runs the command with each line.
+for_each() {
+  IFS=$newline
+  for each_line in $1; do IFS=" $newline" && "$2" "$each_line"; done
+  IFS=" $newline"
 }
 
-# for_each LINES COMMAND...: runs the command with each line as its last argument.
-for_each() {
-  each_lines=$1
-  shift
-  quote "$@"
-  IFS=$newline
-  # shellcheck disable=SC2086  # split at line ends
-  set -- "$quoted" $each_lines
-  IFS=" $newline"
-  # The command stays in $1, where a nested call cannot overwrite it.
-  while [ $# -gt 1 ]; do
-    eval "$1 \"\$2\""
-    each_command=$1
-    shift 2
-    set -- "$each_command" "$@"
+# walk COMMAND FOLDER PATTERN: runs the command, which may have several words, with each path below
+# the folder that matches. Unlike the shell's own expansion, it never overlooks an unreadable folder.
+walk() {
+  is_folder "$2/" || return 0
+  case ${3%%/*} in *\**) { [ -r "$2" ] && [ -x "$2" ]; } || cannot_read "$2: Permission denied" ;; esac
+  set +f
+  # shellcheck disable=SC2231  # it is meant as a pattern
+  for entry in "$2"/${3%%/*}; do
+    set -f
+    case $3 in
+      */*) walk "$1" "$entry" "${3#*/}" ;;
+      *) if [ -h "$entry" ] || exists "$entry"; then $1 "$entry"; fi ;;
+    esac
   done
 }
 
@@ -213,7 +227,7 @@ stop_child() {
 }
 
 clean_up() {
-  for_each "$staged" rm -f --
+  eval "rm -f -- $own_files"
   [ -z "$work" ] || rm -rf -- "$work"
 }
 

@@ -27,6 +27,8 @@ function replace(text, from, to,    done, at) {
 }
 
 function quote(text) { return "'" replace(text, "'", "'\\''") "'" }
+# The word as Python's shlex.quote spells it, which is what kfeat's outputs have.
+function shell_word(word) { return word ~ /^[-A-Za-z0-9_@%+=:,.\/]+$/ ? word : "'" replace(word, "'", "'\"'\"'") "'" }
 function assign(name, value) { print name "=" quote(value) }
 function finish() { assign("awk_ended", "y"); exit }
 function trouble(message) { assign("trouble", message); finish() }

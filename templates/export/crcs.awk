@@ -1,9 +1,9 @@
 # Compares the CRCs that an OFED's module needs, from readelf's listing, with the kernel's. Without
 # a listing, it names the OFED's modules.
 
-function without_zeros(digits) {
+function crc_text(digits) {
   sub(/^(0x)?0*/, "", digits)
-  return tolower(digits)
+  return "0x" substr("00000000", length(digits) + 1) tolower(digits)
 }
 
 function unreadable() {
@@ -14,7 +14,7 @@ BEGIN {
   read_symvers(arg["ofed"], "ofed")
   if (arg["listing"] == "") {
     for (key in exporters) names = add(names, after(key, SUBSEP))
-    assign("ofed_modules", names)
+    assign("wanted_modules", names)
     finish()
   }
   read_symvers(arg["kernel"], "kernel")
@@ -33,14 +33,10 @@ BEGIN {
     for (i = at + word; i < at + 64 && bytes[i] != "00"; i++) symbol = symbol sprintf("%c", hex(bytes[i]))
     if (symbol !~ /^[A-Za-z_.][A-Za-z0-9_.]*$/) unreadable()
     if (("ofed", symbol) in export_crc) continue
-    crc = without_zeros(number_at(bytes, at, word, little_endian))
-    if (("kernel", symbol) in export_crc) {
-      theirs = without_zeros(export_crc["kernel", symbol])
-      if (theirs == "" || theirs == crc) continue
-    } else if (symbol in weak) {
-      continue
-    }
-    assign("conflict", arg["module"] " needs " symbol " with CRC 0x" crc ", which the kernel lacks")
+    crc = crc_text(number_at(bytes, at, word, little_endian))
+    theirs = ("kernel", symbol) in export_crc ? crc_text(export_crc["kernel", symbol]) : ""
+    if (theirs == "" ? symbol in weak : theirs == crc || theirs == crc_text("0")) continue
+    assign("conflict", arg["module"] " needs " symbol " with CRC " crc ", and the kernel " (theirs == "" ? "does not export it" : "has " theirs))
     break
   }
   finish()

@@ -8,41 +8,26 @@ modules_folder() {
   return 1
 }
 
-# find_modules PATH: adds the modules at or below it to $found_modules.
-find_modules() {
-  case ${1##*/} in
-    *.ko | *.ko.[gx]z | *.ko.zst) found_modules=$found_modules$1$newline ;;
-    *) if [ -d "$1" ] && [ ! -h "$1" ]; then find_modules_in "$1"; fi ;;
+# visit_modules COMMAND PATH: runs the command with each module at or below the path, if its name is
+# among $wanted_modules.
+visit_modules() {
+  case ${2##*/} in
+    *.ko | *.ko.[gx]z | *.ko.zst)
+      replace "${2##*/}" - _
+      if has "$wanted_modules" "${replaced%%.ko*}"; then "$1" "$2"; fi
+      ;;
+    *) [ -h "$2" ] || walk "visit_modules $1" "$2" '*' ;;
   esac
-}
-
-find_modules_in() {
-  list_folder "$1"
-  for_each "$entries" find_modules
-}
-
-# module_name PATH: sets $replaced to the name by which the kernel knows it.
-module_name() {
-  set -- "${1##*/}"
-  replace "${1%%.ko*}" - _
 }
 
 # read_module MODULE READELF_OPTION...: leaves readelf's output in $work/module.txt.
 read_module() {
-  module=$1
-  shift
-  case $module in
-    *.xz) xz -dc ;;
-    *.zst) zstd -dc ;;
-    *.gz) gzip -dc ;;
-    *) cat ;;
-  esac <"$module" >"$work/module.ko" 2>/dev/null &&
-    readelf -W "$@" "$work/module.ko" >"$work/module.txt" 2>/dev/null
+  case $1 in *.xz) xz -dc ;; *.zst) zstd -dc ;; *.gz) gzip -dc ;; *) cat ;; esac <"$1" >"$work/module.ko" 2>/dev/null &&
+    shift && readelf -W "$@" "$work/module.ko" >"$work/module.txt" 2>/dev/null
 }
 
 # built_for MODULE: sets $module_release from the module's vermagic.
 built_for() {
-  module_release=
   if read_module "$1" -p .modinfo; then
     module_release=$(sed -n 's/^ *\[[^]]*\] *vermagic=\([^ ]*\).*/\1/p' "$work/module.txt")
   elif module_release=$(PATH=$PATH:/usr/sbin:/sbin modinfo -F vermagic "$1" 2>/dev/null); then
@@ -53,10 +38,9 @@ built_for() {
   fi
 }
 
-# Sets $linked_release if this is a core RDMA module, and was built for another kernel.
+# follow_module MODULE: sets $linked_release if it was built for another kernel.
 follow_module() {
-  module_name "$1"
-  [ -z "$linked_release" ] && has 'ib_core rdma_cm ib_cm' "$replaced" || return 0
+  [ -z "$linked_release" ] || return 0
   linked_module=$1
   if [ -h "$1" ]; then
     linked_module=$(readlink -- "$1") || cannot_read "$1"
@@ -77,23 +61,16 @@ follow_module() {
 
 # Sets $linked_release to the kernel whose OFED modules the target loads, if that is another one.
 find_linked_stack() {
-  linked_release='' found_modules=''
   modules_folder "$modules_root" "$kernel_release" || return 0
-  installed_modules=$path
+  installed_modules=$path wanted_modules=$core_rdma_modules
   exists "$path/weak-updates" || exists "$path/extra" || exists "$path/updates" || return 0
-  if exists "$path/modules.dep.bin"; then
-    # depmod's configuration decides whether the links or the kernel's own modules win.
-    can_read "$path/modules.dep" || cannot_read "$path/modules.dep"
-    listed=$(sed -n 's/:.*//; /\(ib[-_]core\|rdma[-_]cm\|ib[-_]cm\)\.ko/p' "$path/modules.dep") ||
-      cannot_read "$path/modules.dep"
-    for module in $listed; do
-      case $module in /*) ;; *) module=$installed_modules/$module ;; esac
-      found_modules=$found_modules$module$newline
-    done
-  else
-    find_modules_in "$path/weak-updates"
-  fi
-  for_each "$found_modules" follow_module
+  exists "$path/modules.dep.bin" || { walk 'visit_modules follow_module' "$path/weak-updates" '*'; return 0; }
+  # depmod's configuration decides whether the links or the kernel's own modules win.
+  listed=$(awk -F : -v wanted=" $wanted_modules " '{ name = $1; gsub(/.*\/|\.ko.*/, "", name); gsub(/-/, "_", name) }
+    index(wanted, " " name " ") { print $1 }' "$path/modules.dep" 2>/dev/null) || cannot_read "$path/modules.dep"
+  for module in $listed; do
+    case $module in /*) follow_module "$module" ;; *) follow_module "$installed_modules/$module" ;; esac
+  done
 }
 
 is_errata_of_target() {
@@ -102,18 +79,14 @@ is_errata_of_target() {
   [ -n "$same_series" ]
 }
 
-# check_module_crcs STATUS MODULE
 check_module_crcs() {
-  module_name "$2"
-  has "$ofed_modules" "$replaced" || return 0
-  read_module "$2" -h -S -s -x __versions ||
-    fail 3 "cannot read $2, so whether it will load on $kernel_release is not known" \
+  read_module "$1" -h -S -s -x __versions ||
+    fail 3 "cannot read $1, so whether it will load on $kernel_release is not known" \
       'fix: install the program that unpacks it, or kfeat; or pass --with-o2ib=kernel'
   conflict=
-  run_awk crcs "listing=$work/module.txt" "module=$2" "kernel=$kernel_objects/Module.symvers" \
-    "ofed=$ofed/Module.symvers"
+  run_awk crcs "listing=$work/module.txt" "module=$1" "kernel=$kernel_objects/Module.symvers" "ofed=$ofed/Module.symvers"
   [ -z "$conflict" ] ||
-    fail "$1" "the OFED in $ofed was built for $ofed_kernel, and will not load on $kernel_release: $conflict" \
+    fail "$refusal_status" "the OFED in $ofed was built for $ofed_kernel, and will not load on $kernel_release: $conflict" \
       'fix: rebuild the OFED for this kernel, or pass --with-o2ib=kernel'
 }
 
@@ -121,15 +94,12 @@ check_module_crcs() {
 check_crcs() {
   [ "${ofed_kernel:-$kernel_release}" != "$kernel_release" ] || return 0
   can_read "$kernel_objects/Module.symvers" && can_read "$ofed/Module.symvers" || return 0
-  ofed_modules='' found_modules=''
+  refusal_status=$1
   run_awk crcs "ofed=$ofed/Module.symvers"
-  find_modules_in "$ofed"
+  visit_modules check_module_crcs "$ofed"
   # An OFED that was unpacked from its rpms has its modules beside it.
   for root in "$modules_root" "${ofed%/usr/src/*}"; do
     modules_folder "$root" "$ofed_kernel" || continue
-    root=$path
-    find_modules_in "$root/extra"
-    find_modules_in "$root/updates"
+    for folder in "$path/extra" "$path/updates"; do walk 'visit_modules check_module_crcs' "$folder" '*'; done
   done
-  for_each "$found_modules" check_module_crcs "$1"
 }

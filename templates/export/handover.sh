@@ -1,14 +1,6 @@
 # --- Handing over to an installed kfeat ---
 # It is given the probes as they were exported, and not its own built-in packs, which may differ.
 
-# is_recent VERSION: whether it is at least that of the kfeat that wrote this script.
-is_recent() {
-  awk -v have="$1" -v need="$exported_by" 'BEGIN {
-    split(have, a, "."); split(need, b, ".")
-    for (i = 1; i <= 3; i++) if (a[i] + 0 != b[i] + 0) exit a[i] + 0 < b[i] + 0
-  }'
-}
-
 # pack_file NAME TEXT...
 pack_file() {
   mkdir -p "$work/packs/${1%/*}" 2>/dev/null || cannot_write "$work/packs"
@@ -46,7 +38,8 @@ hand_over() {
   absolute "$program"
   program=$path
   version=$("$program" --version 2>/dev/null </dev/null) || return 0
-  case $version in 'kfeat '[0-9]*) is_recent "${version#kfeat }" || return 0 ;; *) return 0 ;; esac
+  run_awk releases "list=$exported_by$newline${version#kfeat }"
+  matches "$version" 'kfeat [0-9]*' && [ "kfeat $newest" = "$version" ] || return 0
   passed=
   for pack in $pack_names; do passed="$passed --probes $work/packs/$pack"; done
   # A build between two releases may have the version, and yet lack a key that the packs use.

@@ -49,12 +49,9 @@ choose_clang() {
 # Sets $make_args: what make needs, besides M= and a goal, to build as the probes are built.
 choose_make_words() {
   choose_clang
-  if [ -n "$kernel_source" ] && ! is_file "$kernel_objects/Makefile"; then
-    read_make_words "folder=$kernel_source" "objects=$kernel_objects"
-  else
-    read_make_words "folder=$kernel_objects"
-  fi
-  make_args=$make_folder$make_variables
+  set -- "folder=$kernel_objects"
+  [ -z "$kernel_source" ] || is_file "$kernel_objects/Makefile" || set -- "folder=$kernel_source" "objects=$kernel_objects"
+  read_make_words "$@" "suspects=$suspect_variables"
 }
 
 # Each is run without arguments, so that it does nothing, or prints its usage.
@@ -73,8 +70,8 @@ try_tree_tools() {
 
 # first_error FILE: prints the line of a tool's output that best says why it failed.
 first_error() {
-  awk '/[Ee]rror[: ]|\*\*\*|not found|No such file|denied|No space/ { best = $0; exit }
-    NF { best = $0 } END { print best }' "$1" 2>/dev/null
+  awk '{ weight = /(error|Error|ERROR):|Exec format error/ ? 3 : /not found|No such file|Permission denied/ ? 2 : /\*\*\*/ }
+    weight > most || (!most && NF) { most = weight; best = $0 } END { print best }' "$1" 2>/dev/null
 }
 
 # shellcheck disable=SC2016  # the variables are make's
@@ -82,7 +79,7 @@ write_kbuild_file() {
   {
     printf '%s\n' "obj-m := $probe_stem.o" 'OBJECT_FILES_NON_STANDARD := y' \
       '$(info kfeat-cwd=$(CURDIR))' '$(info kfeat-source=$(realpath $(srctree)))' \
-      '$(info kfeat-readelf=$(READELF))' &&
+      '$(info kfeat-cc=$(CC))' '$(info kfeat-readelf=$(READELF))' &&
       # Only NOSTDINC_FLAGS precedes the kernel's include path, and the compat header must follow
       # the kernel's own forced includes.
       if [ -n "$ofed" ]; then
@@ -105,9 +102,30 @@ check_named_trees() {
   notice "$kernel_as_ofed is the kernel's own tree, so its own RDMA stack is used"
 }
 
+# diagnose_kbuild COMMAND: ends the run, with the advice that the facts of Kbuild's failure choose.
+diagnose_kbuild() {
+  errors=$(cat "$folder/err") cause=$(first_error "$folder/err") make_ending=failed
+  cc=$(sed -n '/^kfeat-cc=/{s///p;q;}' "$folder/out") cc_kind='' has_modules=n configured_for='' foreign_arch=''
+  [ "$child_status" -ne 124 ] || cause='make timed out' make_ending=late
+  installed make || make_ending=missing
+  ! enabled CONFIG_MODULES || has_modules=y
+  ! enabled CONFIG_CC_IS_GCC || configured_for=gcc
+  ! enabled CONFIG_CC_IS_CLANG || configured_for=clang
+  if [ -n "$cc" ]; then
+    triple=$(cd "$kernel_objects" && sh -c "$cc -dumpmachine" 2>/dev/null </dev/null)
+    case $?:$cc in 12[67]:*) cc_kind=missing ;; *clang*) cc_kind=clang ;; *) cc_kind=gcc ;; esac
+    translate "$triple" "$arch_by_triple"
+    [ "$translated" = "${kernel_arch:-$translated}" ] || foreign_arch=$translated
+  fi
+  translate "$kernel_arch" "$cross_prefix_by_arch"
+  cross_prefix=$translated
+  choose_advice
+  fail 3 "Kbuild cannot compile an empty file for $kernel_release: ${cause:-status $child_status}$suspect_settings" \
+    ${cc:+"compiler: $cc"} ${built_with:+"the kernel was built with: $built_with"} "fix: $advice" "command: $1"
+}
+
 # Has Kbuild build an empty object, and reads the command from the .cmd file that it leaves.
 ask_kbuild() {
-  installed make || fail 3 'make is not installed' 'fix: install make'
   has_timeout=
   case $(timeout --version 2>/dev/null) in *coreutils*) has_timeout=y ;; esac
   folder=$work/kbuild
@@ -115,16 +133,13 @@ ask_kbuild() {
   mkdir -p "$folder/.tmp_versions" 2>/dev/null || cannot_write "$folder"
   write "$folder/$probe_stem.c" ''
   write_kbuild_file "$folder/Kbuild"
-  eval "set -- make $make_args $unrecorded_variables"
+  eval "set -- $make_args $unrecorded_variables"
+  set -- make "$@"
   # Once it is in the compile command, the user's -Werror cannot be told from the kernel's own.
   kept=
   for flag in $user_flags; do [ "$flag" = -Werror ] || kept="$kept $flag"; done
   limited "$@" "$watched_flag_tests" ${user_flags:+"KCFLAGS=$kept"} "M=$folder" "$probe_stem.o" >"$folder/out" 2>"$folder/err"
-  [ "$child_status" -ne 124 ] || fail 3 'Kbuild did not finish in time' 'fix: see why it hangs, or raise --timeout'
-  [ "$child_status" -eq 0 ] ||
-    fail 3 "Kbuild cannot compile an empty file for $kernel_release (status $child_status): $(first_error "$folder/err")" \
-      'fix: check that the tree is complete, that the disk is not full, and that ARCH, CC and KCFLAGS suit it' \
-      "command: $* M=DIR $probe_stem.o"
+  [ "$child_status" -eq 0 ] || diagnose_kbuild "$* M=DIR $probe_stem.o"
   cause=$(sed -n "/^$flag_test_fault/{s/^error: //p;q;}" "$folder/err")
   [ -z "$cause" ] || fail 3 "$cause" 'the probes would lack a flag that the module gets' \
     'fix: try again; if memory ran out, with a lower -j'

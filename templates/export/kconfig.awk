@@ -28,5 +28,8 @@ BEGIN {
   assign("clang_version", setting["CONFIG_CLANG_VERSION"] "")
   for (name in setting) if (setting[name] ~ /^[ym]$/) enabled = enabled " " name
   assign("enabled_options", enabled)
+  assign("built_with", replace(setting["CONFIG_CC_VERSION_TEXT"] "", "\"", ""))
+  for (i = split(arg["architectures"], row); i > 0; i--)
+    if (setting[before(row[i], "=")] == "y") assign("kernel_arch", after(row[i], "="))
   finish()
 }

@@ -4,7 +4,7 @@ usage() {
   cat <<'END'
 usage: kfeat-configure [OPTION]... [VAR=value]...
 
-Asks a kernel's headers what they offer, and writes kfeat_config.h and kfeat.mk.
+Asks a kernel's headers what they offer, and writes kfeat_config.h, kfeat.mk, kfeat.cmake and kfeat.sh.
 
   --with-linux DIR|RELEASE  the kernel (default: the running one)
   --with-linux-obj DIR      its object tree, if it was built with O=
@@ -63,7 +63,8 @@ take_variable() {
 
 # read_make_words [NAME=VALUE...]: sets $make_variables, and what else words.awk gives.
 read_make_words() {
-  make_variables='' unrecorded_variables='' objects_word='' make_folder='' extra_symvers='' user_flags=''
+  make_variables='' unrecorded_variables='' objects_word='' make_args='' make_list='' extra_symvers='' user_flags=''
+  suspect_settings=
   eval "set -- \"\$@\" $given_words"
   run_awk words "$@" "toolchain=$toolchain_variables" "steering=$dropped_variables" "module_folder=$started_in" \
     "inside_kbuild=$inside_kbuild"

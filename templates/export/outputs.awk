@@ -1,4 +1,4 @@
-# Puts kfeat_config.h and kfeat.mk together from the pieces that kfeat's own templates gave at export.
+# Puts one output together from the pieces that kfeat's own templates gave at export.
 # In a piece, @{NAME|FILTER...} stands for arg[NAME]. What is put there is not looked at again.
 
 function c_comment(text) {
@@ -32,6 +32,8 @@ function fill(text,    done, part, parts, value, i) {
       if (part[i] == "c_string") value = c_string(value)
       if (part[i] == "c_comment") value = c_comment(value)
       if (part[i] == "make") value = make_text(value)
+      if (part[i] == "shell") value = shell_word(value "")
+      if (part[i] == "cmake") value = replace(replace(replace(value "", "\\", "\\\\"), "\"", "\\\""), "$", "\\$")
       if (part[i] == "comma") value = replace(value, ",", "$(comma)")
     }
     done = done before(text, "@{") value
@@ -41,8 +43,8 @@ function fill(text,    done, part, parts, value, i) {
 
 # A line that names a namespace stands once for each of them.
 function piece(name, namespaces,    number, numbers, namespace, count, i, j, text) {
-  numbers = split(pieces[name], number)
-  for (i = 1; i <= numbers; i++) {
+  numbers = split(pieces[arg["output"] ":" name], number)
+  for (i = 2; i <= numbers; i++) {
     count = index(lines[number[i]], "@{namespace") ? split(namespaces, namespace) : 1
     for (j = 1; j <= count; j++) {
       arg["namespace"] = namespace[j] ""
@@ -58,26 +60,22 @@ BEGIN {
   for (n = 1; n < 256; n++) code[sprintf("%c", n)] = n
   # "|TEXT" is a line, and "NAME NUMBER..." a piece made of those lines.
   while (read_line(arg["work"] "/pieces"))
-    if (starts(line, "|")) lines[++line_count] = substr(line, 2); else pieces[before(line, " ")] = after(line, " ")
+    if (starts(line, "|")) lines[++line_count] = substr(line, 2); else pieces[before(line, " ")] = line
   read_answers()
   arg["stack_text"] = arg["stack"] " " arg["stack_place"]
-  header = piece("header-start")
-  makefile = piece("make-start")
+  arg["cpp_flags"] = arg["include_flags"] (arg["compat_header"] == "" ? "" : " -include " arg["compat_header"])
+  arg["cpp_list"] = replace(arg["cpp_flags"], " ", ";")
+  whole = piece("start")
   for (n = 1; n <= probe_count; n++) {
-    if (answer[n] == "yes" && probe_define[n] != "") {
-      arg["define"] = unescape(probe_define[n])
-      defines = defines piece("header-define")
-    }
+    arg["define"] = unescape(probe_define[n])
+    if (answer[n] == "yes" && arg["define"] != "") defines = defines piece("define")
     if (has(probe_keys[n], "private")) continue
     arg["macro"] = arg["prefix"] probe_name[n]
     arg["doc"] = unescape(probe_doc[n]); arg["fallback"] = unescape(probe_fallback[n])
-    arg["literal"] = answer_literal[n]; arg["reason"] = answer_reason[n]
-    arg["value"] = answer_value[n] == "" ? "y" : answer_value[n]
-    variant = answer[n] == "yes" ? flag("quoted_namespaces") : answer[n] == "no" ? flag("fallback") : ""
-    header = header piece("header-" answer[n] variant, answer_namespaces[n])
-    if (answer[n] == "yes") makefile = makefile piece("make-yes")
+    arg["literal"] = answer_literal[n]; arg["reason"] = answer_reason[n]; arg["value"] = answer_value[n]
+    variant = answer[n] == "yes" ? flag("value") flag("quoted_namespaces") : answer[n] == "no" ? flag("fallback") : ""
+    whole = whole piece(answer[n] variant, answer_namespaces[n])
   }
-  assign("header_text", header defines piece("header-end"))
-  assign("make_text", makefile piece("make-end" flag("prefix") flag("ofed") flag("compat_header") flag("symvers")))
+  assign("output_text", whole defines piece("end" flag("prefix") flag("ofed") flag("compat_header") flag("symvers")))
   finish()
 }

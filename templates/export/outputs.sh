@@ -29,39 +29,80 @@ check_answers() {
   [ -z "$shared" ] || notice "$config also decides $shared; it does not disagree here, and --prefix keeps them apart"
 }
 
-# stage_output NAME TEXT: unless the file has this text already, puts it beside the file.
+# Runs that share an output folder take turns. kfeat holds flock's lock on the folder, and so does
+# this script where there is a flock program. Since there may be none, each script also claims the
+# folder with a file .kfeat-run-PID.lock, and goes on only if it then finds no other live claim.
+
+# weigh_claim FILE: sets $rival if the claim's script still runs, and otherwise removes its files.
+weigh_claim() {
+  holder=${1##*-} && holder=${holder%.lock}
+  [ "$holder" != $$ ] || return 0
+  # A process may have the number of a dead one, but only a script has the folder open as its 9.
+  if [ -x "/proc/$holder/fd" ]; then
+    # shellcheck disable=SC3013  # dash, bash and busybox all have -ef
+    [ "/proc/$holder/fd/9" -ef "${1%/*}" ]
+  else
+    [ -d "/proc/$holder" ] || kill -0 "$holder" 2>/dev/null
+  fi || { walk 'rm -f --' "${1%/*}" ".kfeat-run-$holder.*"; return 0; }
+  rival=$holder
+  # Of two that wait for each other, the one with the higher number steps back.
+  [ "$holder" -gt $$ ] || rm -f -- "$claim"
+}
+
+# lock_folder FOLDER: the lock lasts until the script ends. As for kfeat, there is none on a folder
+# that cannot be opened.
+lock_folder() {
+  [ -r "$1" ] && [ -x "$1" ] && exec 9<"$1" || return 0
+  claim=$1/.kfeat-run-$$.lock waited=0
+  quote "$claim" && own_files=$quoted
+  while :; do
+    # flock fails without a word only if another process has the lock.
+    if said=$(flock -n 9 2>&1) || [ -n "$said" ]; then
+      rival=
+      true 2>/dev/null >"$claim" || [ ! -w "$1" ] || cannot_write "$claim"
+      walk weigh_claim "$1" '.kfeat-run-[1-9]*.lock'
+      [ -n "$rival" ] || return 0
+    fi
+    [ "$waited" -lt "$time_limit" ] ||
+      fail 3 "another process has held the lock on $1 for $time_limit s" 'fix: end that process, or raise --timeout'
+    [ "$waited" -ne 1 ] || notice "waiting for another process's lock on $1"
+    sleep 1 || fail 3 "cannot wait for another process's lock on $1" 'fix: put sleep on PATH'
+    waited=$((waited + 1))
+  done
+}
+
+# stage_output NAME: unless the file has the right text already, puts that text beside the file.
 stage_output() {
+  output_text=
+  run_awk outputs "output=$1" "work=$work" "prefix=$macro_prefix" "release=$kernel_release" "linux_obj=$kernel_objects" \
+    "compiler=$compiler_banner" "release_header=$kernel_release_header" "stack=$stack" "stack_place=$stack_place" \
+    "ofed=$ofed" "include_flags=$ofed_flags" "compat_header=$compat_header" "symvers=$ofed_symvers" \
+    "quoted_namespaces=$quoted_namespaces" "make_args=$make_args" "make_list=$make_list"
   real_path "$output_folder/$1"
   if exists "$path"; then
     [ -f "$path" ] || fail 2 "cannot write $path: it is there, and is not a regular file"
-    [ "$(cat -- "$path" 2>/dev/null && echo .)" != "$2." ] || return 0
+    [ "$(cat -- "$path" 2>/dev/null && echo .)" != "$output_text." ] || return 0
   fi
-  new=${path%/*}/.$1.kfeat-$$
-  staged=$staged$new$newline
-  printf %s "$2" 2>/dev/null >"$new" || cannot_write "$path"
-  quote "$new" "$path"
-  renames="$renames && mv -f -- $quoted" wrote=$wrote${wrote:+, }$1
+  new=${path%/*}/.kfeat-run-$$.$1
+  quote "$new" && own_files="$own_files $quoted" renames="$renames && mv -f -- $quoted"
+  quote "$path" && outdated="$outdated $quoted" renames="$renames $quoted" wrote=$wrote${wrote:+, }$1
+  printf %s "$output_text" 2>/dev/null >"$new" || cannot_write "$path"
 }
 
 write_outputs() {
-  quoted_namespaces='' header_text='' make_text=''
-  if can_read "$source_tree/include/linux/module.h"; then
-    case $(cat "$source_tree/include/linux/module.h") in *'MODULE_INFO(import_ns, ns)'*) quoted_namespaces=y ;; esac
-  fi
-  run_awk outputs "work=$work" "prefix=$macro_prefix" "release=$kernel_release" "linux_obj=$kernel_objects" \
-    "compiler=$compiler_banner" "release_header=$kernel_release_header" "stack=$stack" "stack_place=$stack_place" \
-    "ofed=$ofed" "include_flags=$ofed_flags" "compat_header=$compat_header" "symvers=$ofed_symvers" \
-    "quoted_namespaces=$quoted_namespaces" "make_args=$make_args"
-  where=" in $output_folder"
+  quoted_namespaces='' where=" in $output_folder" renames='' outdated='' wrote=''
+  ! file_has "$source_tree/include/linux/module.h" 'MODULE_INFO(import_ns, ns)' || quoted_namespaces=y
   [ "$output_folder" != . ] || where=
   absolute "$output_folder"
-  output_folder=$path renames=: wrote=''
+  output_folder=$path
   mkdir -p -- "$output_folder" 2>/dev/null || fail 2 "cannot make the output folder $output_folder"
-  stage_output kfeat_config.h "$header_text"
-  stage_output kfeat.mk "$make_text"
-  # No signal may come between the two.
+  lock_folder "$output_folder"
+  for output in $output_names; do stage_output "$output"; done
+  # Only kfeat itself writes a report, so one that is here has an earlier run's answers.
+  if is_file "$output_folder/kfeat.json"; then quote "$output_folder/kfeat.json" && outdated="$outdated $quoted"; fi
+  # The old files all go first, so that not even SIGKILL leaves one beside a new one.
   trap '' HUP INT TERM
-  eval "$renames" || cannot_write "$output_folder"
+  eval "rm -f -- $outdated $renames" || { own_files="$own_files $outdated" && cannot_write "$output_folder"; }
   [ -z "$be_quiet" ] || return 0
   if [ -n "$wrote" ]; then printf '%s\n' "wrote $wrote$where"; else printf '%s\n' "the outputs$where are up to date"; fi
 }

@@ -10,6 +10,15 @@ function take(text,    key, value) {
   if (value != "") record[trim(key)] = value
 }
 
+# Under DKMS, DOCA 3.2 records the kernel that was running as KVERSION. Only the tree that it was
+# compiled against, and its folder's name, are right then.
+function release_built_for(objects, named) {
+  sub(/\/+$/, "", objects)
+  if (match(objects, "lib/modules/[^/]+/build$")) return before(after(substr(objects, RSTART), "modules/"), "/")
+  if (named != "" && (ends(objects, named) || index(arg["tree"], "/ofa_kernel-dkms/"))) return named
+  return record["KVERSION"] == "" ? named : record["KVERSION"]
+}
+
 BEGIN {
   count = split(arg["files"], files)
   for (i = 1; i <= count; i++) {
@@ -23,10 +32,8 @@ BEGIN {
   if (record["CWD"] != "") flags = replace(flags, record["CWD"] "/", "${CWD}/")
   flags = replace(replace(replace(flags, "${CWD}", arg["tree"]), "$(CWD)", arg["tree"]), "$CWD", arg["tree"])
   gsub(/[ \t]+/, " ", flags)
-  objects = record["KSRC_OBJ"] ""
-  sub(/\/+$/, "", objects)
   assign("ofed_backports", trim(flags))
   assign("recorded_release", record["KVERSION"] "")
-  assign("recorded_objects", objects)
+  assign("ofed_kernel", release_built_for(record["KSRC_OBJ"] "", arg["named_release"] ""))
   finish()
 }

@@ -1,105 +1,83 @@
 # --- Choosing the RDMA stack ---
 
-# Sets $rank: how well the release that the open OFED names suits the target.
-rank_ofed() {
-  if [ -z "$ofed_kernel" ]; then
-    rank=unnamed
-  elif [ "$ofed_kernel" = "$linked_release" ]; then
-    rank=linked
-  elif [ "$ofed_kernel" = "$kernel_release" ]; then
-    rank=same
-  elif [ -n "$accept_errata" ] && is_errata_of_target "$ofed_kernel"; then
-    rank=errata
-  else
-    rank=other
-  fi
-}
-
-# Whether the open OFED can be used for this kernel. If not, $mismatch says why.
-ofed_fits() {
-  rank_ofed
-  mismatch=$ofed_defect
-  [ -z "$mismatch" ] || return 1
-  if [ "$rank" = other ]; then
+# Sets $mismatch to why the open OFED cannot be used for this kernel, if there is a reason, and $rank
+# to how well the release that it names suits the target. The lowest rank is the best.
+judge_ofed() {
+  linked=1 same_release=2 errata=3 unnamed=4 other=5 mismatch=$ofed_defect
+  case $ofed_kernel in
+    '') rank=$unnamed ;;
+    "$linked_release") rank=$linked ;;
+    "$kernel_release") rank=$same_release ;;
+    *) if [ -n "$accept_errata" ] && is_errata_of_target "$ofed_kernel"; then rank=$errata; else rank=$other; fi ;;
+  esac
+  [ -z "$mismatch" ] || return 0
+  parent=${ofed%/*}
+  translate "${parent##*/}" "$arch_by_ofed_folder"
+  if [ "$rank" = "$other" ]; then
     mismatch="it was built for kernel $ofed_kernel, not $kernel_release"
     ! is_errata_of_target "$ofed_kernel" ||
       mismatch="$mismatch; that is another errata of this minor release, which --o2ib-errata accepts"
-    return 1
+  elif [ -n "$translated" ] && [ "${kernel_arch:-$translated}" != "$translated" ]; then
+    mismatch="it was built for $translated, not $kernel_arch"
   fi
-  case ${ofed%/*} in
-    */x86_64 | */amd64) ofed_arch=x86_64 ;;
-    */aarch64 | */arm64) ofed_arch=arm64 ;;
-    */s390x) ofed_arch=s390 ;;
-    *) ofed_arch=${ofed%/*} && case ${ofed_arch##*/} in ppc* | powerpc*) ofed_arch=powerpc ;; *) return 0 ;; esac ;;
-  esac
-  mismatch="it was built for $ofed_arch, not $kernel_arch"
-  [ "$ofed_arch" = "${kernel_arch:-$ofed_arch}" ]
 }
 
-# weigh_ofed WANTED_RANK PLACE: if the OFED there has that rank, adds it to $fitting or $passed_over.
+# weigh_ofed PLACE: the OFED there becomes $best if it beats all before it. No other is a stand-in
+# for a damaged one of a better rank, so that may be the best too.
 weigh_ofed() {
-  is_folder "$2" || return 0
-  release_in_path "$2"
-  place_release=$named_release
-  if [ -r "$2" ] && [ -x "$2" ]; then
-    open_ofed "$2"
-    [ -n "$ofed_is_cut" ] || ! is_kernel_tree "$ofed" || return 0
+  [ -d "$1" ] || [ -h "$1" ] || return 0
+  # What cannot be read is a fault only if it may be this kernel's, so a subshell tries it first.
+  if said=$({ ! is_folder "$1" || open_ofed "$1"; } 2>&1); then
+    is_folder "$1" && open_ofed "$1" && { [ -n "$ofed_is_cut" ] || ! is_kernel_tree "$ofed"; } || return 0
   else
-    ofed=$2 ofed_kernel='' ofed_defect="cannot read $2: Permission denied" ofed_is_cut=y
+    said=${said#*error: } && ofed=$1 ofed_kernel='' ofed_defect=${said%%"$newline"*} ofed_is_cut=y
   fi
-  ofed_kernel=${ofed_kernel:-$place_release}
-  rank_ofed
-  [ "$rank" = "$1" ] || return 0
   case $newline$weighed in *"$newline$ofed$newline"*) return ;; esac
   weighed=$weighed$ofed$newline
-  if ofed_fits; then
-    # Of two for other errata, the newer is taken.
-    newest=$ofed_kernel
-    [ -z "$fitting" ] || run_awk releases "list=$ofed_kernel$newline$fitting_kernel"
-    if [ -z "$fitting" ] || [ "$newest" != "$fitting_kernel" ]; then fitting=$ofed fitting_kernel=$ofed_kernel; fi
-    return
+  if release_in_path "$1"; then ofed_kernel=${ofed_kernel:-$named_release}; fi
+  judge_ofed
+  [ -z "$linked_release" ] || has "$linked $unnamed" "$rank" || return 0
+  score=$((2 * rank))
+  if [ -n "$mismatch" ]; then
+    passed_over=$passed_over${passed_over:+$newline}"$ofed: $mismatch"
+    case $rank in "$other") damage= ;; "$unnamed") damage=$ofed_is_cut ;; *) damage=$ofed_defect ;; esac
+    [ -n "$damage" ] || return 0
+    score=$((score + 1))
   fi
-  passed_over=$passed_over${passed_over:+$newline}"$ofed: $mismatch"
-  case $rank in
-    other) ;;
-    unnamed) [ -z "$ofed_is_cut" ] || damaged="$ofed cannot be used: $ofed_defect" ;;
-    *) [ -z "$ofed_defect" ] || damaged="$ofed cannot be used: $ofed_defect" ;;
-  esac
+  # Of two for other errata, the newer is taken.
+  newest=$best_kernel
+  [ "$score:$rank" != "$best_score:$errata" ] || run_awk releases "list=$ofed_kernel$newline$best_kernel"
+  if [ "$score" -lt "$best_score" ] || [ "$newest" != "$best_kernel" ]; then
+    best=$ofed best_score=$score best_kernel=$ofed_kernel best_defect=$ofed_defect
+  fi
 }
 
 discover_ofed() {
-  find_ofed_places
-  weighed='' fitting='' damaged=''
-  # No other OFED is a stand-in for a damaged one, or for the one whose modules will be loaded.
-  ranks='same errata unnamed other'
-  [ -z "$linked_release" ] || ranks='linked unnamed'
-  for wanted_rank in $ranks; do
-    for_each "$places" weigh_ofed "$wanted_rank"
-    if [ -n "$fitting" ]; then
-      open_ofed "$fitting"
-      ofed_kernel=$fitting_kernel
-      check_crcs 3
-      return
-    fi
-    [ -z "$damaged" ] || fail 3 "the OFED for $kernel_release in $damaged" \
-      'fix: reinstall its devel package, or pass --with-o2ib=kernel'
-  done
+  weighed='' best='' best_score=99 best_kernel='' best_defect=''
+  weigh_installed_ofeds "$system_root/usr/src"
   ofed=
-  [ -z "$linked_release" ] ||
+  if [ -n "$best_defect" ]; then
+    fail 3 "the OFED for $kernel_release in $best cannot be used: $best_defect" \
+      'fix: reinstall its devel package, or pass --with-o2ib=kernel'
+  elif [ -n "$best" ]; then
+    open_ofed "$best"
+    ofed_kernel=$best_kernel
+    check_crcs 3
+  elif [ -n "$linked_release" ]; then
     fail 3 "$kernel_release loads $linked_module, of an OFED that was built for $linked_release, and that OFED's headers are not installed" \
       'fix: install its devel package, name its folder with --with-o2ib, or pass --with-o2ib=kernel'
-  [ -z "$passed_over" ] ||
+  elif [ -n "$passed_over" ]; then
     notice "no installed OFED fits $kernel_release, so the kernel's own RDMA stack is tried$newline$passed_over"
+  else
+    passed_over=$(for home in $ofed_homes; do printf '%s\n' "$system_root/usr/src/$home: no OFED there"; done)
+  fi
 }
 
 take_named_ofed() {
   absolute "$with_o2ib"
   ! is_file "$path" || fail 2 "--with-o2ib: $with_o2ib is not a folder; only kfeat itself unpacks packages"
   open_ofed "$with_o2ib"
-  case $with_o2ib in
-    */*) ;;
-    *) is_folder "$ofed" || fail 2 "--with-o2ib: '$with_o2ib' is not auto, yes, kernel, no or a folder" ;;
-  esac
+  matches "$with_o2ib" '*/*' || is_folder "$ofed" || fail 2 "--with-o2ib: '$with_o2ib' is not auto, yes, kernel, no or a folder"
   # Whether it is this very kernel shows once Kbuild has named the source half.
   if is_kernel_tree "$ofed"; then
     kernel_as_ofed=$ofed ofed=
@@ -107,7 +85,8 @@ take_named_ofed() {
   fi
   # The modules that are installed matter only for an OFED that was built for another kernel.
   [ "${ofed_kernel:-$kernel_release}" = "$kernel_release" ] || find_linked_stack
-  ofed_fits || fail 2 "--with-o2ib: cannot use $ofed: $mismatch" \
+  judge_ofed
+  [ -z "$mismatch" ] || fail 2 "--with-o2ib: cannot use $ofed: $mismatch" \
     "fix: pass an OFED that was built for $kernel_release, or --with-o2ib=kernel"
   check_crcs 2
 }
@@ -120,10 +99,7 @@ choose_stack() {
   read_advice="make it readable, name the OFED's folder with --with-o2ib, or pass --with-o2ib=kernel"
   case $with_o2ib in
     no | kernel) ;;
-    auto | yes)
-      find_linked_stack
-      discover_ofed
-      ;;
+    auto | yes) find_linked_stack; discover_ofed ;;
     *) take_named_ofed ;;
   esac
   read_advice=$usual_advice

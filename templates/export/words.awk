@@ -25,11 +25,6 @@ function take_outer(word,    name, is_tool, names_objects, folder, i) {
   else unrecorded = unrecorded " " quote(name "=" after(word, "="))
 }
 
-# The word as Python's shlex.quote spells it, which is what kfeat's outputs have.
-function shown(word) {
-  return word ~ /^[-A-Za-z0-9_@%+=:,.\/]+$/ ? word : "'" replace(word, "'", "'\"'\"'") "'"
-}
-
 function make_value(name) { return name in value ? value[name] : ENVIRON[name] "" }
 
 BEGIN {
@@ -41,10 +36,20 @@ BEGIN {
     for (i = ++count; i > 1 && names[i - 1] > name ""; i--) names[i] = names[i - 1]
     names[i] = name ""
   }
-  for (i = 1; i <= count; i++) recorded = recorded " " shown(names[i] "=" value[names[i]])
+  list = "-C;" arg["folder"] (arg["objects"] == "" ? "" : ";O=" arg["objects"])
+  for (i = 1; i <= count; i++) {
+    recorded = recorded " " shell_word(names[i] "=" value[names[i]])
+    list = list ";" replace(names[i] "=" value[names[i]], ";", "\\;")
+  }
   assign("make_variables", recorded "")
   assign("unrecorded_variables", unrecorded "")
-  assign("make_folder", "-C " shown(arg["folder"] "") (arg["objects"] == "" ? "" : " " shown("O=" arg["objects"])))
+  assign("make_args", "-C " shell_word(arg["folder"] "") (arg["objects"] == "" ? "" : " " shell_word("O=" arg["objects"])) recorded)
+  # The same words as a list of CMake's.
+  assign("make_list", list)
+  for (i = split(arg["suspects"], suspect); i > 0; i--)
+    if (make_value(suspect[i]) != "")
+      origins = "\n" suspect[i] "=" make_value(suspect[i]) " comes from the " (suspect[i] in value ? "command line" : "environment") origins
+  assign("suspect_settings", origins "")
   assign("extra_symvers", make_value("KBUILD_EXTRA_SYMBOLS"))
   assign("user_flags", make_value("KCFLAGS"))
   finish()

@@ -23,7 +23,7 @@ void make_folder(const fs::path& folder) {
 // The built-in templates that the user's do not replace, and then the user's.
 std::vector<UserTemplate> with_builtin(const std::vector<UserTemplate>& templates) {
   std::vector<UserTemplate> all;
-  for (const std::string name : {"kfeat_config.h", "kfeat.mk", "kfeat.cmake", "kfeat.sh"}) {
+  for (const auto& name : builtin_outputs()) {
     const auto replaces = [&](const UserTemplate& entry) { return entry.output == name; };
     if (std::ranges::none_of(templates, replaces)) all.push_back({"kfeat/" + name + ".j2", name});
   }
@@ -49,6 +49,11 @@ Strings sources_of(const std::vector<UserTemplate>& templates) {
 }
 
 }  // namespace
+
+const Strings& builtin_outputs() {
+  static const Strings names = {"kfeat_config.h", "kfeat.mk", "kfeat.cmake", "kfeat.sh"};
+  return names;
+}
 
 std::vector<UserTemplate> parse_templates(const Strings& specs, const fs::path& folder) {
   const fs::path base = real_path(fs::absolute(folder));

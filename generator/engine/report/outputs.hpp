@@ -15,6 +15,9 @@ struct UserTemplate {
   fs::path output;  ///< relative to the output folder, or absolute
 };
 
+/// The outputs that have a built-in template, which is named "kfeat/OUTPUT.j2".
+const Strings& builtin_outputs();
+
 /// Parses each `FILE:OUT`, in which OUT is relative to the output `folder`.
 std::vector<UserTemplate> parse_templates(const Strings& specs, const fs::path& folder);
 

@@ -41,7 +41,7 @@ std::optional<LinkedStack> find_linked_stack(const Kernel& kernel, const fs::pat
   if (folder.empty() ||
       std::ranges::none_of(std::array{"weak-updates", "extra", "updates"}, is_there))
     return std::nullopt;
-  const Strings core = {"ib_core", "rdma_cm", "ib_cm"};
+  const Strings& core = ofed_layout().core_modules;
   std::vector<fs::path> modules;
   if (is_there("modules.dep.bin")) {
     // depmod's configuration decides whether the links or the kernel's own modules win.

@@ -1,15 +1,12 @@
 #include "target/trees/kernel.hpp"
 
+#include <fnmatch.h>
 #include <sys/utsname.h>
 
 #include "target/trees/release_order.hpp"
 
 namespace kfeat {
 namespace {
-
-constexpr const char* kInstallAdvice =
-    "fix: install the headers (Debian and Ubuntu: linux-headers-*; RHEL: kernel-devel; SUSE: "
-    "kernel-default-devel), or pass --with-linux DIR";
 
 bool is_source_tree(const fs::path& folder) {
   return is_file(folder / "include/linux/module.h");
@@ -110,6 +107,43 @@ fs::path objects_for_source(const fs::path& source) {
 
 }  // namespace
 
+const Strings& kernel_places() {
+  // SUSE keeps its object trees in linux-VERSION-obj/ARCH/FLAVOUR.
+  static const Strings places = {"lib/modules/*/build", "usr/lib/modules/*/build",
+                                 "usr/src/kernels/*", "usr/src/linux*", "usr/src/linux*-obj/*/*"};
+  return places;
+}
+
+const std::vector<Architecture>& architectures() {
+  static const std::vector<Architecture> table = {
+      {"x86_64", "CONFIG_X86_64", "x86_64-linux-gnu-", {"x86_64*"}, {"x86_64", "amd64"}},
+      {"i386", "CONFIG_X86_32", "i686-linux-gnu-", {}, {}},
+      {"arm64", "CONFIG_ARM64", "aarch64-linux-gnu-", {"aarch64*"}, {"aarch64", "arm64"}},
+      {"arm", "CONFIG_ARM", "arm-linux-gnueabihf-", {"arm*"}, {}},
+      {"powerpc",
+       "CONFIG_PPC",
+       "powerpc64le-linux-gnu-",
+       {"ppc*", "powerpc*"},
+       {"ppc*", "powerpc*"}},
+      {"s390", "CONFIG_S390", "s390x-linux-gnu-", {"s390*"}, {"s390x"}},
+      {"riscv", "CONFIG_RISCV", "riscv64-linux-gnu-", {"riscv*"}, {}},
+      {"loongarch", "CONFIG_LOONGARCH", "loongarch64-linux-gnu-", {"loongarch*"}, {}}};
+  return table;
+}
+
+std::string architecture_matching(Strings Architecture::*column, const std::string& text) {
+  for (const auto& architecture : architectures()) {
+    for (const auto& pattern : architecture.*column) {
+      if (matches_shell_pattern(text, pattern)) return architecture.name;
+    }
+  }
+  return "";
+}
+
+bool matches_shell_pattern(const std::string& text, const std::string& pattern) {
+  return fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
+}
+
 bool Kernel::enabled(const std::string& option) const {
   const std::string_view value = config.value(option);
   return value == "y" || value == "m";
@@ -122,11 +156,8 @@ std::string Kernel::option(const std::string& name) const {
 }
 
 std::string Kernel::arch() const {
-  static const std::vector<std::pair<std::string, std::string>> kArches = {
-      {"X86_64", "x86_64"}, {"X86_32", "i386"}, {"ARM64", "arm64"}, {"ARM", "arm"},
-      {"PPC", "powerpc"},   {"S390", "s390"},   {"RISCV", "riscv"}, {"LOONGARCH", "loongarch"}};
-  for (const auto& [symbol, name] : kArches) {
-    if (enabled("CONFIG_" + symbol)) return name;
+  for (const auto& architecture : architectures()) {
+    if (enabled(architecture.option)) return architecture.name;
   }
   return "";
 }
@@ -156,22 +187,28 @@ std::vector<fs::path> installed_kernels(Strings* unreadable) {
       return look(place);
     } catch (const ReadError& error) {
       if (unreadable == nullptr) throw;
-      unreadable->emplace_back(error.what());
+      append_new(*unreadable, std::string(error.what()));
       return {};
     }
   };
-  const auto entries = [&](const fs::path& folder) { return looking(list_folder, folder); };
-  const fs::path root = system_root();
+  const auto below = [&](const std::vector<fs::path>& folders, const std::string& pattern) {
+    std::vector<fs::path> found;
+    for (const auto& folder : folders) {
+      if (!contains(pattern, "*")) {
+        found.push_back(folder / pattern);
+        continue;
+      }
+      for (const auto& entry : looking(list_folder, folder)) {
+        if (matches_shell_pattern(entry.filename(), pattern)) found.push_back(entry);
+      }
+    }
+    return found;
+  };
   std::vector<fs::path> places;
-  for (const char* modules : {"lib/modules", "usr/lib/modules"}) {
-    for (const auto& folder : entries(root / modules)) places.push_back(folder / "build");
-  }
-  append(places, entries(root / "usr/src/kernels"));
-  for (const auto& folder : entries(root / "usr/src")) {
-    if (!folder.filename().string().starts_with("linux")) continue;
-    places.push_back(folder);
-    if (!folder.string().ends_with("-obj")) continue;
-    for (const auto& arch : entries(folder)) append(places, entries(arch));
+  for (const auto& pattern : kernel_places()) {
+    std::vector<fs::path> found = {system_root()};
+    for (const auto& part : fs::path(pattern)) found = below(found, part);
+    append(places, found);
   }
   std::vector<fs::path> trees;
   for (const auto& place : places) {

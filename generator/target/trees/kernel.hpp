@@ -7,6 +7,28 @@
 
 namespace kfeat {
 
+constexpr const char* kInstallAdvice =
+    "fix: install the headers (Debian and Ubuntu: linux-headers-*; RHEL: kernel-devel; SUSE: "
+    "kernel-default-devel), or pass --with-linux DIR";
+
+/// The shell patterns, below the system's root, for the places where packages put an object tree.
+const Strings& kernel_places();
+
+/// The names that one architecture goes by.
+struct Architecture {
+  std::string name;          ///< What kfeat calls it, and what ARCH= takes.
+  std::string option;        ///< The option that a kernel for it has enabled.
+  std::string cross_prefix;  ///< The usual value of CROSS_COMPILE for it.
+  Strings triples;           ///< Shell patterns for what its compilers print for -dumpmachine.
+  Strings ofed_folders;      ///< Shell patterns for ARCH in ofa_kernel/ARCH/RELEASE.
+};
+
+const std::vector<Architecture>& architectures();
+/// The name of the first architecture that has a pattern for `text` in that column, or "".
+std::string architecture_matching(Strings Architecture::*column, const std::string& text);
+/// Whether the whole text matches the pattern, as in the shell's `case`.
+bool matches_shell_pattern(const std::string& text, const std::string& pattern);
+
 /// A kernel tree that is ready for module builds.
 struct Kernel {
   fs::path objects;  ///< the half with .config and Module.symvers; make runs here

@@ -12,7 +12,7 @@ constexpr const char* kCompatHeader = "include/linux/compat-2.6.h";
 // `damaged` is set to the name of one that is not whole.
 Variables read_records(const fs::path& tree, std::string& damaged) {
   Variables records;
-  for (const std::string name : {"ofed_patch.mk", "config.mk", kConfigureRecord}) {
+  for (const auto& name : ofed_layout().records) {
     const auto content = try_read(tree / name);
     if (content && name == kConfigureRecord && !content->ends_with('\n')) damaged = name;
     const std::string text = replace_all(content.value_or(""), "\\\n", " ");
@@ -43,8 +43,7 @@ Strings backport_flags(Variables& records, const fs::path& tree) {
 
 std::string version_in_name(const fs::path& folder) {
   const std::string name = folder.filename();
-  for (const std::string stem :
-       {"mlnx-ofa_kernel-", "mlnx-ofed-kernel-", "ofa_kernel-", "compat-rdma-"}) {
+  for (const auto& stem : ofed_layout().source_stems) {
     if (name.starts_with(stem) && is_digit(name[stem.size()])) return name.substr(stem.size());
   }
   return "";
@@ -72,7 +71,7 @@ std::string find_version(const fs::path& tree) {
 std::string release_in_path(const fs::path& tree) {
   const std::string name = tree.filename();
   const auto is_home = [](const fs::path& folder) {
-    return folder.filename() == "ofa_kernel" || folder.filename() == "ofa_kernel-dkms";
+    return has(ofed_layout().release_homes, folder.filename().string());
   };
   const bool installed = is_home(tree.parent_path()) || is_home(tree.parent_path().parent_path());
   return installed && is_digit(name[0]) && contains(name, ".") ? name : "";
@@ -100,6 +99,17 @@ bool is_unconfigured_source(const fs::path& tree, const Variables& records) {
 }
 
 }  // namespace
+
+const OfedLayout& ofed_layout() {
+  static const OfedLayout layout = {
+      .homes = {"ofa_kernel", "ofa_kernel-dkms", "compat-rdma"},
+      .release_homes = {"ofa_kernel", "ofa_kernel-dkms"},
+      .last_resorts = {"default", "source"},
+      .source_stems = {"compat-rdma-", "mlnx-ofa_kernel-", "mlnx-ofed-kernel-", "ofa_kernel-"},
+      .records = {"ofed_patch.mk", "config.mk", kConfigureRecord},
+      .core_modules = {"ib_core", "rdma_cm", "ib_cm"}};
+  return layout;
+}
 
 const Strings& core_rdma_headers() {
   static const Strings headers = {"rdma/rdma_cm.h", "rdma/ib_cm.h", "rdma/ib_verbs.h"};
@@ -184,8 +194,9 @@ std::map<std::string, std::optional<std::string>> Ofed::config_macros() const {
 }
 
 std::vector<fs::path> ofed_homes() {
-  const fs::path sources = system_root() / "usr/src";
-  return {sources / "ofa_kernel", sources / "ofa_kernel-dkms", sources / "compat-rdma"};
+  std::vector<fs::path> homes;
+  for (const auto& name : ofed_layout().homes) homes.push_back(system_root() / "usr/src" / name);
+  return homes;
 }
 
 std::vector<Ofed> installed_ofeds() {
@@ -197,7 +208,7 @@ std::vector<Ofed> installed_ofeds() {
       continue;
     }
     for (const auto& folder : list_folder(home)) {
-      if (folder.filename() == "default" || folder.filename() == "source") {
+      if (has(ofed_layout().last_resorts, folder.filename().string())) {
         last_resorts.push_back(folder);
       } else if (!release_in_path(folder).empty() || is_folder(folder / "include")) {
         places.push_back(folder);

@@ -11,6 +11,18 @@ const Strings& core_rdma_headers();
 /// Whether a header of this name belongs to an RDMA stack.
 bool is_rdma_header(std::string_view name);
 
+/// The names by which an installed OFED is found and read. Its folders are in usr/src.
+struct OfedLayout {
+  Strings homes;          ///< Each is an OFED's tree, or holds such trees.
+  Strings release_homes;  ///< The homes in which RELEASE and ARCH/RELEASE name a tree's kernel.
+  Strings last_resorts;   ///< The entries of a home that are tried after all others.
+  Strings source_stems;   ///< A folder of source has one of these, and then a version, as its name.
+  Strings records;        ///< The files that its configure leaves. A later one overrides.
+  Strings core_modules;   ///< The modules that show which RDMA stack a kernel loads.
+};
+
+const OfedLayout& ofed_layout();
+
 /// An external RDMA stack: MLNX_OFED, DOCA-OFED or OFA OFED.
 struct Ofed {
   fs::path path;

@@ -6,15 +6,6 @@
 namespace kfeat {
 namespace {
 
-// The kernel's name for the architecture in an ofa_kernel/ARCH/RELEASE path, or "".
-std::string arch_in_path(const fs::path& tree) {
-  const std::string name = tree.parent_path().filename();
-  if (name == "x86_64" || name == "amd64") return "x86_64";
-  if (name == "aarch64" || name == "arm64") return "arm64";
-  if (name.starts_with("ppc") || name.starts_with("powerpc")) return "powerpc";
-  return name == "s390x" ? "s390" : "";
-}
-
 // A devel package has no file that holds the version; the installed ofed_info knows it.
 std::string installed_version(Context& context) {
   if (find_programs("ofed_info").empty()) return "";
@@ -41,7 +32,8 @@ class StackFinder {
               ? "; that is another errata of this minor release, which --o2ib-errata accepts"
               : "");
     }
-    const std::string arch = arch_in_path(ofed.path);
+    const std::string arch =
+        architecture_matching(&Architecture::ofed_folders, ofed.path.parent_path().filename());
     if (!arch.empty() && !kernel_.arch().empty() && arch != kernel_.arch())
       return fmt::format("it was built for {}, not {}", arch, kernel_.arch());
     return "";
