@@ -58,3 +58,11 @@ setup() {
     assert_has $'\n'"$(answers)" $'\n'"$name="
   done
 }
+
+@test "the example's dkms.conf puts an OFED first only where DKMS has one" {
+  # shellcheck disable=SC2016  # the inner shell expands it
+  local show='dkms_tree=$PWD; source "$1"; echo "${BUILD_DEPENDS[*]}"'
+  [ -z "$(bash -c "$show" - "$ROOT/examples/lnd/dkms.conf")" ]
+  mkdir mlnx-ofed-kernel
+  [ "$(bash -c "$show" - "$ROOT/examples/lnd/dkms.conf")" = mlnx-ofed-kernel ]
+}

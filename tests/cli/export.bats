@@ -105,7 +105,7 @@ END
   cheap_pack
   mkdir 'tmp, here' tmp
   TMPDIR="$PWD/tmp, here" script 0 --with-linux="$KOLD" -o 'out put' -j2
-  assert_has "$output" 'checking SMP .... yes' 'wrote kfeat_config.h, kfeat.mk in out put'
+  assert_has "$output" 'checking SMP .... yes' 'wrote kfeat_config.h, kfeat.mk, kfeat.cmake, kfeat.sh in out put'
   local before
   before=$(snapshot 'out put')
   TMPDIR=$PWD/tmp MAKEFLAGS="n -j2 -- KERNELRELEASE=1.0" KERNELRELEASE=1.0 M=/nowhere CC=false \

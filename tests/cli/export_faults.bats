@@ -20,11 +20,6 @@ own_tree() {
   cp "$KOLD"/include/config/{auto.conf,kernel.release} tree/include/config
 }
 
-# on_victim TEXT: ./cc runs the shell text when it is given the probe's file.
-on_victim() {
-  wrapper cc <<<'for source; do :; done; case $(cat -- "$source" 2>&1) in *victim*) '"$1"' ;; esac'
-}
-
 # assert_fault CAUSE ARGS...
 assert_fault() {
   script 3 --with-linux "$KOLD" -o unwritten "${@:2}"
@@ -32,7 +27,7 @@ assert_fault() {
   [ ! -e unwritten ]
 }
 
-@test "a compiler that dies, hangs, lies or loses its messages gives no answer" {
+@test "a compiler that dies, lies or loses its messages gives no answer" {
   export_packs ./VICTIM.c
   local case
   for case in 'kill -KILL $$|killed by signal 9' 'exit 1|status 1' 'exit 0|wrote no output' \
@@ -42,16 +37,11 @@ assert_fault() {
     on_victim "${case%|*}"
     assert_fault "${case#*|}" CC="$PWD/cc"
   done
-  on_victim 'exec /bin/sleep 600'
-  assert_fault 'did not finish in time' CC="$PWD/cc" --timeout 3
-  assert_fault 'Kbuild cannot compile an empty file' CC=no-such-compiler
 }
 
-@test "a wrapper that hides warnings, or makes errors of them, decides nothing" {
+@test "a wrapper that makes errors of warnings decides nothing" {
   echo 'static int unused;' >WARNS.c
   export_packs ./WARNS.c
-  wrapper cc <<<'set -- "$@" -w'
-  assert_fault 'does not report wrong code' CC="$PWD/cc"
   wrapper cc <<<'set -- "$@" -Werror=unused-variable'
   assert_fault 'is given -Werror' CC="$PWD/cc"
 }

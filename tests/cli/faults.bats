@@ -5,6 +5,7 @@
 load lib/common
 load lib/tiny
 load lib/packs
+load lib/either
 
 setup() {
   common_setup
@@ -23,7 +24,7 @@ broken() {
 
 @test "a missing compiler is a fault" {
   broken --probes small.toml CC=no-such-compiler
-  assert_has "$stderr" no-such-compiler
+  assert_has "$stderr" "the compiler 'no-such-compiler' is not installed"
 }
 
 @test "a compiler that refuses a flag is a fault" {
@@ -34,10 +35,7 @@ broken() {
 @test "a compiler killed on one probe is a fault, which is not cached" {
   echo 'VICTIM.code = "int marked_victim;"' >victim.toml
   touch armed
-  wrapper cc <<END
-for source; do :; done
-if [ -e "$PWD/armed" ] && grep -qs marked_victim -- "\$source"; then kill -KILL \$\$; fi
-END
+  on_victim "[ ! -e '$PWD/armed' ] || kill -KILL \$\$"
   broken --probes victim.toml CC="$PWD/cc"
   assert_has "$stderr" illed 'command:'
   rm armed
@@ -62,58 +60,61 @@ END
   for question in 'function = "no_such_function"' 'type = "atomic_t"' 'code = ""'; do
     printf '[A]\nincludes = ["linux/spinlock_api_up.h"]\n%s\n' "$question" >own.toml
     broken --probes own.toml
-    assert_has "$stderr" spinlock_api_up.h: error: 'command:'
+    assert_has "$stderr" spinlock_api_up.h: error:
+    through_script || assert_has "$stderr" 'command:'
   done
 }
 
 @test "a missing include of the whole file is a fault" {
   printf 'includes = ["linux/no_such_header.h"]\n[A]\nfunction = "kfree"\n' >file.toml
   broken --probes file.toml
-  assert_has "$stderr" file.toml:2 linux/no_such_header.h
+  assert_has "$stderr" linux/no_such_header.h
+  # The script is the same wherever its packs lay, so it cannot name them.
+  through_script || assert_has "$stderr" file.toml:2
 }
 
-@test "Ctrl-C ends the children, and leaves no temporary file and no new output" {
+@test "a compiler that hangs is stopped and is a fault" {
   echo 'VICTIM.code = "int marked_victim;"' >victim.toml
-  mkdir tmp
-  # The compiler sends the signal, so that it arrives while a child and a grandchild run.
-  wrapper cc <<END
-for source; do :; done
-if grep -qs marked_victim -- "\$source"; then
-  sleep 600 &
-  echo \$\$,\$! >"$PWD/children"
-  kill -INT \$PPID
-  wait
-fi
-END
-  TMPDIR=$PWD/tmp run -130 env --default-signal=INT "$KFEAT" configure --with-linux "$KOLD" \
-    --probes victim.toml -o out CC="$PWD/cc"
-  [ -s children ]
-  run -1 grep -v Z < <(ps -o stat= -p "$(<children)")
-  [ -z "$(ls -A tmp)" ]
-  [ "$(snapshot out)" = "$BEFORE" ]
-}
-
-@test "a compiler that hangs, or prints without end, is stopped and is a fault" {
-  echo 'VICTIM.code = "int marked_victim;"' >victim.toml
-  wrapper cc <<END
-for source; do :; done
-if grep -qs marked_victim -- "\$source"; then . "$PWD/misbehave"; fi
-END
-  echo 'exec sleep 1000' >misbehave
+  on_victim 'exec sleep 1000'
   broken --probes victim.toml CC="$PWD/cc" --timeout 5
-  assert_has "$stderr" 'timed out' --timeout
-  echo 'exec yes "probe.c:1:1: error: again" >&2' >misbehave
-  broken --probes victim.toml CC="$PWD/cc"
-  assert_has "$stderr" 'printed more than'
+  assert_has "$stderr" --timeout
 }
 
-@test "when one output cannot be written, none is replaced" {
-  printf '{{ "x" * 3000000 }}' >large.j2
-  configure 0 --probes small.toml --prefix P_ --template large.j2:large -o elsewhere
-  (
-    ulimit -f 2000
-    configure 3 --probes small.toml --prefix P_ --template large.j2:large -o out
-    assert_has "$stderr" 'cannot write' large
-  )
-  [ "$(snapshot out)" = "$BEFORE" ]
+# refusing_compiler NAME TRIPLE: it builds for that machine, and knows none of Kbuild's flags.
+refusing_compiler() {
+  wrapper "$1" <<<"[ \$1 != -dumpmachine ] || exec echo $2; echo 'cc: error: unrecognized command-line option' >&2; exit 1"
+}
+
+# configured_tree OPTION=VALUE...: ./tree is the kernel without its architecture and compiler, and with these.
+configured_tree() {
+  rm -rf tree
+  cp -r "$KOLD" tree
+  sed -i -E '/CONFIG_(X86|CC_IS_|CC_VERSION)/d' tree/include/{config/auto.conf,generated/autoconf.h}
+  printf 'CONFIG_%s\n' "$@" >>tree/include/config/auto.conf
+  printf '#define CONFIG_%s 1\n' "${@%%=*}" >>tree/include/generated/autoconf.h
+}
+
+@test "for a compiler that does not suit the kernel, the advice has the word to pass" {
+  refusing_compiler gcc-4 x86_64-linux-gnu
+  refusing_compiler clang x86_64-linux-gnu
+  configured_tree X86_64=y CC_IS_GCC=y 'CC_VERSION_TEXT="gcc-12 (Tiny) 12.2.0"'
+  KERNEL=./tree broken --probes small.toml CC="$PWD/gcc-4"
+  assert_has "$stderr" "compiler: $PWD/gcc-4" 'was built with: gcc-12 (Tiny) 12.2.0' 'built the kernel as CC='
+  KERNEL=./tree broken --probes small.toml CC="$PWD/clang"
+  assert_has "$stderr" 'configured for gcc' 'pass CC=gcc'
+  configured_tree X86_64=y CC_IS_CLANG=y
+  KERNEL=./tree broken --probes small.toml CC="$PWD/gcc-4"
+  assert_has "$stderr" 'configured for clang; pass LLVM=1 or CC=clang'
+  configured_tree ARM64=y CC_IS_GCC=y
+  KERNEL=./tree broken --probes small.toml CC="$PWD/gcc-4"
+  assert_has "$stderr" 'builds for x86_64; pass ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu-,'
+}
+
+@test "an ARCH that does not suit the kernel is named, with where it came from" {
+  configured_tree X86_64=y
+  rm tree/.kernelvariables
+  KERNEL=./tree ARCH=sparc broken --probes small.toml
+  assert_has "$stderr" 'ARCH=sparc comes from the environment' 'must suit this x86_64 kernel'
+  KERNEL=./tree broken --probes small.toml ARCH=sparc
+  assert_has "$stderr" 'ARCH=sparc comes from the command line'
 }

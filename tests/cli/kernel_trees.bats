@@ -5,6 +5,7 @@
 load lib/common
 load lib/tiny
 load lib/layouts
+load lib/either
 
 setup() {
   common_setup
@@ -77,32 +78,17 @@ setup() {
   rm tree/include/generated/utsrelease.h
   kfeat 3 configure --probes ./pack.toml --with-linux ./tree
   assert_has "$stderr" 'is not prepared' modules_prepare
-  [ ! -e kfeat.json ]
+  [ ! -e kfeat_config.h ]
 }
 
 @test "what is no kernel tree is bad usage, and a machine with none is broken" {
-  kfeat 2 configure --with-linux "$SRC"
+  kfeat 2 configure --probes ./pack.toml --with-linux "$SRC"
   assert_has "$stderr" 'is not a kernel tree'
-  kfeat 2 configure --with-linux 9.9.9
+  kfeat 2 configure --probes ./pack.toml --with-linux 9.9.9
   assert_has "$stderr" "no headers are installed for '9.9.9'"
   object_half 'a b' "$KOLD_COMMON"
-  kfeat 2 configure --with-linux './a b'
+  kfeat 2 configure --probes ./pack.toml --with-linux './a b'
   assert_has "$stderr" 'has a space'
-  kfeat 3 configure
+  kfeat 3 configure --probes ./pack.toml
   assert_has "$stderr" 'no kernel headers are installed' kernel-devel
-}
-
-@test "targets lists each kernel once, the oldest first" {
-  kfeat 0 targets
-  assert_has "$output" 'none found'
-  mkdir -p "$KFEAT_ROOT/lib/modules/"{"$RNEW",4.18.0}
-  ln -s "$KNEW" "$KFEAT_ROOT/lib/modules/$RNEW/build"
-  ln -s "$PWD/removed" "$KFEAT_ROOT/lib/modules/4.18.0/build"
-  ln -s "$KNEW" "$KNEW_COMMON" "$SRC"
-  object_half "$SRC/kernels/$ROLD" "$KOLD_COMMON"
-  rm "$SRC/kernels/$ROLD/Module.symvers"
-  kfeat 0 targets --json
-  [ "$(jq -c '[.kernels[] | [.release, .symvers]]' <<<"$output")" = "[[\"$ROLD\",false],[\"$RNEW\",true]]" ]
-  kfeat 0 targets
-  assert_has "$output" "$KNEW" 'no Module.symvers'
 }

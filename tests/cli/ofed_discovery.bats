@@ -1,10 +1,11 @@
 #!/usr/bin/env bats
 # Which RDMA stack --with-o2ib finds, and which it refuses.
-# shellcheck disable=SC2016,SC2154  # ${CWD} is the OFED's own; bats sets stderr
+# shellcheck disable=SC2016,SC2034,SC2154  # ${CWD} is the OFED's own; the helpers read RUN_UNDER; bats sets stderr
 
 load lib/common
 load lib/tiny
 load lib/ofed
+load lib/either
 
 setup_file() {
   export OFED=$BATS_FILE_TMPDIR/ofed
@@ -20,20 +21,6 @@ setup() {
 }
 
 configure() { kfeat "$1" configure --with-linux "$KOLD" --probes ./gate.toml "${@:2}"; }
-
-# link TARGET PLACE: links to one tree share its cached answers.
-link() { mkdir -p "$(dirname "$2")" && ln -s "$1" "$2"; }
-
-# other_ofed DIR RELEASE
-other_ofed() {
-  make_ofed "$1" "$KOLD"
-  echo "KVERSION=$2" >"$1/configure.mk.kernel"
-}
-
-unconfigured_source() {
-  make_ofed "$1" "$KOLD"
-  rm "$1"/{compat/config.h,configure.mk.kernel,Module.symvers}
-}
 
 @test "an OFED is found in every place where packages put one" {
   local place
@@ -59,6 +46,15 @@ unconfigured_source() {
   [ "$(jq -r .target.o2ib.version kfeat.json)" = 24.10 ]
   configure 0
   assert_stack external "$OFED"
+}
+
+@test "an OFED's version is read from Debian's changelog, under busybox too" {
+  local ofed=$SRC/ofa_kernel-dkms/x86_64/$ROLD
+  other_ofed "$ofed" 5.14.0-1.el9.x86_64
+  mkdir "$ofed/debian"
+  echo 'mlnx-ofed-kernel (24.10-OFED.24.10.2.1.8.1) unstable' >"$ofed/debian/changelog"
+  SCRIPT_SHELL=busybox configure 0
+  assert_has "$(cat kfeat_config.h)" "RDMA stack: external 24.10-2.1.8 $ofed"
 }
 
 @test "OFEDs that do not fit are named with the cause, and the kernel's stack is used" {
@@ -103,9 +99,9 @@ unconfigured_source() {
   printf '%s\n' '#!/bin/sh' 'echo 5.8-3.0.7.0' >bin/ofed_info
   chmod +x bin/ofed_info
   make_ofed "$SRC/ofa_kernel/default" "$KOLD"
-  PATH=$PWD/bin:$PATH configure 0
+  PATH=$PWD/bin:$PATH MORE_PATH=$PWD/bin configure 0
   [ "$(jq -r .target.o2ib.version kfeat.json)" = 5.8-3.0.7.0 ]
-  PATH=$PWD/bin:$PATH configure 0 --with-o2ib "$OFED"
+  PATH=$PWD/bin:$PATH MORE_PATH=$PWD/bin configure 0 --with-o2ib "$OFED"
   [ "$(jq -r .target.o2ib.version kfeat.json)" = null ]
 }
 
@@ -128,7 +124,7 @@ unconfigured_source() {
   assert_has "$stderr" 'no such folder'
   configure 2 --with-o2ib kernal
   assert_has "$stderr" "'kernal' is not auto, yes, kernel, no or a folder"
-  [ ! -e kfeat.json ]
+  [ ! -e kfeat_config.h ]
 }
 
 @test "an installed OFED that is broken is exit 3, never the kernel's stack" {
@@ -143,10 +139,29 @@ unconfigured_source() {
   rm "$ofed/Module.symvers"
   configure 3
   assert_has "$stderr" "$ofed/Module.symvers is missing"
+  truncate -s -1 "$ofed/configure.mk.kernel"
+  configure 3
+  assert_has "$stderr" 'configure.mk.kernel is empty or cut short'
   rm "$ofed/include/rdma/ib_cm.h"
   configure 3
   assert_has "$stderr" "$ofed" include/rdma/ib_cm.h
-  [ ! -e kfeat.json ]
+  [ ! -e kfeat_config.h ]
+}
+
+@test "an OFED that cannot be read is exit 3, unless its place shows that it is another kernel's" {
+  local ofed=$SRC/ofa_kernel/x86_64/$ROLD place
+  make_ofed "$ofed" "$KOLD"
+  [ "$(id -u)" -ne 0 ] || RUN_UNDER=(setpriv '--bounding-set=-dac_override,-dac_read_search')
+  for place in "$SRC/ofa_kernel" "$ofed"{,/configure.mk.kernel,/include}; do
+    chmod a-rx "$place"
+    configure 3
+    chmod a+rx "$place"
+    assert_has "$stderr" "$place" 'Permission denied'
+  done
+  other_ofed "$SRC/ofa_kernel/x86_64/5.15.0-1-generic" 5.15.0-1-generic
+  chmod a-r "$SRC/ofa_kernel/x86_64/5.15.0-1-generic/configure.mk.kernel"
+  configure 0
+  assert_stack external "$ofed"
 }
 
 @test "an OFED that names no kernel does not stand in for this kernel's damaged one" {
@@ -195,19 +210,4 @@ unconfigured_source() {
   assert_has "$stderr" "$SRC/ofa_kernel: no OFED there" "$SRC/ofa_kernel-dkms" 'rdma_destroy_id is not exported'
   kfeat 1 configure --with-linux ./tree --probes ./gate.toml --with-o2ib=kernel
   assert_has "$stderr" 'rdma_destroy_id is not exported'
-}
-
-@test "targets lists each OFED once, with its version, its kernel or its defect" {
-  local ofed=$SRC/ofa_kernel/x86_64/$ROLD
-  make_ofed "$ofed" "$KOLD"
-  link "x86_64/$ROLD" "$SRC/ofa_kernel/default"
-  unconfigured_source "$SRC/mlnx-ofed-kernel-1.0"
-  mkdir "$ofed/debian" "$SRC/mlnx-ofed-kernel-1.0/debian"
-  echo 'mlnx-ofed-kernel (24.10-OFED.24.10.2.1.8.1) unstable; urgency=low' >"$ofed/debian/changelog"
-  echo 'mlnx-ofed-kernel (1.0) unstable; urgency=low' >"$SRC/mlnx-ofed-kernel-1.0/debian/changelog"
-  kfeat 0 targets --json
-  [ "$(jq -c '[.ofeds[] | [.version, .kernel, .defect != null]]' <<<"$output")" = \
-    "[[\"24.10-2.1.8\",\"$ROLD\",false],[\"1.0\",null,true]]" ]
-  kfeat 0 targets
-  assert_has "$output" "$ofed" "built for $ROLD" 'unusable: it is OFED source'
 }

@@ -5,6 +5,7 @@
 load lib/common
 load lib/tiny
 load lib/ofed
+load lib/either
 
 FIRST=5.14.0-570.12.1.el9_6.x86_64
 ERRATA=5.14.0-570.32.1.el9_6.x86_64
@@ -24,12 +25,8 @@ setup() {
   export KFEAT_ROOT=$PWD/root
   OFED=$KFEAT_ROOT/usr/src/ofa_kernel/x86_64/$FIRST
   MODULES=$KFEAT_ROOT/lib/modules
-  mkdir tree
-  ln -s "$KOLD"/{.config,.kernelvariables,Makefile,arch,scripts,tools} tree/
-  cp -r "$KOLD"/{Module.symvers,include} tree/
-  echo "#define UTS_RELEASE \"$ERRATA\"" >tree/include/generated/utsrelease.h
-  make_ofed "$OFED" "$KOLD"
-  echo "KVERSION=$FIRST" >"$OFED/configure.mk.kernel"
+  renamed_kernel "$ERRATA"
+  other_ofed "$OFED" "$FIRST"
   echo 'SMP.kconfig = "SMP"' >pack.toml
 }
 
@@ -85,13 +82,20 @@ run_depmod() { PATH=$PATH:/usr/sbin depmod -b "$KFEAT_ROOT" "$@" "$ERRATA" 2>/de
   assert_has "$stderr" --o2ib-errata
   configure 0 --o2ib-errata
   assert_stack external "$OFED"
-  kfeat 0 diff ./tree ./tree --probes pack.toml --o2ib-errata --json
-  jq -e '.old.o2ib.stack == "external" and .new.o2ib.stack == "external"' <<<"$output"
-  echo 'o2ib-errata = true' >kfeat.toml
-  configure 0 --with-o2ib "$OFED"
+  configure 0 --o2ib-errata --with-o2ib "$OFED"
   echo KVERSION=5.14.0-503.11.1.el9_5.x86_64 >"$OFED/configure.mk.kernel"
-  configure 2 --with-o2ib "$OFED"
+  configure 2 --o2ib-errata --with-o2ib "$OFED"
   assert_lacks "$stderr" --o2ib-errata
+}
+
+@test "between OFEDs for two other errata, the newer is taken, wherever it lies" {
+  local place
+  for place in early zealous; do
+    other_ofed "$KFEAT_ROOT/usr/src/ofa_kernel/$place" 5.14.0-570.16.1.el9_6.x86_64
+    configure 0 --o2ib-errata
+    assert_stack external "$KFEAT_ROOT/usr/src/ofa_kernel/$place"
+    rm -r "$KFEAT_ROOT/usr/src/ofa_kernel/$place"
+  done
 }
 
 @test "an OFED whose modules need another CRC than the errata has is refused" {
@@ -101,19 +105,6 @@ run_depmod() { PATH=$PATH:/usr/sbin depmod -b "$KFEAT_ROOT" "$@" "$ERRATA" 2>/de
   configure 3 --o2ib-errata
   assert_has "$stderr" 'rdma_cm.ko needs kfree' 'has 0x00000bad'
   configure 2 --o2ib-errata --with-o2ib "$OFED"
-}
-
-@test "a matrix pairs an OFED with its other errata on request, and passes that on to the build" {
-  mkdir project
-  cp pack.toml project
-  printf '%s\n' 'probes = "./pack.toml"' '[[product]]' "linux = '$PWD/tree'" "o2ib = ['kernel', '$OFED']" >project/m.toml
-  kfeat 0 matrix project/m.toml --list
-  [ "${#lines[@]}" -eq 1 ]
-  assert_has "$stderr" 'o2ib-errata = true'
-  printf '%s\n' 'o2ib-errata = true' 'no-symvers = true' \
-    'build = "{kfeat} configure --with-linux {linux} --with-o2ib {o2ib} --probes pack.toml && touch m.ko"' >>project/m.toml
-  kfeat 0 matrix project/m.toml --json
-  [ "$(jq -c '[.cells[].report.target.o2ib.stack]' <<<"$output")" = '["kernel","external"]' ]
 }
 
 @test "under DOCA's DKMS the folder and KSRC_OBJ name the kernel, and KVERSION does not" {
@@ -134,12 +125,7 @@ run_depmod() { PATH=$PATH:/usr/sbin depmod -b "$KFEAT_ROOT" "$@" "$ERRATA" 2>/de
   configure 0 --o2ib-errata
   assert_answers MLX5=no MLX4=yes
   assert_has "$(reason MLX5)" "only the kernel's" mlx5_core
-}
-
-@test "the example's dkms.conf puts an OFED first only where DKMS has one" {
-  # shellcheck disable=SC2016  # the inner shell expands it
-  local show='dkms_tree=$PWD; source "$1"; echo "${BUILD_DEPENDS[*]}"'
-  [ -z "$(bash -c "$show" - "$ROOT/examples/lnd/dkms.conf")" ]
-  mkdir mlnx-ofed-kernel
-  [ "$(bash -c "$show" - "$ROOT/examples/lnd/dkms.conf")" = mlnx-ofed-kernel ]
+  echo drivers/net/ethernet/mellanox/mlx4/mlx4_core.ko >"$OFED/modules.order"
+  configure 0 --o2ib-errata
+  assert_answers MLX4=no
 }

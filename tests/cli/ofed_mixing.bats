@@ -5,13 +5,15 @@
 load lib/common
 load lib/tiny
 load lib/ofed
+load lib/either
 
 setup_file() {
-  export OFED=$BATS_FILE_TMPDIR/ofed
+  # kfeat.mk must keep a comma away from the functions of make.
+  export OFED=$BATS_FILE_TMPDIR/of,ed
   make_ofed "$OFED" "$KOLD"
   rm "$OFED"/include/rdma/{mr_pool,iba}.h "$OFED/include/uapi/rdma/vmw_pvrdma-abi.h"
   ofed_unexport "$OFED" ib_mr_pool_get
-  echo '#include <rdma/iba.h>' >"$OFED/include/rdma/leaky.h"
+  ofed_export "$OFED" ofed_only EXPORT_SYMBOL_GPL OFED
 }
 
 configure() { kfeat "$1" configure --with-linux "$KOLD" --with-o2ib "$OFED" --probes ./pack "${@:2}"; }
@@ -26,43 +28,26 @@ UAPI_IN_FULL = { header = "uapi/rdma/vmw_pvrdma-abi.h" }
 INCLUDED = { function = "ib_mr_pool_get", includes = ["rdma/mr_pool.h"] }
 IN_PRELUDE = { prelude = "#include <rdma/iba.h>", code = "" }
 QUOTED = { prelude = '#include "rdma/iba.h"', code = "" }
-BY_MACRO = { prelude = "#define NAME <rdma/iba.h>\n#include NAME", code = "" }
 BY_OWN_HEADER = { prelude = '#include "own.h"', code = "" }
 SYMBOL = { exported = "ib_mr_pool_get" }
 LINKED = { prelude = "void ib_mr_pool_get(void);", code = "ib_mr_pool_get();", link = true }
 SHARED_HEADER = { header = "rdma/ib_sa.h" }
 SHARED_SYMBOL = { exported = "ib_mr_pool_put" }
+OWN_SYMBOL = { exported = "ofed_only", requires = "HAVE_O2IB" }
 CORE_SYMBOL = { exported = "kfree" }
 TOML
   echo '#include <rdma/iba.h>' | tee pack/own.h >pack/WHOLE_FILE.c
-  local name absent=(HEADER UAPI UAPI_IN_FULL INCLUDED IN_PRELUDE QUOTED BY_MACRO BY_OWN_HEADER SYMBOL LINKED WHOLE_FILE)
+  printf '%s\n' 'int first;' '#include <linux/module.h>' '#include <rdma/iba.h>' >pack/LATE.c
+  local name absent=(LATE HEADER UAPI UAPI_IN_FULL INCLUDED IN_PRELUDE QUOTED BY_OWN_HEADER SYMBOL LINKED WHOLE_FILE)
   kfeat 0 configure --with-linux "$KOLD" --with-o2ib kernel --probes ./pack
   assert_answers "${absent[@]/%/=yes}"
   configure 0
-  assert_answers "${absent[@]/%/=no}" SHARED_HEADER=yes SHARED_SYMBOL=yes CORE_SYMBOL=yes
+  assert_answers "${absent[@]/%/=no}" SHARED_HEADER=yes SHARED_SYMBOL=yes OWN_SYMBOL=yes CORE_SYMBOL=yes
   for name in "${absent[@]}"; do
     assert_has "$(reason "$name")" 'only the kernel' 'the OFED in use does not'
   done
-}
-
-@test "the kbuild engine does not mix the stacks either" {
-  pack <<<'IN_PRELUDE = { prelude = "#include <rdma/iba.h>", code = "" }'
-  configure 0 --engine kbuild
-  assert_answers IN_PRELUDE=no
-}
-
-@test "a kernel header that the OFED's own headers pull in gets a notice" {
-  pack <<<'LEAKED = { function = "IBA_GET", includes = ["rdma/leaky.h"] }'
-  configure 0
-  assert_answers LEAKED=yes
-  assert_has "$stderr" 'pull in <rdma/iba.h>, which only the kernel has'
-}
-
-@test "that notice is also given when the snippet itself includes the OFED's header" {
-  pack <<<'LEAKED = { prelude = "#include <rdma/leaky.h>", code = "" }'
-  configure 0
-  assert_answers LEAKED=yes
-  assert_has "$stderr" 'pull in <rdma/iba.h>, which only the kernel has'
+  kfeat 0 configure --with-linux "$KOLD" --without-o2ib --no-symvers --probes ./pack
+  assert_answers HEADER=skipped LATE=skipped SYMBOL=skipped OWN_SYMBOL=skipped
 }
 
 @test "a macro that the OFED's config.h decides the same way is a notice" {

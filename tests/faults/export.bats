@@ -29,7 +29,7 @@ on_small() {
     if [ "$status" -eq 0 ]; then diff kfeat_config.h kept/kfeat_config.h; else [ -z "$(ls -A kept)" ]; fi
   done
   [[ $statuses =~ ^3[03]*0$ ]]
-  # There is room for one of the two outputs.
+  # There is room for one of the outputs.
   on_small out 4
   [ "$status" -eq 3 ]
   [ -z "$(ls -A kept)" ]

@@ -35,11 +35,12 @@ common_setup() {
 
 setup() { common_setup; }
 
-# kfeat STATUS ARGS...: runs kfeat, expects that exit status, and sets $output and $stderr.
+# kfeat STATUS ARGS...: runs kfeat, expects that exit status, and sets $output and $stderr. The array
+# RUN_UNDER may hold a command that starts it.
 kfeat() {
   local expected=$1
   shift
-  run --separate-stderr "$KFEAT" "$@"
+  run --separate-stderr "${RUN_UNDER[@]}" "$KFEAT" "$@"
   [ "$status" -eq "$expected" ] && return
   printf 'kfeat %s\nexited %s, not %s\n%s\n%s\n' "$*" "$status" "$expected" "$output" "$stderr" >&2
   return 1

@@ -1,6 +1,8 @@
 # Runs the exported script as on a machine without kfeat. Load lib/common first.
 # shellcheck disable=SC2154  # bats sets status, output and stderr
 
+OUTPUTS=(kfeat_config.h kfeat.mk kfeat.cmake kfeat.sh)
+
 # bare_path dash|busybox: prints a folder that holds only what a module's build needs anyway. With
 # busybox, the shell, sed, awk and the small tools are all its own.
 bare_path() {
@@ -11,7 +13,7 @@ bare_path() {
       ln -s "$(type -P "$tool")" "$new/$tool"
     done
     for tool in sed awk basename cat cut dirname echo env expr false head ls mkdir mktemp mv nproc printf \
-      readlink rm sort tail test timeout touch tr true uname wc; do
+      readlink rm sleep sort tail test timeout touch tr true uname wc; do
       program=$tool
       if [ "$1" = busybox ] && busybox --list | grep -x "$tool" >/dev/null; then program=busybox; fi
       ln -s "$(type -P "$program")" "$new/$tool"
@@ -36,18 +38,18 @@ script() {
   local expected=$1 path
   shift
   path=$(bare_path "${SCRIPT_SHELL:-dash}")
-  run --separate-stderr env -u KFEAT PATH="${MORE_PATH:+$MORE_PATH:}$path" "$path/sh" ./kfeat-configure "$@"
+  run --separate-stderr "${RUN_UNDER[@]}" env -u KFEAT PATH="${MORE_PATH:+$MORE_PATH:}$path" "$path/sh" ./kfeat-configure "$@"
   [ "$status" -eq "$expected" ] && return
   printf 'kfeat-configure %s\nexited %s, not %s\n%s\n%s\n' "$*" "$status" "$expected" "$output" "$stderr" >&2
   return 1
 }
 
-# assert_same_outputs ARGS...: the script's two files, in ./ours, are kfeat's byte for byte.
+# assert_same_outputs ARGS...: the script's outputs, in ./ours, are kfeat's byte for byte.
 assert_same_outputs() {
   kfeat 0 configure "${EXPORTED[@]}" "$@"
   script 0 "$@" -o ours
-  diff -a kfeat_config.h ours/kfeat_config.h
-  diff -a kfeat.mk ours/kfeat.mk
+  local name
+  for name in "${OUTPUTS[@]}"; do diff -a "$name" "ours/$name" || return; done
 }
 
 # assert_same_failure STATUS ARGS...: both exit so, and write nothing. $stderr is the script's.

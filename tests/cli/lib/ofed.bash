@@ -66,3 +66,25 @@ assert_stack() {
 reason() {
   jq -r --arg name "$1" '.results[$name].reason' kfeat.json
 }
+
+# link TARGET PLACE: links to one tree share its cached answers.
+link() { mkdir -p "$(dirname "$2")" && ln -s "$1" "$2"; }
+
+unconfigured_source() {
+  make_ofed "$1" "$KERNEL"
+  rm "$1"/{compat/config.h,configure.mk.kernel,Module.symvers}
+}
+
+# renamed_kernel RELEASE: ./tree is $KERNEL under another name.
+renamed_kernel() {
+  mkdir tree
+  ln -s "$KERNEL"/{.config,.kernelvariables,Makefile,arch,scripts,tools} tree/
+  cp -r "$KERNEL"/{Module.symvers,include} tree/
+  echo "#define UTS_RELEASE \"$1\"" >tree/include/generated/utsrelease.h
+}
+
+# other_ofed DIR RELEASE: an OFED that says it was built for that release.
+other_ofed() {
+  make_ofed "$1" "$KERNEL"
+  echo "KVERSION=$2" >"$1/configure.mk.kernel"
+}

@@ -49,3 +49,9 @@ compiles() {
   configure 0 --no-cache --verbose "$@"
   echo $(($(grep -c ' -c -o .*/kfeat_probe.o ' <<<"$stderr") - 2))
 }
+
+# on_victim TEXT: ./cc runs the shell text when it is given a file that has the word "victim".
+# shellcheck disable=SC2016  # the wrapper expands its own text
+on_victim() {
+  wrapper cc <<<'for source; do :; done; case $(cat -- "$source" 2>&1) in *victim*) '"$1"' ;; esac'
+}

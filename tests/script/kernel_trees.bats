@@ -1,0 +1,1 @@
+../cli/kernel_trees.bats

@@ -1,0 +1,1 @@
+../cli/ofed_discovery.bats
