@@ -242,7 +242,7 @@ function walk(which) {
   if (plan[probe, "gate"] != "" && has("yes no", verdict) && arg["with_o2ib"] != "no") report_gate()
   if (plan[probe, "negated"] != "" && verdict == "yes") decide("no", "what it asks holds, and it has not = true")
   else if (plan[probe, "negated"] != "" && verdict == "no") { decide("yes"); namespaces = "" }
-  if (verdict != "yes" || plan[probe, "gate"] != "") namespaces = ""
+  if (verdict != "yes" || plan[probe, "gate"] != "") namespaces = value = ""
   remember(probe, "answer", verdict); remember(probe, "literal", literal); remember(probe, "value", value)
   remember(probe, "namespaces", namespaces); remember(probe, "reason", reason); remember(probe, "diagnostic", diagnostic)
   return 1

@@ -23,7 +23,7 @@ script_agrees() {
   for expected in "${@:2}"; do grep -qE "^checking ${expected%=*} \.+ ${expected#*=}\$" listing || { cat listing; return 1; }; done
 }
 
-# expect NAME=ANSWER...
+# expect NAME=ANSWER...: NOT_FOR_SCRIPT is set for a pack that needs libc, or that the script refuses.
 expect() {
   local compiler way
   for compiler in "${COMPILERS[@]}"; do

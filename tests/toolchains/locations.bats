@@ -59,7 +59,7 @@ int f(int);
 #define slow(a) f(a)
 #endif' 'FAST.function = "fast"' 'SLOW.function = "slow"' 'ONE = { function = "fast", args = 1 }' \
     'TWO = { function = "fast", args = 2 }'
-  expect FAST=yes SLOW=no ONE=yes TWO=no
+  NOT_FOR_SCRIPT=y expect FAST=yes SLOW=no ONE=yes TWO=no
 }
 
 @test "a call that a header made in silence is still undeclared for a probe" {

@@ -54,7 +54,7 @@ int fast(void);
   expect FAST=yes
   COMPILERS=('clang-16 -fmodules')
   given '#include <stddef.h>' 'TYPE.type = "max_align_t"'
-  expect TYPE=yes
+  NOT_FOR_SCRIPT=y expect TYPE=yes
 }
 
 @test "a flag that spoils the shared form of a comparison of types changes no answer" {

@@ -62,7 +62,8 @@ static int helper(void) { return 0; }
     'C = { cflags = "-Wall -DQUIET", source = "main.c" }' 'D = { cflags = "-Wall -DQUIET", code = "return 1;" }' \
     'E = { includes = [], prelude = "#define _LP64 1\n#include <string.h>", code = "return 0;" }' \
     'F = { includes = [], cflags = "-Wunused-macros", prelude = "#define OWN 2\n#include <string.h>", code = "return 0;" }'
-  expect A=yes B=no C=yes D=yes E=yes F=no
+  NOT_FOR_SCRIPT=y expect A=yes B=no C=yes D=yes E=yes F=no
+  script_agrees gcc A=yes B=no C=yes D=yes
 }
 
 @test "a leading #define counts if a header tests it, pastes it, or the snippet uses it" {
