@@ -43,7 +43,7 @@ TEST_F(ExportedPack, TheRefusalNamesEveryProbeThatTheScriptCannotAskAndNoOther) 
 TEST_F(ExportedPack, OnlyKeysThatDifferFromTheirDefaultsAreWritten) {
   const CarriedPacks carried(load("[A]\nconstant = 'a'\nnot = true\nprivate = false\n"));
   ASSERT_EQ(carried.packs.size(), 1U);
-  EXPECT_EQ(carried.files.at(carried.packs[0]), "[A]\nconstant = \"a\"\nnot = true\n");
+  EXPECT_EQ(carried.files.at(carried.packs[0]), "[A]\nnot = true\nconstant = \"a\"\n");
 }
 
 TEST_F(ExportedPack, AHeaderAboveThePackIsCarriedInsideAndTheProbeLoadsAgain) {

@@ -52,6 +52,16 @@ TEST(PackWriter, QuotesAndBackslashesAndControlCharactersStayText) {
   }
 }
 
+TEST(PackWriter, TheExactTableChangesNoByteOfTheCodeOrTheDoc) {
+  for (const char* text : {"a;\nb;", "a;\nb;\n", "\n", "\na = 'b'\n", "a; \\\n", "a;\r\nb;\r\n"}) {
+    const Probe probe{{.kind = Kind::code, .prelude = text, .code = text}, "A", "one\n  two"};
+    const Probe again = parse_pack_file(exact_table_text(probe), "pack.toml", "").at(0);
+    EXPECT_EQ(again.code, text);
+    EXPECT_EQ(again.prelude, text);
+    EXPECT_EQ(again.doc, probe.doc);
+  }
+}
+
 TEST(PackWriter, SettingsThatMostProbesShareStandOnceAtTheTop) {
   const Probes probes = parse_pack_file(R"(
 werror = true
