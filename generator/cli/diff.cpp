@@ -32,7 +32,7 @@ struct DiffSide {
            (is_file(user_path(name)) && !is_package(name));
   }
 
-  void open(const TargetOptions& shared, EngineKind kind, Context& context) {
+  void open(const TargetOptions& shared, Context& context) {
     if (is_header()) {
       macros = read_config_header(user_path(name), context);
       return;
@@ -48,12 +48,12 @@ struct DiffSide {
     if (!o2ib.empty()) options.o2ib = o2ib;
     for (const auto& [variable, value] : parse_make_variables(assignments))
       options.make[variable] = value;
-    engine.emplace(target.emplace(options, context), EngineOptions{kind, true}, context);
+    target.emplace(options, context);
   }
 
-  void ask(const Probes& probes, const std::string& prefix) {
-    if (engine) report = engine->run(probes);
-    if (engine || !prefix.empty()) report.prefix = prefix;
+  void ask(const Probes& probes, const std::string& prefix, EngineKind kind, Context& context) {
+    if (target) report = engine.emplace(*target, EngineOptions{kind, true}, context).run(probes);
+    if (target || !prefix.empty()) report.prefix = prefix;
   }
 
   // Names the target as far as its files do, without a run of Kbuild.
@@ -241,13 +241,16 @@ Exit run_diff(Parser& parser, Console& console) {
   shared.make.merge(project_make_variables());
   const Probes probes = probe_flags.load(console);
 
-  for (DiffSide* side : {&before, &after}) side->open(shared, run_flags.engine_kind(), *context);
+  for (DiffSide* side : {&before, &after}) side->open(shared, *context);
   bool asked = false;
   const auto ask = [&] {
     if (std::exchange(asked, true)) return;
-    for (DiffSide* side : {&before, &after}) side->ask(probes, prefix);
+    for (DiffSide* side : {&before, &after})
+      side->ask(probes, prefix, run_flags.engine_kind(), *context);
   };
-  const auto live = [&](DiffSide& side) { return LiveSide{*side.engine, side.report, ask}; };
+  const auto live = [&](DiffSide& side) {
+    return LiveSide{*side.target, side.engine, side.report, ask};
+  };
   // An OFED reaches the build through kfeat.mk, so it needs the answers too.
   if (source_options.use_kbuild && !source_options.list_all && probe_flags.packs.empty() &&
       source_options.templates.empty() && !before.target->stack().ofed &&

@@ -4,6 +4,7 @@ import os
 import shutil
 import statistics
 import subprocess
+import sys
 
 ROOT = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 
@@ -22,7 +23,10 @@ MODULE_LICENSE("GPL");
 def cpu_seconds(commands, cwd):
     used = os.times()
     for argv in commands:
-        subprocess.run(argv, cwd=cwd, check=True, stdout=subprocess.DEVNULL)
+        done = subprocess.run(argv, cwd=cwd, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+                              universal_newlines=True)
+        if done.returncode != 0:
+            sys.exit("%s failed:\n%s" % (" ".join(argv), done.stdout))
     return sum(os.times()[2:4]) - sum(used[2:4])
 
 

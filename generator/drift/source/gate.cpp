@@ -114,8 +114,8 @@ std::vector<Drift> analyse(ModuleBuild old_build, ModuleBuild new_build, const L
     std::erase_if(old_build.units,
                   [&](const auto& entry) { return !new_build.units.contains(entry.first); });
   }
-  Side old_side(before.engine, uses, std::move(old_build), context);
-  Side new_side(after.engine, uses, std::move(new_build), context);
+  Side old_side(*before.engine, uses, std::move(old_build), context);
+  Side new_side(*after.engine, uses, std::move(new_build), context);
   old_side.read_all(Side::Compile::none);
   new_side.read_all(Side::Compile::behind_missing_header);
   context.runner.wait();

@@ -67,7 +67,7 @@ ModuleBuild build_from_folder(const SourceOptions& options, const Uses& uses, co
                               Context& context) {
   ModuleBuild build{.folder = options.folder, .copy = real_path(options.folder)};
   build.root = build.copy;
-  Toolchain toolchain = side.engine.target().toolchain();
+  Toolchain toolchain = side.target.toolchain();
   toolchain.werror = true;
   Strings& flags = toolchain.flags;
   const fs::path outputs = context.scratch().make_folder();

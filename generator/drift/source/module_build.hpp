@@ -22,13 +22,15 @@ struct SourceOptions {
 
 /// A target with the answers that its kfeat_config.h holds.
 struct LiveSide {
-  Engine& engine;
+  Target& target;
+  std::optional<Engine>& engine;  ///< Empty until the side has been asked.
   const Report& report;
-  /// Fills the reports of both sides. A gate that was given no pack puts this off, since a module
-  /// that builds without kfeat's outputs needs neither the answers nor Kbuild's compile command.
+  /// Starts the engines of both sides, and fills their reports. A gate that was given no pack puts
+  /// this off, since a module that builds without kfeat's outputs needs neither the answers nor
+  /// Kbuild's compile command.
   std::function<void()> ask;
 
-  bool was_asked() const { return !report.results.empty(); }
+  bool was_asked() const { return engine.has_value(); }
 };
 
 /// How one C file of the module is compiled.

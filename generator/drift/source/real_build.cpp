@@ -77,7 +77,7 @@ Toolchain toolchain_in(std::string_view log, const Kernel& kernel) {
 }  // namespace
 
 RealBuild::RealBuild(const SourceOptions& options, const LiveSide& side, Context& context)
-    : target(side.engine.target()),
+    : target(side.target),
       side_(side),
       context_(context),
       copy_(options.folder, context.scratch().make_folder(),

@@ -90,7 +90,7 @@ std::string header_at(Strings headers, size_t steps) {
 class ProbeWriter {
  public:
   ProbeWriter(const LiveSide& before, const LiveSide& after)
-      : targets_{&before.engine.target(), &after.engine.target()} {
+      : targets_{&before.target, &after.target} {
     for (const auto& probe : builtin_probes()) taken_.insert(probe.name);
     for (const auto& result : before.report.results) taken_.insert(result.name);
   }
@@ -196,8 +196,8 @@ std::string suggest_probes(const std::vector<Drift>& drifts, const LiveSide& bef
         writer.take(candidates.emplace_back(*candidate));
     }
     if (candidates.empty()) break;
-    ask(candidates, before.engine, 0);
-    ask(candidates, after.engine, 1);
+    ask(candidates, *before.engine, 0);
+    ask(candidates, *after.engine, 1);
     for (const auto& candidate : candidates) {
       if (tells_apart(candidate)) {
         chosen.emplace(candidate.drift, candidate);

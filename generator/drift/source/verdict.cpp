@@ -49,10 +49,10 @@ void blame_lost_exports(const Side& side, std::vector<Drift>& changes) {
 
 SourceDrift check_by_compiling(const SourceOptions& options, const LiveSide& before,
                                const LiveSide& after, Context& context) {
-  if (options.only_gate) require_usable_tools(after.engine.target());
+  if (options.only_gate) require_usable_tools(after.target);
   const Uses uses(options.folders());
-  Side old_side(before.engine, uses, build_from_folder(options, uses, before, context), context);
-  Side new_side(after.engine, uses, build_from_folder(options, uses, after, context), context);
+  Side old_side(*before.engine, uses, build_from_folder(options, uses, before, context), context);
+  Side new_side(*after.engine, uses, build_from_folder(options, uses, after, context), context);
   context.console.progress("compiling the source on both sides");
   for (Side* side : {&old_side, &new_side}) side->read_all(Side::Compile::all);
   context.runner.wait();
