@@ -37,7 +37,7 @@ look_up() {
 }
 
 run_round() {
-  lookups='' jobs='' unwanted='' said='' finished=''
+  lookups='' jobs='' unwanted='' said='' notices='' finished=''
   run_awk 'plan steps rounds diagnostics object preprocessed exports' "work=$work" "cwd=$compile_folder" \
     "compiler=$compiler" "flags=$flags" "unforced_flags=$unforced_flags" "werror_flags=$werror_flags" \
     "unforced_werror_flags=$unforced_werror_flags" "readelf=$readelf" "has_timeout=$has_timeout" \
@@ -45,6 +45,7 @@ run_round() {
     "ofed=$ofed" "ofed_flags=$ofed_flags" "passed_over=$passed_over" "no_symvers=$no_symvers" \
     "extra_symvers=$extra_symvers"
   [ -z "$said" ] || notice "$said"
+  for_each "$notices" notice
   # shellcheck disable=SC2086  # the work folder's path has no spaces
   [ -z "$unwanted" ] || rm -f $unwanted
   for_each "$lookups" look_up

@@ -32,16 +32,19 @@ function read_pragma(id, text, depth, changed,    word, kind) {
   else if (!depth[kind]) changed[kind] = text !~ /^pack +\( +\) *$/
 }
 
-# Looks for what a precompiled header would forget, and for what could hide a header's undeclared call.
-function read_pragmas(id, path,    depth, changed, in_system_header, whole, kind, file) {
+# Looks for what a precompiled header would forget, for what could hide a header's undeclared call, and
+# for RDMA headers that are not the OFED's.
+function read_pragmas(id, path,    depth, changed, in_system_header, whole, kind, file, strays) {
   split("", depth); split("", changed); may_silence = 0; file = path ".i"
   while (read_line(file)) {
+    if (arg["ofed"] != "" && line ~ /^# 1 ".*\/rdma\/[^\/]*" 1/ && !index(line, "\"" arg["ofed"] "/")) strays = add(strays "", before(after(line, "\""), "\""))
     if (line ~ /^# [0-9]/) in_system_header = line ~ /" ([12] )?3/
     else if (line ~ /^ *# *pragma /) read_pragma(id, trim(after(line, "pragma ")), depth, changed)
     else if (in_system_header && index(line, "(")) may_silence = 1
     else if (line == "kfeat_end") whole = 1
   }
   if (!whole) cut_short("the headers")
+  remember(id, "strays", strays "")
   for (kind in depth) if (depth[kind] || changed[kind]) remember(id, "lasting", "y")
   if (!may_silence) return
   # Without its directives, the text silences nothing.

@@ -150,6 +150,7 @@ function program_step(step,    id, name, count, i, more) {
   for (i = 1; i <= count; i++) {
     if (has(first_of[group] " " later_of[group], name[i])) continue
     if (arg["ofed"] != "" && is_rdma_header(name[i]) && !header_step(name[i])) return 0
+    opened_itself = opened_itself " " name[i]
     if (recall(id, "in_header") != "") more = add(more "", name[i])
   }
   if (error_of(id) != "") return blames_snippet(id, more) && decide("no", unescape(plan[step, "if_not"]), error_of(id))
@@ -202,6 +203,19 @@ function combine(    name, count, i, said, answer) {
   return answer == "yes" || decide(answer, said[answer])
 }
 
+# A yes may rest on a header of the kernel's stack that the OFED's own headers include. The user is told.
+function reports_strays(    names, id, file, i, name, state) {
+  names = first_of[group] " " later_of[group] opened_itself
+  if (arg["ofed"] == "" || names !~ / (uapi\/)?rdma\//) return 1
+  if (!(id = ask(group_of(toolchain, names), "pragmas"))) return 0
+  for (i = split(recall(id, "strays"), file); i > 0; i--) {
+    if ((state = search(ofed_folders, name = substr(file[i], match(file[i], /rdma\/[^\/]*$/)))) == "") return 0
+    if (state == "absent" && recall("told", name) == "") notices = notices "the OFED's headers pull in <" name ">, which only the kernel has: " file[i] "\n"
+    remember("told", name, "y")
+  }
+  return 1
+}
+
 function take_steps(    i) {
   if (!meets_requirements()) return 0
   if (plan[probe, "decisive"] != "") return combine()
@@ -215,7 +229,7 @@ function take_steps(    i) {
   }
   if (!knows_compiler(toolchain) || (plan[probe, "gate"] == "" && !has_includes())) return 0
   for (i = 1; i <= step_count[probe]; i++) if (!take_step(steps[probe, i])) return 0
-  return 1
+  return reports_strays()
 }
 
 # A gate that says no is a notice, a finding or a fault, by what the user asked for.
@@ -236,7 +250,7 @@ function walk(which) {
   if (recall(probe = which, "answer") != "") return 1
   probe_title = after(probe, " "); toolchain = plan[probe, "toolchain"]
   group = group_of(toolchain, plan[probe, "first"] "", plan[probe, "defines"] "", plan[probe, "later"] "")
-  verdict = reason = diagnostic = value = namespaces = seen_values = seen_macros = ""; literal = 1
+  verdict = reason = diagnostic = value = namespaces = seen_values = seen_macros = opened_itself = ""; literal = 1
   if (take_steps()) verdict = "yes"
   if (verdict == "") return 0
   if (plan[probe, "gate"] != "" && has("yes no", verdict) && arg["with_o2ib"] != "no") report_gate()
@@ -278,7 +292,7 @@ BEGIN {
   for (n = 1; n <= lines_of["probe"]; n++) if (!walk(probes[n])) answered = 0
   if (answered) refuse_broken(); else start_jobs()
   write_file(arg["work"] "/journal", journal)
-  assign("lookups", lookups "")
+  assign("lookups", lookups ""); assign("notices", notices "")
   assign("finished", answered ? "y" : "")
   finish()
 }

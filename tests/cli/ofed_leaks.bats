@@ -10,7 +10,6 @@ setup_file() {
   export OFED=$BATS_FILE_TMPDIR/ofed
   make_ofed "$OFED" "$KOLD"
   rm "$OFED/include/rdma/iba.h"
-  echo '#include <rdma/iba.h>' >"$OFED/include/rdma/leaky.h"
 }
 
 configure() { kfeat "$1" configure --with-linux "$KOLD" --with-o2ib "$OFED" --probes ./pack.toml "${@:2}"; }
@@ -21,20 +20,6 @@ pack() { cat >pack.toml; }
   pack <<<'IN_PRELUDE = { prelude = "#include <rdma/iba.h>", code = "" }'
   configure 0 --engine kbuild
   assert_answers IN_PRELUDE=no
-}
-
-@test "a kernel header that the OFED's own headers pull in gets a notice" {
-  pack <<<'LEAKED = { function = "IBA_GET", includes = ["rdma/leaky.h"] }'
-  configure 0
-  assert_answers LEAKED=yes
-  assert_has "$stderr" 'pull in <rdma/iba.h>, which only the kernel has'
-}
-
-@test "that notice is also given when the snippet itself includes the OFED's header" {
-  pack <<<'LEAKED = { prelude = "#include <rdma/leaky.h>", code = "" }'
-  configure 0
-  assert_answers LEAKED=yes
-  assert_has "$stderr" 'pull in <rdma/iba.h>, which only the kernel has'
 }
 
 @test "a header that only the kernel has is absent even if a macro names it" {

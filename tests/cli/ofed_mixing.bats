@@ -12,6 +12,7 @@ setup_file() {
   export OFED=$BATS_FILE_TMPDIR/of,ed
   make_ofed "$OFED" "$KOLD"
   rm "$OFED"/include/rdma/{mr_pool,iba}.h "$OFED/include/uapi/rdma/vmw_pvrdma-abi.h"
+  echo '#include <rdma/iba.h>' >"$OFED/include/rdma/leaky.h"
   ofed_unexport "$OFED" ib_mr_pool_get
   ofed_export "$OFED" ofed_only EXPORT_SYMBOL_GPL OFED
 }
@@ -77,4 +78,18 @@ TOML
   pack <<<'OFED_LACK = { exported = "kfree" }'
   configure 2 --prefix HAVE_
   assert_has "$stderr" 'HAVE_OFED_LACK: kfeat defines it'
+}
+
+@test "a kernel header that the OFED's own headers pull in gets a notice" {
+  pack <<<'LEAKED = { function = "IBA_GET", includes = ["rdma/leaky.h"] }'
+  configure 0
+  assert_answers LEAKED=yes
+  assert_has "$stderr" 'pull in <rdma/iba.h>, which only the kernel has'
+}
+
+@test "that notice is also given when the snippet itself includes the OFED's header" {
+  pack <<<'LEAKED = { prelude = "#include <rdma/leaky.h>", code = "" }'
+  configure 0
+  assert_answers LEAKED=yes
+  assert_has "$stderr" 'pull in <rdma/iba.h>, which only the kernel has'
 }
