@@ -75,7 +75,7 @@ function add_references(job, query, toolchain,    reference, folder, word, i, j)
   if (plan[query, "folder"] == "") return
   while ((getline line < (job_path(job) ".d")) > 0) for (i = split(line, word); i > 0; i--) was_read[resolve(word[i])] = 1
   close(job_path(job) ".d")
-  for (i = split(plan[query, "references"], reference); i > 0; i--)
+  for (i = split(unescape(plan[query, "references"] ""), reference); i > 0; i--)
     for (j = split(recall(toolchain, "folders"), folder); j > 0; j--) if ((folder[j] "/" reference[i]) in was_read) opened = add(opened, reference[i])
 }
 

@@ -4,13 +4,13 @@
 
 function job_path(job) { return arg["work"] "/jobs/" job }
 
-# A job's `words` follow the compiler. Its ids are those of its queries, or of a toolchain to inspect.
+# A job's `words` follow the compiler, with $job for its files' stem. Its ids are those of its queries, or of a
+# toolchain to inspect.
 function add_job(ids, words, suffix, listing,    job) {
   remember("jobs", "last", job = recall("jobs", "last") + 1)
   remember("job " job, "ids", ids)
   write_file(job_path(job) ".sh", "compile_folder=" quote(arg["cwd"]) " readelf=" quote(arg["readelf"]) " has_timeout=" arg["has_timeout"] \
-    " time_limit=" arg["time_limit"] " object=" job_path(job) suffix " listing=" quote(listing "") "\nset -- " arg["compiler"] " " \
-    replace(words, "@job@", job_path(job)) "\n")
+    " time_limit=" arg["time_limit"] " object=" job_path(job) suffix " listing=" quote(listing "") "\nset -- " arg["compiler"] " " words "\n")
   jobs = jobs " " job
   return job
 }
@@ -24,9 +24,9 @@ function flags_of(toolchain, unforced) {
 function knows_compiler(toolchain,    words, job) {
   if (recall(toolchain, "folders") != "" || inspecting[toolchain]++) return recall(toolchain, "folders") != ""
   words = arg["unforced_flags"] " " unescape(plan[toolchain, "unforced_cflags"] "")
-  job = add_job("version " toolchain, words " -E -P -v -o @job@.i @job@.c", ".i")
+  job = add_job("version " toolchain, words " -E -P -v -o $job.i $job.c", ".i")
   write_file(job_path(job) ".c", "kfeat_is __clang_major__ __clang_minor__ __GNUC__ __GNUC_MINOR__ kfeat_end\n")
-  add_job("commands " toolchain, words " '-###' -c -o @job@-object.o -x c -", ".log")
+  add_job("commands " toolchain, words " '-###' -c -o $job-object.o -x c -", ".log")
   return 0
 }
 
@@ -87,9 +87,9 @@ function start_file(ids, header,    id, count, i, query, read, toolchain, words,
   # There is no such header, so gcc cannot quietly read it in place of a precompiled one that it rejects.
   if (header != "") words = words " -include " recall(header, "path")
   # -H lists the headers that the text itself opens, even if the compile fails.
-  if (plan[query, "folder"] != "") words = words " -iquote " arg["work"] "/packs/" plan[query, "folder"] " -H -MD -MF @job@.d"
+  if (plan[query, "folder"] != "") words = words " -iquote " arg["work"] "/packs/" plan[query, "folder"] " -H -MD -MF $job.d"
   suffix = read == "header" ? ".h.gch" : plan[query, "stage"] == "-E" ? ".i" : ".o"
-  job = add_job(ids, words " " plan[query, "flags"] " " recall(id[1], "way_past") (suffix == ".i" ? " -E" : " -c") " -o @job@" suffix " @job@.c", suffix, listing)
+  job = add_job(ids, words " " plan[query, "flags"] " " recall(id[1], "way_past") (suffix == ".i" ? " -E" : " -c") " -o $job" suffix " $job.c", suffix, listing)
   remember("job " job, "header", header ""); remember("job " job, "toolchain", toolchain)
   write_source(job_path(job) ".c", id, count, header == "" ? "" : recall(header, "includes"))
 }

@@ -9,8 +9,8 @@ function refuse(status, message) { assign("trouble_status", status); trouble(mes
 
 # "there" or "absent", by the first of the folders that has the header; "" while that is not known.
 function search(folders, name,    folder, count, i, state, found) {
-  count = split(folders, folder)
-  for (i = count; i > 0; i--) if ((state = look_up("file", folder[i] "/" name)) != "absent") found = state == "" ? "?" : state
+  count = split(folders, folder); name = unescape(name)
+  for (i = count; i > 0; i--) if ((state = look_up("file", (name ~ /^\// ? "" : folder[i] "/") name)) != "absent") found = state == "" ? "?" : state
   return found == "?" ? "" : found == "" ? "absent" : found
 }
 

@@ -81,6 +81,20 @@ END
   [ -z "$(find . -name ran)" ]
 }
 
+@test "a header is found by an absolute path, and by a name that is not ASCII" {
+  echo 'int f(int);' | tee ok.h >é.h
+  cat >pack.toml <<END
+cflags = "-I$PWD"
+ABSOLUTE = { function = "f", includes = ["$PWD/ok.h"] }
+IN_PRELUDE = { prelude = "#include <$PWD/ok.h>", code = "f(1);" }
+NOT_AT_THE_ROOT.header = "/linux/module.h"
+ACCENT = { function = "f", includes = ["é.h"] }
+END
+  export_packs ./pack.toml
+  assert_same_outputs --with-linux "$KOLD"
+  assert_answers ABSOLUTE=yes IN_PRELUDE=yes NOT_AT_THE_ROOT=no ACCENT=yes
+}
+
 @test "the script hands over only to a kfeat that is recent enough, and not under KFEAT=no" {
   cheap_pack
   mkdir bin

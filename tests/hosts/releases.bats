@@ -27,7 +27,8 @@ assert_order() {
     [ -z "$previous" ] || "${tool}_is_older" "$previous" "${pair#*=}"
     previous=${pair#*=}
     # The files and folders are named in the opposite order.
-    saved_report "$release" A=yes >"$((--number)).json"
+    number=$((number - 1))
+    saved_report "$release" A=yes >"$number.json"
     # These trees have only a release, which is named before they are found wanting.
     mkdir -p "root/usr/src/kernels/$number/include/generated"
     echo "#define UTS_RELEASE \"$release\"" >"root/usr/src/kernels/$number/include/generated/utsrelease.h"
