@@ -39,7 +39,8 @@ std::string advice_for(Variables facts) {
   std::string text = std::ranges::find_if(kbuild_advice(), [&](const KbuildAdvice& advice) {
                        return std::ranges::all_of(advice.signs, is_shown);
                      })->text;
-  for (const auto& [name, value] : facts) text = replace_all(text, "${" + name + "}", value);
+  for (const auto& [name, value] : facts)
+    text = replace_all(text, fmt::format("${{{}}}", name), value);
   return text;
 }
 
