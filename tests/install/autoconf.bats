@@ -50,3 +50,14 @@ setup() {
   assert_has "$output" no-such-cc "kfeat configure failed"
   [ ! -e config.h ]
 }
+
+@test "config.h compiles when a false condition has passed over KFEAT_CONFIGURE" {
+  mkdir optional && cd optional
+  cp "$ROOT/packaging/kfeat.m4" acinclude.m4
+  printf '%s\n' 'AC_INIT([toy], [1])' 'AC_CONFIG_HEADERS([config.h])' \
+    'AS_IF([false], [KFEAT_CONFIGURE([net])])' AC_OUTPUT >configure.ac
+  autoreconf
+  ./configure
+  cpp -dM config.h >macros
+  assert_has "$(<macros)" '#define PACKAGE_NAME "toy"'
+}

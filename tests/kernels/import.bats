@@ -9,6 +9,7 @@ load ../cli/lib/packs
 @test "checks in OpenZFS's manner give the macros that their own configure gives" {
   import 0 zfs
   assert_has "$output" '4 of 4 macros converted'
+  assert_has "$stderr" MODULE_IMPORT_NS
   assert_has "$(cat pack.toml)" $'# config/checks.m4:2\n[HAVE_WARNINGS]' 'an unused variable is "fine"' \
     'exported = "kfree"' 'gpl = false' 'requires = ["!HAVE_WARNINGS"]' 'required = true'
   configure 0 --probes pack.toml

@@ -78,13 +78,37 @@ TEST_F(ShellVariables, AValueThatNeedsACommandIsUnknownAndIsNamed) {
 
 TEST_F(ShellVariables, OnlyGivenAndUsualVariablesDecideACondition) {
   values_.set_given("a", "yes");
-  run("a=no; b=yes");
+  run("a=`uname`; b=yes");
   EXPECT_EQ(holds("test x$a = xyes"), true);
   EXPECT_EQ(holds("test x$b = xyes"), std::nullopt);
   EXPECT_EQ(holds("test -z $a && test $b"), false);
   EXPECT_EQ(holds("[ $a = yes -o 1 = 2 -a 1 = 2 ]"), true);
   EXPECT_EQ(values_.matches("$a", {"no", "y*"}), true);
   EXPECT_EQ(values_.matches("$b", {"y*"}), std::nullopt);
+}
+
+TEST_F(ShellVariables, AGivenValueIsOnlyTheFirstOne) {
+  values_.set_given("a", "-Wall");
+  EXPECT_EQ(holds("test ${a+y}"), true);
+  run("a=\"$a -Werror\"");
+  EXPECT_EQ(values_.expand_word("$a"), "-Wall -Werror");
+}
+
+TEST_F(ShellVariables, AppendingAndADefaultForAFullVariableAreFollowed) {
+  run("a=1; as_fn_append a ' 2'; : ${a:=3}; . $cache_file; eval $as_name=4");
+  EXPECT_EQ(values_.expand_word("$a"), "1 2");
+}
+
+TEST_F(ShellVariables, WhatMayChangeAVariableUnseenMakesItUnknown) {
+  for (const char* change :
+       {": ${a:=1}", ". ./settings", "eval a=1", "n=a; eval $n=1", "eval \"$which=1\"",
+        "eval `settings`", "IFS= read a", "export 'a=1'"}) {
+    values_ = {};
+    run(std::string("a=; ") + change);
+    EXPECT_EQ(values_.expand_word("$a"), std::nullopt) << change;
+  }
+  run(". ./settings");
+  EXPECT_EQ(values_.expand_word("${never_seen-1}"), std::nullopt);
 }
 
 TEST_F(ShellVariables, AUsualValueIsAssumedOnlyOnceTheScriptHasAssignedIt) {
@@ -105,7 +129,8 @@ TEST_F(ShellVariables, AValueThatDiffersBetweenBranchesIsForgotten) {
 
 TEST(ImportKernelVariables, AVariableIsAboutTheKernelByItsNameOrByItsValue) {
   KernelVariables kernel;
-  for (const char* text : {"$LINUX_OBJ", "$lb_cv_x", "ls /lib/modules/1"})
+  for (const char* text : {"$LINUX_OBJ", "$lb_cv_x", "ls /lib/modules/1",
+                           "test -f $a/include/rdma/b.h", "grep A confdefs.h", "make -C $a M=$PWD"})
     EXPECT_TRUE(kernel.is_about_kernel(text)) << text;
   for (const char* text : {"$enable_linux_builtin", "$ZFS_META_KVER_MIN", "$a"})
     EXPECT_FALSE(kernel.is_about_kernel(text)) << text;
@@ -172,6 +197,66 @@ TEST(ImportConfigure, AShellConditionIsAnObstacleUntilAVariableDecidesIt) {
   EXPECT_TRUE(action({}).branch == (Branch{{0, false}}));
   EXPECT_EQ(action({.variables = {{"a", "b"}}}).obstacle, "");
   EXPECT_FALSE(action({.variables = {{"a", "c"}}}).reached);
+}
+
+// The names of the macros that the script defines, with a ! before each that has an obstacle.
+Strings macros_of_script(const std::string& script, const Strings& marks = {}) {
+  Strings names;
+  for (const auto& action : follow_configure(with_marks(script, marks), MarkPlaces({}), {}).actions)
+    names.push_back((action.obstacle.empty() ? "" : "!") + action.macro);
+  return names;
+}
+
+TEST(ImportConfigure, AMacroThatAShellCommandWritesIsListedIfTheKernelDecidesIt) {
+  EXPECT_EQ(macros_of_script("echo '#define PLAIN 1' >>confdefs.h\n"
+                             "test -f $KDIR/a && echo '#define ECHOED 1' >>confdefs.h\n"
+                             "if make M=$PWD; then cat >>answers <<E\n#define OWN 1\nE\nfi\n"
+                             "{ echo '#define IN_TEST 1'; } >test.c\n"
+                             "text='printf #define IN_TEXT 1'\n"
+                             "cat $KDIR/more.h >>confdefs.h"),
+            (Strings{"PLAIN", "!ECHOED", "!OWN", "!`cat $KDIR/more.h`"}));
+}
+
+TEST(ImportConfigure, AShellFunctionActsWhereItIsCalled) {
+  EXPECT_EQ(macros_of_script("f() { kfeat_mark_1; f; }\ntest -f $KDIR/a && f", {"define|A|1"}),
+            words("A !A"));
+  const MarkedScript marked =
+      with_marks("f() { name=vfree; }\nname=kfree\nf\nkfeat_mark_1\nif kfeat_mark_2; then :; fi",
+                 {"question|k|exported|$name", "result|k"});
+  EXPECT_EQ(follow_configure(marked, MarkPlaces({}), {}).checks.at(0).obstacle,
+            "its subject needs $name");
+}
+
+TEST(ImportConfigure, AnErrorIsListedAfterABuildOfTheScriptsOwnButNotAfterATestForAFolder) {
+  EXPECT_EQ(macros_of_script("make M=$PWD || kfeat_mark_1", {"stop|too old"}), Strings{"!"});
+  EXPECT_EQ(macros_of_script("test -d $KDIR || kfeat_mark_1", {"stop|no kernel"}), Strings{});
+}
+
+TEST(ImportConfigure, ACaseThatSurelyMatchesReplacesWhatCameFromTheKernel) {
+  const auto after = [](const std::string& subject) {
+    return macros_of_script(
+        "a=$LINUX\ncase " + subject + " in e) a=no ;; esac\nif test $a; then kfeat_mark_1; fi",
+        {"define|A|1"});
+  };
+  EXPECT_EQ(after("e"), Strings{"A"});
+  EXPECT_EQ(after("$b"), Strings{"!A"});
+}
+
+TEST(ImportConfigure, AMessageDescribesACheckOnlyUntilItIsAnswered) {
+  const auto doc = [](const std::string& between) {
+    const MarkedScript marked =
+        with_marks("kfeat_mark_1\n" + between + "\nkfeat_mark_2\nif kfeat_mark_3; then :; fi",
+                   {"message|for kfree", "question|k|exported|kfree", "result|k"});
+    return follow_configure(marked, MarkPlaces({}), {}).checks.at(0).doc;
+  };
+  EXPECT_EQ(doc(":"), "for kfree");
+  EXPECT_EQ(doc("if a; then : kfeat_answered; fi"), "");
+}
+
+TEST(ImportWrapperBody, ItsWarningFlagsAreFoundInCommandsAndInFiles) {
+  const auto commands = parse_shell_script(
+      "cat >Kbuild <<E\nccflags-y := -Wall\nE\nmake KCFLAGS=\"-Werror=vla\" -j2");
+  EXPECT_EQ(WrapperBody(commands).warning_flags(), words("-Wall -Werror=vla"));
 }
 
 TEST(ImportWrapperBody, AFileWrittenInStepsIsWholeUnlessAStepIsConditional) {

@@ -1,4 +1,5 @@
 #include "helpers.hpp"
+#include "import/cmake/cmake_effects.hpp"
 #include "import/cmake/cmake_variables.hpp"
 
 namespace kfeat {
@@ -19,6 +20,34 @@ TEST(CMakeCalls, ACommandKnowsItsConditionsAndItsFunction) {
   EXPECT_TRUE(calls.at(6).conditions.empty());
   EXPECT_EQ(calls.at(6).function, "f");
   EXPECT_EQ(calls.at(8).function, "");
+}
+
+TEST(CMakeCalls, AnEarlyExitLendsItsConditionToWhatItMayPassOver) {
+  const auto calls = written_calls(
+      "function(f)\nif(a)\nreturn()\nendif()\nb()\nendfunction()\n"
+      "foreach(i 1 2)\nc()\nif(d)\nbreak()\nendif()\nendforeach()\ne()");
+  EXPECT_EQ(calls.at(5).conditions, std::vector{2});
+  EXPECT_EQ(calls.at(8).conditions, std::vector{9});
+  EXPECT_TRUE(calls.at(13).conditions.empty());
+}
+
+TEST(CMakeCalls, OnlyUnquotedArgumentsAreSplitOrDropped) {
+  const WrittenCall call = written_calls("f(${a} \"${b}\" ${c} \"\")").at(1);
+  EXPECT_EQ(real_arguments({"1;;x[2;3];4\\;5", "6;7", "", ""}, call),
+            (Strings{"1", "x[2;3]", "4;5", "6;7", ""}));
+  EXPECT_EQ(real_arguments({"1;2"}, call), std::nullopt);
+}
+
+TEST(CMakeEffects, AnErrorCountsIfAResultLeadsToIt) {
+  const WrittenFiles files = {
+      {"f", written_calls("function(die)\nmessage(FATAL_ERROR no)\nendfunction()\n"
+                          "if(NOT HAVE_A)\nset(old 1)\nendif()\nif(old)\ndie()\nendif()\n"
+                          "if(NOT KDIR)\ndie()\nendif()")}};
+  EXPECT_EQ(errors_after_results({"HAVE_A"}, files, {}), (std::vector<WrittenLine>{{"f", 8}}));
+}
+
+TEST(CMakeEffects, DefinitionsForTheCompilerAreMacrosToo) {
+  EXPECT_EQ(macros_written("target_compile_definitions", words("t PRIVATE A=1 -DB")), words("A B"));
 }
 
 // The variables after CMake has run every command of the text once.

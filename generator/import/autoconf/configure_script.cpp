@@ -1,5 +1,7 @@
 #include "import/autoconf/configure_script.hpp"
 
+#include "import/autoconf/guard.hpp"
+#include "import/autoconf/header_text.hpp"
 #include "import/autoconf/kernel_variables.hpp"
 #include "import/autoconf/shell_values.hpp"
 #include "import/autoconf/wrapper_body.hpp"
@@ -8,14 +10,6 @@
 
 namespace kfeat {
 namespace {
-
-// The conditions under which the script gets to a command.
-struct Guard {
-  Branch branch;                ///< The results of checks that lead there.
-  std::string undecided;        ///< The innermost shell condition that only a run would decide.
-  std::string false_condition;  ///< The first condition that the known variables make false.
-  bool about_kernel = false;  ///< Whether a condition looks at the kernel, or at a check's result.
-};
 
 std::string shortened(const std::string& text) {
   constexpr size_t kWidth = 100;
@@ -32,35 +26,12 @@ std::string name_of(const Mark& mark) {
   return std::string(trim(std::string_view(key).substr(key.starts_with('?') ? 1 : 0)));
 }
 
-// A check's source, and the conditions under which the script writes it.
-struct WrittenSource {
-  Check check;
-  Guard guard;
-};
-
-// A script may write several sources under one name, and a result belongs to the last one written.
-// If it is not certain which one that is, the check gets an obstacle.
-Check source_for_result(const std::vector<WrittenSource>& sources, const Guard& reader) {
-  // If the result itself may not be read, nothing in its branches is converted, so any will do.
-  if (!reader.undecided.empty() || !reader.false_condition.empty()) return sources.back().check;
-  const auto excluded = [&](Outcome one) {
-    return has(reader.branch, Outcome{one.check, !one.yes});
-  };
-  const auto implied = [&](Outcome one) { return has(reader.branch, one); };
-  const WrittenSource* unsure = nullptr;
-  for (auto source = sources.rbegin(); source != sources.rend(); ++source) {
-    const Guard& guard = source->guard;
-    if (!guard.false_condition.empty() || std::ranges::any_of(guard.branch, excluded)) continue;
-    if (unsure != nullptr && static_cast<const Question&>(unsure->check) != source->check) break;
-    if (guard.undecided.empty() && std::ranges::all_of(guard.branch, implied)) return source->check;
-    unsure = &*source;
-  }
-  WrittenSource last = unsure != nullptr ? *unsure : sources.back();
-  const std::string& condition =
-      unsure != nullptr ? last.guard.undecided : last.guard.false_condition;
-  last.check.obstacle = "this source for it is written only " +
-                        (condition.empty() ? "for one result of another check" : "if " + condition);
-  return last.check;
+// Whether a result leads there: that of a known check, a cached one, or that of a build or a search
+// which the script does itself. A mere test for the kernel's folder does not count.
+bool follows_check(const Guard& guard) {
+  return !guard.branch.empty() ||
+         (guard.about_kernel &&
+          contains_any(guard.undecided, {"_cv_", " M=", " SUBDIRS=", "$?", "grep", "GREP"}));
 }
 
 class ConfigureFollower {
@@ -81,6 +52,7 @@ class ConfigureFollower {
       project_.checks.push_back({{{}, name_of(mark), "", places_.of(mark, name_of(mark))},
                                  "its result is read inside a quotation, or inside another check"});
     }
+    add_template_macros(marked_, places_, project_.actions);
     if (!values_.assumptions.empty()) {
       project_.notes.push_back(
           fmt::format("configure's variables are taken to be as in a default build: {}.",
@@ -90,9 +62,11 @@ class ConfigureFollower {
   }
 
  private:
-  void walk(const ShellCommands& commands, const Guard& guard) {
+  void walk(const ShellCommands& commands, const Guard& outer) {
     using Form = ShellCommand::Form;
     for (const auto& command : commands) {
+      Guard guard = outer;
+      if (!command.output.empty()) guard.output = command.output;
       switch (command.form) {
         case Form::simple:
           run(command, guard);
@@ -108,6 +82,7 @@ class ConfigureFollower {
           walk_chain(command, guard);
           break;
         case Form::unclear:
+          if (!command.words.empty()) functions_[command.words.back()] = &command.arms[0];
           walk_maybe(command.arms[0].body, under_undecided(guard, command.arms[0].text));
           break;
       }
@@ -138,17 +113,22 @@ class ConfigureFollower {
     std::optional<ShellValues::Assigned> after;
     const KernelVariables kernel_before = kernel_;
     KernelVariables kernel_after;
+    const std::string message_before = message_;
+    bool same_message = true;
     for (const auto& [commands, guard] : branches) {
+      message_ = message_before;
       values_.assigned = before;
       kernel_ = kernel_before;
       walk(*commands, guard);
       kernel_after.merge(kernel_);
+      same_message = same_message && message_ == message_before;
       if (!guard.false_condition.empty()) continue;
       if (after) values_.merge(*after);
       after = std::move(values_.assigned);
     }
     values_.assigned = after.value_or(before);
     kernel_ = std::move(kernel_after);
+    if (!same_message) message_.clear();
   }
 
   Guard under_undecided(Guard guard, const std::string& condition) const {
@@ -160,6 +140,7 @@ class ConfigureFollower {
   void walk_arms(const ShellCommand& command, Guard rest) {
     static const ShellCommands kNothing;
     std::vector<std::pair<const ShellCommands*, Guard>> branches;
+    bool surely_matches = false;
     for (const auto& arm : command.arms) {
       // Walking the test changes what $? stands for.
       const bool looks_at_kernel = kernel_.is_about_kernel(arm.text);
@@ -172,12 +153,14 @@ class ConfigureFollower {
       if (taken == false && guard.false_condition.empty())
         guard.false_condition = shortened(arm.text);
       branches.emplace_back(&arm.body, guard);
+      surely_matches = surely_matches || taken == true;
       if (!taken) rest = under_undecided(rest, "not " + arm.text);
       if (taken == true && rest.false_condition.empty())
         rest.false_condition = shortened("not " + arm.text);
     }
     // An `if` always has an arm for `else`, but a `case` may match nothing.
-    if (command.form == ShellCommand::Form::cases) branches.emplace_back(&kNothing, rest);
+    if (command.form == ShellCommand::Form::cases && !surely_matches)
+      branches.emplace_back(&kNothing, rest);
     walk_either(branches);
   }
 
@@ -221,10 +204,14 @@ class ConfigureFollower {
     for (const auto& word : command.words) {
       const Mark* mark = marked_.find(word);
       if (mark != nullptr) run_mark(*mark, guard);
-      if (mark == nullptr && !has(Strings{":", "true", "$as_nop"}, word)) others.push_back(word);
+      if (word == "kfeat_answered") message_.clear();
+      if (mark == nullptr && !has(Strings{":", "true", "$as_nop", "kfeat_answered"}, word))
+        others.push_back(word);
     }
+    add_printed_macros(command, guard);
     kernel_.note(others, values_.assign(command, guard.false_condition.empty()),
                  guard.false_condition.empty() && (guard.about_kernel || !guard.branch.empty()));
+    if (!others.empty()) walk_function(others, guard);
     if (guard.branch.empty() || others.empty() || !guard.false_condition.empty()) return;
     // One entry for a check is enough to send the reader there.
     if (!run_shell_.insert(guard.branch.back().check).second) return;
@@ -236,10 +223,43 @@ class ConfigureFollower {
                                  shortened(join(words(join(others, " ")), " ")))});
   }
 
+  // If the command calls a shell function, follows what that may do.
+  void walk_function(const Strings& command, Guard guard) {
+    const auto function = functions_.find(command[0]);
+    if (function == functions_.end() || command[0].starts_with("as_fn_")) return;
+    // It may set a variable whose name it is given. Autoconf's own set no other of the project's.
+    for (const auto& word : command) {
+      if (is_identifier(word)) values_.forget(word);
+    }
+    if (command[0].starts_with("ac_fn_")) return;
+    guard.about_kernel = guard.about_kernel || kernel_.is_about_kernel(join(command, " "));
+    // It is out of the map meanwhile, so that a function that calls itself is walked once.
+    auto entry = functions_.extract(function);
+    walk_maybe(entry.mapped()->body, under_undecided(guard, entry.mapped()->text));
+    functions_.insert(std::move(entry));
+  }
+
+  void add_printed_macros(const ShellCommand& command, const Guard& guard) {
+    for (const auto& macro : macros_printed(command, guard.output)) {
+      std::string text = join(command.words, " ");
+      for (const auto& document : command.documents) text += "\n" + document->text;
+      const bool about_kernel =
+          guard.about_kernel || !guard.branch.empty() || kernel_.is_about_kernel(text);
+      if (!about_kernel && !is_identifier(macro)) continue;
+      const std::string word = is_identifier(macro) ? macro : guard.output;
+      project_.actions.push_back(
+          {.branch = guard.branch,
+           .macro = macro,
+           .place = places_.of({}, word, last_check_place(guard)),
+           .obstacle = about_kernel ? "a shell command writes it, and not AC_DEFINE" : "",
+           .reached = guard.false_condition.empty()});
+    }
+  }
+
   void run_mark(const Mark& mark, const Guard& guard) {
     if (mark.kind == "message") {
       message_ = mark.field(0);
-    } else if (mark.kind == "define" || (mark.kind == "stop" && !guard.branch.empty())) {
+    } else if (mark.kind == "define" || (mark.kind == "stop" && follows_check(guard))) {
       add_action(mark, guard);
     } else if (mark.kind == "program") {
       keep_source(mark,
@@ -262,7 +282,8 @@ class ConfigureFollower {
     if (mark.kind == "stop") {
       action.type = Action::Type::stop;
       action.doc = mark.field(0);
-      action.place = last_check_place(guard);
+      action.place = guard.branch.empty() ? places_.of(mark, first_line(trim(action.doc)))
+                                          : last_check_place(guard);
     } else {
       action.macro = trim(mark.field(0));
       action.value = trim(mark.field(1));
@@ -331,6 +352,12 @@ class ConfigureFollower {
       if (has(shell_variables_in(body.text), name)) flags += " $" + name;
     }
     Check check = program_check(body.program.value_or(given), flags, options, "");
+    // A known project's file gives its flags, and its checks have names.
+    for (const auto& flag : key_of(mark).empty() ? body.warning_flags() : Strings()) {
+      if (!has(check.cflags, flag) && (flag != "-Werror" || !check.adds_werror) &&
+          check.obstacle.empty())
+        check.obstacle = fmt::format("its wrapper has the flag {}, which --cflags lacks", flag);
+    }
     if (!body.obstacle.empty()) check.obstacle = body.obstacle;
     keep_source(mark, std::move(check), guard);
     for (const ShellCommand* command : body.simple_commands) {
@@ -398,6 +425,7 @@ class ConfigureFollower {
   std::set<size_t> run_shell_;  ///< The checks whose branches were seen to run shell commands.
   std::string message_;         ///< What configure last said that it is checking.
   KernelVariables kernel_;
+  std::map<std::string, const ShellArm*> functions_;  ///< The shell functions defined so far.
 };
 
 }  // namespace

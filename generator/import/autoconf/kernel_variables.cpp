@@ -22,15 +22,28 @@ bool is_autoconf_temporary(const std::string& variable) {
           !contains(variable, "_cv_"));
 }
 
+bool names_kernel_header(std::string_view text) {
+  static const Strings kFolders =
+      words("linux/ rdma/ net/ scsi/ drm/ crypto/ trace/ uapi/ generated/ config/ asm/ asm-");
+  return contains(text, "/include/") && std::ranges::any_of(kFolders, [&](const auto& folder) {
+           return contains(text, "/include/" + folder);
+         });
+}
+
 }  // namespace
 
 bool KernelVariables::is_about_kernel(std::string_view text) const {
-  if (contains_any(text, {"/include/linux/", "/lib/modules/", "Module.symvers"}) ||
+  // confdefs.h holds the answers so far.
+  if (names_kernel_header(text) ||
+      contains_any(text, {"/lib/modules/", "Module.symvers", "/.config", " M=", " SUBDIRS="}) ||
+      (contains(text, "confdefs.h") &&
+       contains_any(lower_case(std::string(text)), {"grep", "sed ", "awk "})) ||
       (contains_any(text, {"grep", "GREP"}) && contains(text, "/include")) ||
       (contains(text, "$?") && from_kernel_.contains("?")))
     return true;
   return std::ranges::any_of(shell_variables_in(text), [&](const std::string& name) {
-    return from_kernel_.contains(name) || is_named_after_kernel(name);
+    return from_kernel_.contains(name) || is_named_after_kernel(name) ||
+           (name.starts_with("CONFIG_") && from_kernel_.contains("."));
   });
 }
 
@@ -45,6 +58,7 @@ void KernelVariables::note(const Strings& command, const Strings& assigned,
     if (looks_at_kernel || (under_kernel_condition && !is_autoconf_temporary(name)))
       from_kernel_.insert(name);
   }
+  if (looks_at_kernel && reads_project_script(command)) from_kernel_.insert(".");
   from_kernel_.erase("?");
   if (looks_at_kernel) from_kernel_.insert("?");
 }

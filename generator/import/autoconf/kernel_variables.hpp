@@ -19,8 +19,9 @@ class KernelVariables {
   void merge(const KernelVariables& other);
 
  private:
-  std::set<std::string>
-      from_kernel_;  ///< The variables that hold facts about the kernel; "?" is `$?`.
+  /// The variables that hold facts about the kernel. "?" is `$?`, and "." stands for the options
+  /// that come of reading a file of the kernel's as a script.
+  std::set<std::string> from_kernel_;
 };
 
 }  // namespace kfeat

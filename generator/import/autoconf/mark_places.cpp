@@ -67,6 +67,10 @@ std::string MarkPlaces::of_next_unnamed(const Mark& mark) {
   return of(mark, "");
 }
 
+bool MarkPlaces::is_projects_own(const Mark& mark) const {
+  return !mark.callers.empty() && !callers_in_project({.callers = {mark.callers[0]}}).empty();
+}
+
 bool MarkPlaces::is_mentioned(const M4Call& macro) const {
   for (const auto& [file, all] : lines_) {
     for (size_t line = 1; line <= all.size(); ++line) {

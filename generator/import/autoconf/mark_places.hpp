@@ -20,6 +20,9 @@ class MarkPlaces {
   /// the script: the Nth such check of a macro is placed at its Nth call of an `unnamed` macro.
   std::string of_next_unnamed(const Mark& mark);
 
+  /// Whether the project wrote the mark itself, and not through one of Autoconf's macros.
+  bool is_projects_own(const Mark& mark) const;
+
   /// A check with an obstacle for each macro that calls one of `check_macros` and left no mark.
   std::vector<Check> never_expanded(const MarkedScript& marked, Strings check_macros) const;
 

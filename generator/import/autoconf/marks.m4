@@ -25,9 +25,11 @@ m4_define([kfeat_list_marks],
   [
 @kfeat-record@m4_defn([kfeat_record_]kfeat_n)@kfeat-field@])])])
 
-# kfeat_do(KIND, FIELD...): a mark as a command of its own.
+# kfeat_do(KIND, FIELD...): a mark as a command of its own. It ends its line, as
+# AC_DEFINE does, because the project may write dnl after it.
 m4_define([kfeat_do], [
-kfeat_mark($@)])
+kfeat_mark($@)
+])
 
 # kfeat_take(NAME, BODY): gives NAME a new meaning. The project's own definition
 # is kept as kfeat_own_NAME, whether it came before this file or comes later.
@@ -50,11 +52,19 @@ m4_define([kfeat_definition],
 [kfeat_do([define], m4_expand([$3]), m4_if([$2], [1], [[1]], [m4_expand([$4])]), [$5], [$1])])
 m4_define([AC_DEFINE], [kfeat_definition([], [$#], $@)])
 m4_define([AC_DEFINE_UNQUOTED], [kfeat_definition([shell], [$#], $@)])
-m4_define([AC_MSG_ERROR], [kfeat_do([stop], [$1])])
-m4_define([AC_MSG_CHECKING], [kfeat_do([message], [$1])])
-m4_foreach_w([kfeat_name], [AC_MSG_RESULT AC_MSG_NOTICE AC_MSG_WARN],
+m4_define([AC_MSG_ERROR], [
+kfeat_mark([stop], [$1])])
+m4_define([AC_MSG_CHECKING], [
+kfeat_mark([message], [$1])])
+m4_define([AC_MSG_RESULT], [
+: kfeat_answered[]])
+m4_foreach_w([kfeat_name], [AC_MSG_NOTICE AC_MSG_WARN],
   [m4_define(m4_defn([kfeat_name]), [
 :[]])])
+
+# These write into the header's template, so they leave a record and no word.
+m4_define([AH_VERBATIM], [m4_ignore(kfeat_mark([verbatim], [$2]))])
+m4_define([AH_TEMPLATE], [m4_ignore(kfeat_mark([template], m4_expand([$1])))])
 
 # kfeat_program(NAME, C, FLAGS, OPTIONS): a check that compiles this whole file.
 # The options are: shell, if the shell expands the text; confdefs, if it sees the
@@ -69,7 +79,7 @@ m4_define([kfeat_tag], [[/*kfeat*/]])
 m4_define([kfeat_written_program], [
 if kfeat_mark([written], [$1], [$3], [$4], [$5], [$6], [$7], [$8]); then
 $2
-fi[]])
+fi ])
 
 # kfeat_question(NAME, KIND, SUBJECT, FLAGS): a check that is another kind of probe.
 m4_define([kfeat_question], [kfeat_do([question], $@)])
@@ -81,7 +91,7 @@ if kfeat_mark([result], [$1], [$4], [$5]); then
 $2
 else
 $3
-fi[]])
+fi ])
 
 # kfeat_if_question(KIND, SUBJECT, YES, NO): asks and branches at once. The ? keeps
 # it apart from a check that the project has named after the same subject.

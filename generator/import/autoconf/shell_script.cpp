@@ -202,7 +202,9 @@ class ShellParser {
         expect(")");
         if (!inside.empty()) return compound(Form::unclear, "an unknown macro", std::move(inside));
         skip_lines();
-        return compound(Form::unclear, "a shell function", {read_command()});
+        ShellCommand function = compound(Form::unclear, "a shell function", {read_command()});
+        function.words = std::move(command.words);
+        return function;
       }
       if (at_break() ||
           (command.words.size() == 2 && command.words[0] == "for" && at_keyword("do")))

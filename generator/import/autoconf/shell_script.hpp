@@ -31,7 +31,8 @@ struct ShellCommand {
     ifs,    ///< `if`, with an arm for each branch.
     cases,  ///< `case`; its one word is the subject.
     chain,  ///< An arm for each command that `&&` or `||` joins.
-    /// A loop, function, pipeline or subshell: its one arm may run at any time, or never.
+    /// A loop, function, pipeline or subshell: its one arm may run at any time, or never. A
+    /// function's last word is its name.
     unclear,
   };
   Form form = Form::simple;

@@ -22,7 +22,23 @@ std::optional<bool> compare_strings(std::span<const std::string> words) {
   return std::nullopt;
 }
 
+// What the variables of Autoconf, Automake, Libtool and gettext name is not the project's.
+bool is_tool_variable(const std::string& name) {
+  return std::ranges::any_of(words("ac_ as_ am_ lt_ gt_"),
+                             [&](const std::string& prefix) { return name.starts_with(prefix); });
+}
+
+std::string without_quotes(std::string word) {
+  std::erase_if(word, [](char c) { return c == '"' || c == '\''; });
+  return word;
+}
+
 }  // namespace
+
+bool reads_project_script(const Strings& command) {
+  return command.size() > 1 && (command[0] == "." || command[0] == "source") &&
+         !contains_any(command[1], {"$ac_site_file", "$cache_file", "$as_me", "conftest"});
+}
 
 Strings shell_variables_in(std::string_view text) {
   Strings names;
@@ -44,14 +60,27 @@ void ShellValues::set_usual(const std::string& name, const std::string& value, b
 Strings ShellValues::assign(const ShellCommand& command, bool reached) {
   const Strings& all = command.words;
   Strings names;
-  const bool sets_names = !all.empty() && has(words("for read unset"), all[0]);
-  for (const auto& word : all) {
+  for (const auto& word : all) append(names, assign_defaults(word));
+  if (reads_project_script(all)) forget("*");
+  if (!all.empty() && all[0] == "eval") append(names, assign_by_eval(all));
+  // This is what AS_VAR_APPEND gives.
+  if (all.size() == 3 && all[0] == "as_fn_append" && is_identifier(all[1])) {
+    assigned[all[1]] = expand_word("${" + all[1] + "}" + all[2]);
+    names.push_back(all[1]);
+  }
+  static const Strings kSetters = words("for unset as_fn_unset $as_unset getopts local let");
+  const bool sets_names = has(all, "read") || (!all.empty() && has(kSetters, all[0])) ||
+                          (all.size() > 1 && all[0] == "printf" && all[1] == "-v");
+  const bool declares = !all.empty() && has(words("export readonly declare typeset"), all[0]);
+  for (const auto& written : all) {
+    const std::string word =
+        declares && leading_name(written).empty() ? without_quotes(written) : written;
     const std::string name(leading_name(word));
     const std::string_view rest = std::string_view(word).substr(name.size());
     if (!is_identifier(name)) continue;
     if (rest.starts_with('=') || rest.starts_with("+=") || (sets_names && rest.empty())) {
       // As an argument, or before a command, it may or may not set the variable.
-      const bool alone = all.size() == 1 || (all.size() == 2 && all[0] == "export");
+      const bool alone = all.size() == 1 || (all.size() == 2 && declares && word == written);
       auto value = alone && rest.starts_with('=') ? expand_word(rest.substr(1)) : std::nullopt;
       const auto usual = usual_.find(name);
       if (reached && usual != usual_.end() && value == usual->second.value)
@@ -61,6 +90,53 @@ Strings ShellValues::assign(const ShellCommand& command, bool reached) {
     }
   }
   return names;
+}
+
+// Follows each `${NAME=default}` and `${NAME:=default}` in the word.
+Strings ShellValues::assign_defaults(const std::string& word) {
+  Strings names;
+  for (size_t at = 0; (at = word.find("${", at)) != std::string::npos;) {
+    at += 2;
+    const std::string name(leading_name(std::string_view(word).substr(at)));
+    const std::string_view rest = std::string_view(word).substr(at + name.size());
+    if (!rest.starts_with('=') && !rest.starts_with(":=")) continue;
+    auto& value = assigned[name];
+    if (value == "" && rest.starts_with(':')) value.reset();
+    if (!value) names.push_back(name);
+  }
+  return names;
+}
+
+// Forgets what an `eval` may set: the names before its `=` signs, or all if it runs the output of
+// a command.
+Strings ShellValues::assign_by_eval(const Strings& command) {
+  Strings names;
+  for (size_t i = 1; i < command.size(); ++i) {
+    const auto filled = expand_word(command[i]);
+    const std::string text = filled.value_or(without_quotes(command[i]));
+    if (i == 1 && (text.starts_with('`') || text.starts_with("$("))) forget("*");
+    for (const auto& part : words(replace_all(text, ";", " "))) {
+      if (!contains(part, "=")) continue;
+      std::string target = part.substr(0, part.find('='));
+      if (target.ends_with('+')) target.pop_back();
+      target = expand_word(target).value_or(target);
+      if (is_identifier(target)) {
+        assigned[target].reset();
+        names.push_back(target);
+      } else if (const Strings used = shell_variables_in(target);
+                 !used.empty() && is_identifier(used[0]) && !is_tool_variable(used[0])) {
+        forget(target.substr(0, target.find('$')) + "*");
+      }
+    }
+  }
+  return names;
+}
+
+void ShellValues::forget(const std::string& pattern) {
+  if (pattern == "*") assigned["*"];
+  for (auto& [name, value] : assigned) {
+    if (fnmatch(pattern.c_str(), name.c_str(), 0) == 0) value.reset();
+  }
 }
 
 void ShellValues::merge(const Assigned& other) {
@@ -87,8 +163,10 @@ std::optional<std::string> ShellValues::variable(std::string_view text, size_t& 
   if (modifier.starts_with('+') && usual != usual_.end() && found == assigned.end() &&
       !given_.contains(name))
     return "";
+  if (modifier.starts_with('+') && given_.contains(name)) return expand_word(modifier.substr(1));
   if (!modifier.empty() && !modifier.starts_with('-')) return std::nullopt;
-  if (const auto given = given_.find(name); given != given_.end()) return given->second;
+  if (const auto given = given_.find(name); given != given_.end())
+    return found == assigned.end() ? given->second : found->second.value_or(given->second);
   if (usual != usual_.end() && found != assigned.end() &&
       (found->second || usual->second.may_be_assumed)) {
     const std::string value = found->second.value_or(usual->second.value);
@@ -97,7 +175,8 @@ std::optional<std::string> ShellValues::variable(std::string_view text, size_t& 
   }
   if (in_condition_) return std::nullopt;
   if (found != assigned.end()) return found->second;
-  return modifier.empty() ? std::nullopt : std::optional(std::string(modifier.substr(1)));
+  if (modifier.empty() || assigned.contains("*")) return std::nullopt;
+  return std::string(modifier.substr(1));
 }
 
 std::optional<std::string> ShellValues::expand(std::string_view text, bool is_word) {

@@ -11,10 +11,11 @@ namespace kfeat {
 class ShellValues {
  public:
   /// The variables that the script has assigned. One that maps to no value holds something that
-  /// only running the script would show.
+  /// only running the script would show. The name "*" says that any other may have been set too.
   using Assigned = std::map<std::string, std::optional<std::string>>;
 
-  /// Gives a variable the value that the user named. The script's assignments do not change it.
+  /// Gives a variable the value that the user named. It holds wherever the script has not
+  /// assigned a value that can be seen.
   void set_given(const std::string& name, const std::string& value);
   /// Lets the value that the script assigns to this variable decide conditions. If only a run would
   /// show that value, `value` is assumed, provided that the script has assigned it in some branch
@@ -22,6 +23,8 @@ class ShellValues {
   void set_usual(const std::string& name, const std::string& value, bool from_system);
   /// Records the command's assignments, and returns the names of those variables.
   Strings assign(const ShellCommand& command, bool reached = true);
+  /// Forgets the value of each variable that matches this shell pattern.
+  void forget(const std::string& pattern);
   /// Forgets the values that differ from those that another branch of the script leaves.
   void merge(const Assigned& other);
 
@@ -46,12 +49,17 @@ class ShellValues {
 
   std::optional<std::string> expand(std::string_view text, bool is_word);
   std::optional<std::string> variable(std::string_view text, size_t& at);
+  Strings assign_defaults(const std::string& word);
+  Strings assign_by_eval(const Strings& command);
   std::optional<bool> test_words(const Strings& raw);
 
   std::map<std::string, std::string> given_;
   std::map<std::string, UsualValue> usual_;
   bool in_condition_ = false;  ///< While true, only given and usual variables have values.
 };
+
+/// Whether the command is `.` or `source`, for a file that is not one of Autoconf's own.
+bool reads_project_script(const Strings& command);
 
 /// The names of the variables that the text expands.
 Strings shell_variables_in(std::string_view text);

@@ -97,4 +97,13 @@ WrapperBody::WrapperBody(const ShellCommands& commands) {
                         "#include \"confdefs.h\"", "");
 }
 
+Strings WrapperBody::warning_flags() const {
+  Strings flags;
+  const std::string spaced = replace_all(replace_all(text, "\\n", " "), "=-W", " -W");
+  for (const auto& word : words(replace_all(replace_all(spaced, "\"", " "), "'", " "))) {
+    if (word.size() > 2 && word.starts_with("-W")) append_new(flags, word);
+  }
+  return flags;
+}
+
 }  // namespace kfeat

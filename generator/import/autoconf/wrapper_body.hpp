@@ -8,6 +8,8 @@ namespace kfeat {
 /// they write.
 struct WrapperBody {
   explicit WrapperBody(const ShellCommands& commands);
+  /// The compiler's `-W` flags that its commands and files spell out.
+  Strings warning_flags() const;
 
   /// The C file that here-documents make, with the shell's variables not yet filled in.
   std::optional<std::string> program;

@@ -4,11 +4,15 @@
 
 namespace kfeat {
 
-Finished run_build_tool(const Command& command, std::string_view package, Context& context) {
+Finished run_build_tool(Command command, std::string_view package, Context& context) {
   const std::string& tool = command.argv[0];
   if (find_programs(tool).empty())
     throw broken("import needs {}, which is not on PATH\nfix: install {}", tool, package);
   context.console.progress(fmt::format("expanding the project's checks with {}", tool));
+  // A tool that is stopped leaves its temporary files, so they go where kfeat removes them.
+  Variables env = command.env ? *command.env : current_environment();
+  env["TMPDIR"] = context.scratch().make_folder();
+  command.env = std::make_shared<Variables>(std::move(env));
   Finished run = context.runner.run(command);
   if (!run.exited())
     throw broken("{} {}\ncommand: {}", tool, run.status(), shell_join(command.argv));

@@ -31,6 +31,11 @@ class Converter {
         add_macro(action->name());
       }
     }
+    if (std::ranges::any_of(result_.probes, &Probe::link)) {
+      result_.notes.emplace_back(
+          "A probe that links says yes to a symbol in a namespace. The project's check says no to "
+          "it, unless its C has MODULE_IMPORT_NS.");
+    }
     return std::move(result_);
   }
 
@@ -50,7 +55,8 @@ class Converter {
         const std::string reason = survey_.obstacle(action);
         if (reason.empty()) kept.push_back(&action);
         if (reason.empty()) continue;
-        const std::string check = label(project_.checks[action.branch.back().check]);
+        const std::string check =
+            action.branch.empty() ? "a check" : label(project_.checks[action.branch.back().check]);
         leave_out({action.place,
                    action.type == Action::Type::stop ? "the error after " + check : check, reason});
       } else if (!survey_.is_about_kernel(name)) {

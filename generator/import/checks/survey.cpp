@@ -13,6 +13,16 @@ bool excludes(const Branch& a, const Branch& b) {
   return std::ranges::any_of(a, [&](Outcome one) { return has(b, Outcome{one.check, !one.yes}); });
 }
 
+// Macros by which a C file changes what the kernel's headers give it.
+bool steers_headers(const std::string& macro) {
+  static const Strings kNames = words(
+      "DEBUG VERBOSE_DEBUG DYNAMIC_DEBUG_MODULE pr_fmt dev_fmt MODULE MODULE_PARAM_PREFIX "
+      "KBUILD_MODNAME KBUILD_BASENAME DEFAULT_SYMBOL_NAMESPACE DISABLE_BRANCH_PROFILING "
+      "CREATE_TRACE_POINTS NOTRACE __KERNEL__ __ASSEMBLY__ __CHECKER__ __GENKSYMS__ __NO_FORTIFY "
+      "__DISABLE_EXPORTS __EXPORTED_HEADERS__");
+  return has(kNames, macro);
+}
+
 // Why a pack cannot hold this check; empty if it can.
 std::string why_not_a_probe(const Check& check) {
   if (!is_utf8(check.prelude + check.code + check.subject)) return "its text is not UTF-8";
@@ -95,6 +105,12 @@ void Survey::find_seen_macros(Check& check) const {
   const auto is_earlier = [&](const Action* action) {
     return action->reached && action < project_.actions.data() + check.actions_seen;
   };
+  for (const auto& [name, places] : defines) {
+    if (!steers_headers(name) || std::ranges::none_of(places, is_earlier)) continue;
+    check.obstacle =
+        fmt::format("the kernel's headers read {}, as defined at {}", name, places[0]->place);
+    return;
+  }
   for (const auto token : c_tokens(text)) {
     const auto found = defines.find(std::string(token));
     if (found == defines.end() || std::ranges::none_of(found->second, is_earlier)) continue;

@@ -150,6 +150,22 @@ void decide_with_flags(Question& question, const Strings& flags) {
   }
 }
 
+std::vector<DefinitionLine> definition_lines(std::string_view text) {
+  std::vector<DefinitionLine> found;
+  const std::string unescaped = replace_all(text, "\\n", "\n");
+  for (const auto line : lines(unescaped)) {
+    const auto parts = split(line, '#');
+    for (size_t i = 1; i < parts.size(); ++i) {
+      const Strings all = words(parts[i]);
+      if (all.size() < 2 || !has(words("define cmakedefine cmakedefine01"), all[0])) continue;
+      std::string macro = all[1].substr(0, all[1].find('('));
+      std::erase_if(macro, [](char c) { return c == '"' || c == '\''; });
+      found.push_back({macro, join(all, " ")});
+    }
+  }
+  return found;
+}
+
 std::string usual_program(std::string_view prelude, std::string_view code) {
   return fmt::format("#include <linux/module.h>\n{}\nint main(void)\n{{\n{}\n;\nreturn 0;\n}}\n",
                      prelude, code);

@@ -16,4 +16,13 @@ void decide_with_flags(Question& question, const Strings& flags);
 /// when the real file cannot be seen.
 std::string usual_program(std::string_view prelude, std::string_view code);
 
+/// A line that defines a macro, in text that is on its way into a header.
+struct DefinitionLine {
+  std::string macro;  ///< It may still hold a variable of the shell or of CMake.
+  std::string line;
+};
+
+/// The `#define` and `#cmakedefine` lines of the text, also where they stand inside quotes.
+std::vector<DefinitionLine> definition_lines(std::string_view text);
+
 }  // namespace kfeat

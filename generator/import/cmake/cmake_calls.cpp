@@ -35,7 +35,67 @@ void add_nesting(std::map<int, WrittenCall>& calls) {
   }
 }
 
+// A command that leaves a loop, a function or a file lends its conditions to all that it may pass
+// over. In a loop, that includes the commands before it.
+void add_early_exits(std::map<int, WrittenCall>& calls) {
+  std::vector<std::pair<int, int>> loops;  // Their first and last lines, inner ones first.
+  std::vector<int> open;
+  for (const auto& [line, call] : calls) {
+    if (call.name == "foreach" || call.name == "while") open.push_back(line);
+    if ((call.name != "endforeach" && call.name != "endwhile") || open.empty()) continue;
+    loops.emplace_back(open.back(), line);
+    open.pop_back();
+  }
+  for (const auto& [line, leaving] : calls) {
+    if (!has(words("return break continue"), leaving.name)) continue;
+    const std::vector<int> conditions = leaving.conditions;
+    int first = line;
+    int last = calls.rbegin()->first;
+    for (const auto& loop : loops) {
+      if (line < loop.first || line > loop.second) continue;
+      first = loop.first;
+      if (leaving.name == "return") continue;
+      last = loop.second;
+      break;
+    }
+    for (auto at = calls.upper_bound(first); at != calls.upper_bound(last); ++at) {
+      std::vector<int>& own = at->second.conditions;
+      for (const int condition : conditions) {
+        if (at->second.function == leaving.function && !has(own, condition))
+          own.insert(own.begin(), condition);
+      }
+    }
+  }
+}
+
+// A semicolon does not split after a backslash, or inside square brackets.
+Strings list_elements(const std::string& list) {
+  Strings elements(1);
+  int brackets = 0;
+  for (size_t at = 0; at < list.size(); ++at) {
+    if (list[at] == '[') ++brackets;
+    if (list[at] == ']') --brackets;
+    if (list[at] == ';' && brackets == 0) {
+      elements.emplace_back();
+      continue;
+    }
+    if (list.compare(at, 2, "\\;") == 0) ++at;
+    elements.back() += list[at];
+  }
+  std::erase(elements, "");
+  return elements;
+}
+
 }  // namespace
+
+std::optional<Strings> real_arguments(const Strings& traced, const WrittenCall& written) {
+  const bool lines_up = traced.size() == written.quoted.size();
+  Strings real;
+  for (size_t i = 0; i < traced.size(); ++i)
+    append(real, lines_up && written.quoted[i] ? Strings{traced[i]} : list_elements(traced[i]));
+  if (!lines_up && real != traced) return std::nullopt;
+  return real;
+}
 
 std::map<int, WrittenCall> written_calls(const std::string& text) {
   std::map<int, WrittenCall> calls;
@@ -51,10 +111,13 @@ std::map<int, WrittenCall> written_calls(const std::string& text) {
     } else if (depth > 0 && !calls.empty() && token[0] != '#' && !trim(token).empty()) {
       calls.rbegin()->second.arguments.push_back(token[0] == '"' ? token.substr(1, token.size() - 2)
                                                                  : token);
+      calls.rbegin()->second.quoted.push_back(token[0] == '"' || token.starts_with("[[") ||
+                                              token.starts_with("[="));
     }
     line += static_cast<int>(std::ranges::count(token, '\n'));
   }
   add_nesting(calls);
+  add_early_exits(calls);
   return calls;
 }
 

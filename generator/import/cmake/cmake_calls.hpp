@@ -13,9 +13,10 @@ struct WrittenCall {
   std::string name;
   Strings arguments;  ///< Without their quotes, and with their variables not filled in.
   /// The lines of each `if`, `elseif` and `while` that decides whether it runs, from the outermost
-  /// in.
+  /// in. They begin with those under which a `return`, `break` or `continue` passes over it.
   std::vector<int> conditions;
-  std::string function;  ///< The function or macro that it stands in, if any.
+  std::string function;      ///< The function or macro that it stands in, if any.
+  std::vector<bool> quoted;  ///< For each argument, whether it is in quotes or brackets.
 };
 
 /// The commands of a CMake file, by their line numbers. They are needed beside CMake's trace, which
@@ -30,7 +31,12 @@ struct TracedCall {
   int line = 0;
   int depth = 0;                         ///< How many calls, includes and subdirectories it is in.
   const WrittenCall* written = nullptr;  ///< Null outside the project's files.
+  bool has_unsplit_arguments = false;    ///< True if `real_arguments` could not tell them.
 };
+
+/// The arguments that a command gets. The trace shows an unquoted one before CMake splits it at its
+/// semicolons, or drops it for being empty. Nothing if `written` does not tell which those are.
+std::optional<Strings> real_arguments(const Strings& traced, const WrittenCall& written);
 
 /// A command, after the calls that lead to it.
 using CallStack = std::vector<const TracedCall*>;

@@ -9,6 +9,7 @@
 #include "import/checks/build_tool.hpp"
 #include "import/checks/known_projects.hpp"
 #include "import/checks/test_program.hpp"
+#include "import/cmake/cmake_effects.hpp"
 #include "import/cmake/cmake_variables.hpp"
 
 namespace kfeat {
@@ -22,26 +23,6 @@ struct CheckFiles {
 
 bool is_makefile(const std::string& name) {
   return name.starts_with("Makefile") || name.starts_with("Kbuild");
-}
-
-bool writes_text(const std::string& command, const Strings& arguments) {
-  return command == "file" && arguments.size() > 1 &&
-         (arguments[0] == "WRITE" || arguments[0] == "APPEND");
-}
-
-std::string text_written(const Strings& arguments) {
-  return join({arguments.begin() + 2, arguments.end()}, "");
-}
-
-// The macros whose definitions a command writes into a file that is no C source.
-Strings macros_written(const std::string& command, const Strings& arguments) {
-  if (!writes_text(command, arguments) || arguments[1].ends_with(".c")) return {};
-  Strings names;
-  const Strings all = words(replace_all(text_written(arguments), "\\n", " "));
-  for (size_t i = 1; i < all.size(); ++i) {
-    if (all[i - 1] == "#define") names.push_back(all[i]);
-  }
-  return names;
 }
 
 std::string needs_variable(const std::string& name) {
@@ -86,10 +67,18 @@ class TraceReader {
         check.emplace(stack, CheckFiles{.obstacle = obstacle_in_arguments(stack)});
       if (check) note_file(stack, check->second);
       add_plain_definitions(stack, check ? check->first.back() : nullptr);
+      if (!check && call.name == "configure_file" && call.written != nullptr) {
+        add_template(call.file, call.arguments, place(stack), obstacle_in_conditions(stack, true));
+      }
       unsure_.note(stack);
     }
     if (check) add_check(check->first, check->second);
     add_calls_that_did_not_run();
+    for (const auto& [file, line] : errors_after_results(results_, written_, calls_)) {
+      found_.actions.push_back({.type = Action::Type::stop,
+                                .place = place(file, line),
+                                .obstacle = "it stops CMake for a result of a check"});
+    }
     return std::move(found_);
   }
 
@@ -105,18 +94,27 @@ class TraceReader {
       command.argv.push_back(fmt::format("-D{}={}", name, value));
     run_build_tool(command, "cmake", context_);
     const std::string text = read_file(folder_ / "trace");
+    // Before CMake 3.23 there is only `frame`, which starts again in each folder.
+    std::vector<int> folder_depths = {0};
     for (const auto line : lines(text)) {
       const Json json = parse_json(line, "CMake's trace");
       if (!json.contains("cmd")) continue;
       calls_.push_back({lower_case(text_at(json, "cmd")), texts_at(json, "args"),
-                        text_at(json, "file"), json.value("line", 0),
-                        json.value("global_frame", json.value("frame", 0))});
+                        text_at(json, "file"), json.value("line", 0), json.value("frame", 0)});
       TracedCall& call = calls_.back();
+      if (call.arguments == Strings{"kfeat_folder_ends"} && folder_depths.size() > 1)
+        folder_depths.pop_back();
+      call.depth = json.value("global_frame", folder_depths.back() + call.depth);
+      if (call.name == "_add_subdirectory") folder_depths.push_back(call.depth);
       call.file = call.file.lexically_normal();
       ran_.emplace(call.file, call.line);
       const auto file = written_.find(call.file);
       if (file != written_.end() && file->second.contains(call.line))
         call.written = &file->second.at(call.line);
+      if (call.written == nullptr) continue;
+      const auto real = real_arguments(call.arguments, *call.written);
+      call.has_unsplit_arguments = !real;
+      if (real) call.arguments = *real;
     }
   }
 
@@ -168,8 +166,11 @@ class TraceReader {
       if (call->written == nullptr) continue;
       const Strings& own = call->written->arguments;
       const auto wrapper = wrappers_.find(call->name);
-      const bool has_roles =
-          wrapper != wrappers_.end() && own.size() == wrapper->second.roles.size();
+      if (call == stack.back() && call->has_unsplit_arguments)
+        return "it cannot be told how CMake splits its arguments";
+      const bool has_roles = wrapper != wrappers_.end() &&
+                             own.size() == wrapper->second.roles.size() &&
+                             own.size() == call->arguments.size();
       for (size_t i = 0; i < own.size(); ++i) {
         if (!has_roles || !has(words("_ doc"), wrapper->second.roles[i])) texts.push_back(own[i]);
       }
@@ -273,6 +274,12 @@ class TraceReader {
     check.place = place(stack);
     if (const std::string condition = obstacle_in_conditions(stack); !condition.empty())
       check.obstacle = condition;
+    for (size_t i = 0; i < std::min(arguments.size(), wrapper.roles.size()); ++i) {
+      if (!has(words("macro else-macro _"), wrapper.roles[i]) || !is_identifier(arguments[i]))
+        continue;
+      append_new(results_, arguments[i]);
+      unsure_.note_result(arguments[i]);
+    }
     const size_t index = found_.add(check);
     for (const bool yes : {true, false}) {
       if (const std::string macro = argument(yes ? "macro" : "else-macro"); !macro.empty())
@@ -295,17 +302,36 @@ class TraceReader {
     }
   }
 
-  // `names`, and the project's functions that lead to one of them.
-  std::set<std::string> with_callers(std::set<std::string> names) const {
-    for (size_t known = 0; known < names.size();) {
-      known = names.size();
-      for (const auto& [file, calls] : written_) {
-        for (const auto& [line, call] : calls) {
-          if (!call.function.empty() && names.contains(call.name)) names.insert(call.function);
-        }
-      }
+  // The macros of a template that `configure_file` fills in, in a command of `file`.
+  void add_template(const fs::path& file, const Strings& arguments, const std::string& place,
+                    const std::string& condition) {
+    if (arguments.size() < 2 || arguments[1].ends_with(".c") || has(arguments, "COPYONLY")) return;
+    // In a command that did not run, the folder's variable is not filled in.
+    const size_t folder = arguments[0].rfind("}/");
+    const std::string name = arguments[0].substr(folder == std::string::npos ? 0 : folder + 2);
+    const std::string text =
+        try_read(file.parent_path() / name).value_or(try_read(project_.root / name).value_or(""));
+    for (const auto& [macro, line] : definition_lines(text)) {
+      const bool by_variable = line.starts_with("cmakedefine");
+      const bool is_flag = line == "cmakedefine " + macro + " 1" || line == "cmakedefine " + macro;
+      if (is_flag && has_action_for(macro) && has(results_, macro) && !is_set_by_name(macro))
+        continue;
+      const std::string variable = unsure_.first_in({by_variable ? "${" + macro + "}" : "", line});
+      found_.actions.push_back(
+          {.macro = macro,
+           .place = place,
+           .obstacle = variable.empty() ? condition : needs_variable(variable)});
     }
-    return names;
+  }
+
+  bool is_set_by_name(const std::string& variable) const {
+    return std::ranges::any_of(written_, [&](const auto& file) {
+      return std::ranges::any_of(file.second, [&](const auto& entry) {
+        const WrittenCall& call = entry.second;
+        return call.name.ends_with("set") && !call.arguments.empty() &&
+               call.arguments[0] == variable;
+      });
+    });
   }
 
   void add_calls_that_did_not_run() {
@@ -319,8 +345,8 @@ class TraceReader {
         if (!macros_written(call.name, call.arguments).empty()) definers.insert(call.function);
       }
     }
-    checkers = with_callers(checkers);
-    definers = with_callers(definers);
+    checkers = with_callers(checkers, written_);
+    definers = with_callers(definers, written_);
     for (const auto& [file, calls] : written_) {
       for (const auto& [line, call] : calls) {
         // A command in a function that never ran is reported where the function is called. One that
@@ -362,6 +388,8 @@ class TraceReader {
     if (calls_definer) macros = {call.arguments.empty() ? call.name + "()" : call.arguments[0]};
     const std::string obstacle = call.conditions.empty() ? "CMake did not get to it"
                                                          : obstacle_in_conditions(file, call, true);
+    if (call.name == "configure_file")
+      add_template(file, call.arguments, place(file, line), obstacle);
     // Such a function defines whatever macro its caller names.
     const bool passes_on =
         wrappers_.contains(call.function) || (!call.function.empty() && call.conditions.empty());
@@ -377,9 +405,10 @@ class TraceReader {
   Context& context_;
   fs::path folder_;
   std::map<std::string, Wrapper> wrappers_;
-  std::map<fs::path, std::map<int, WrittenCall>> written_;
+  WrittenFiles written_;
   std::vector<TracedCall> calls_;
-  std::set<std::pair<fs::path, int>> ran_;
+  std::set<WrittenLine> ran_;
+  Strings results_;  ///< The variables that may hold the result of a check.
   UnsureVariables unsure_;
   /// The words that a condition may have if it tests only the project's own on/off options.
   Strings option_words_ = words("NOT AND OR");

@@ -15,7 +15,7 @@ Strings names_set_by(const std::string& command, const Strings& arguments) {
 
 bool asks_the_machine(const TracedCall& call) {
   return call.name.starts_with("find_") || call.name.starts_with("try_") ||
-         has(words("execute_process exec_program"), call.name) ||
+         call.name.starts_with("check_") || has(words("execute_process exec_program"), call.name) ||
          (call.name == "file" && !call.arguments.empty() &&
           has(words("READ STRINGS GLOB GLOB_RECURSE"), call.arguments[0]));
 }

@@ -13,6 +13,8 @@ class UnsureVariables {
   /// Records a command that CMake did not run, but might in a real build. It is assumed not to
   /// change the variables that were `given` on the command line.
   void note_skipped(const WrittenCall& call, const std::map<std::string, std::string>& given);
+  /// Records a variable that a check may set to its result.
+  void note_result(const std::string& name) { set_by_skipped_.insert(name); }
   /// Takes note of the last command of the stack. Call it for each, in the order of the trace.
   void note(const CallStack& stack);
 

@@ -14,6 +14,12 @@ endfunction()
 function(message)
 endfunction()
 
+# Before CMake 3.23, the trace does not show where a folder ends.
+macro(add_subdirectory)
+  _add_subdirectory(${ARGV})
+  unset(kfeat_folder_ends)
+endmacro()
+
 # A copy of each file is kept, since a check may remove its own.
 function(configure_file kfeat_input kfeat_output)
   get_property(kfeat_count GLOBAL PROPERTY kfeat_copies)
