@@ -26,7 +26,7 @@ END
   import_project 1 --json --wrapper 'STRICT(code, macro)'
   assert_probes HAVE_FREE
   jq -e '[.not_converted[] | "\(.place) \(.macro)"] == (["13 HAVE_STRICT", "15 HAVE_TALK",
-    "8 NEED_FREE", "11 HAVE_UNSEEN"] | map("configure.ac:" + .))
+    "7 NEED_FREE", "11 HAVE_UNSEEN"] | map("configure.ac:" + .))
     and (.other_macros | index("TOY_QUIET") and index("TOY_PLAIN"))' <<<"$output"
   assert_has "$output" "the kernel's headers read DEBUG" '-Wshadow, which --cflags lacks'
 }

@@ -253,10 +253,18 @@ TEST(ImportConfigure, AMessageDescribesACheckOnlyUntilItIsAnswered) {
   EXPECT_EQ(doc("if a; then : kfeat_answered; fi"), "");
 }
 
-TEST(ImportWrapperBody, ItsWarningFlagsAreFoundInCommandsAndInFiles) {
-  const auto commands = parse_shell_script(
-      "cat >Kbuild <<E\nccflags-y := -Wall\nE\nmake KCFLAGS=\"-Werror=vla\" -j2");
-  EXPECT_EQ(WrapperBody(commands).warning_flags(), words("-Wall -Werror=vla"));
+TEST(ImportWrapperBody, ItsWarningFlagsAndItsGoalMustBeThoseOfTheQuestion) {
+  const auto difference = [](const std::string& script, const Question& question) {
+    const auto commands = parse_shell_script(script);
+    return WrapperBody(commands).difference_from(question);
+  };
+  const std::string flags = "cat >Kbuild <<E\nccflags-y := -Wall\nE\nmake KCFLAGS=\"-Werror\" t.o";
+  EXPECT_TRUE(contains(difference(flags, {}), "-Wall"));
+  EXPECT_TRUE(contains(difference(flags, {.cflags = {"-Wall"}}), "-Werror"));
+  EXPECT_EQ(difference(flags, {.cflags = {"-Wall"}, .adds_werror = true}), "");
+  EXPECT_TRUE(contains(difference("make modules", {}), "--link"));
+  EXPECT_EQ(difference("make modules", {.link = true}), "");
+  EXPECT_EQ(difference("make -k modules; test -s t.o", {}), "");
 }
 
 TEST(ImportWrapperBody, AFileWrittenInStepsIsWholeUnlessAStepIsConditional) {

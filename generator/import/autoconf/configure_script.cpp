@@ -82,8 +82,8 @@ class ConfigureFollower {
           walk_chain(command, guard);
           break;
         case Form::unclear:
-          if (!command.words.empty()) functions_[command.words.back()] = &command.arms[0];
           walk_maybe(command.arms[0].body, under_undecided(guard, command.arms[0].text));
+          if (!command.words.empty()) functions_[command.words.back()] = command.arms.data();
           break;
       }
     }
@@ -352,12 +352,9 @@ class ConfigureFollower {
       if (has(shell_variables_in(body.text), name)) flags += " $" + name;
     }
     Check check = program_check(body.program.value_or(given), flags, options, "");
-    // A known project's file gives its flags, and its checks have names.
-    for (const auto& flag : key_of(mark).empty() ? body.warning_flags() : Strings()) {
-      if (!has(check.cflags, flag) && (flag != "-Werror" || !check.adds_werror) &&
-          check.obstacle.empty())
-        check.obstacle = fmt::format("its wrapper has the flag {}, which --cflags lacks", flag);
-    }
+    // A known project's file says how its checks are built, and those have names.
+    if (key_of(mark).empty() && check.obstacle.empty())
+      check.obstacle = body.difference_from(check);
     if (!body.obstacle.empty()) check.obstacle = body.obstacle;
     keep_source(mark, std::move(check), guard);
     for (const ShellCommand* command : body.simple_commands) {

@@ -97,13 +97,22 @@ WrapperBody::WrapperBody(const ShellCommands& commands) {
                         "#include \"confdefs.h\"", "");
 }
 
-Strings WrapperBody::warning_flags() const {
-  Strings flags;
+std::string WrapperBody::difference_from(const Question& question) const {
   const std::string spaced = replace_all(replace_all(text, "\\n", " "), "=-W", " -W");
   for (const auto& word : words(replace_all(replace_all(spaced, "\"", " "), "'", " "))) {
-    if (word.size() > 2 && word.starts_with("-W")) append_new(flags, word);
+    if (word.size() > 2 && word.starts_with("-W") && !has(question.cflags, word) &&
+        (word != "-Werror" || !question.adds_werror))
+      return fmt::format("its wrapper has the flag {}, which --cflags lacks", word);
   }
-  return flags;
+  bool links = false;
+  for (const ShellCommand* command : simple_commands) {
+    const std::string line = replace_all(join(command->words, " "), "\"", "") + " ";
+    // A wrapper that looks for the object does not care whether the link fails.
+    if (line.starts_with("test ") && contains(line, ".o ")) return "";
+    links =
+        links || (contains(lower_case(line), "make") && contains_any(line, {" modules ", ".ko "}));
+  }
+  return links && !question.link ? "its wrapper links a module, and --link was not given" : "";
 }
 
 }  // namespace kfeat

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/probe/probe.hpp"
 #include "import/autoconf/shell_script.hpp"
 
 namespace kfeat {
@@ -8,8 +9,9 @@ namespace kfeat {
 /// they write.
 struct WrapperBody {
   explicit WrapperBody(const ShellCommands& commands);
-  /// The compiler's `-W` flags that its commands and files spell out.
-  Strings warning_flags() const;
+  /// What it spells out and the question lacks: a `-W` flag, or a goal that links. Empty if
+  /// nothing.
+  std::string difference_from(const Question& question) const;
 
   /// The C file that here-documents make, with the shell's variables not yet filled in.
   std::optional<std::string> program;
