@@ -86,16 +86,36 @@ class Bench:
         argv = ["make", "-C", self.linux, "M=" + self.path("unit"), "p.o"]
         self.measure("one RDMA probe through Kbuild", argv, fresh, max(5, self.options.repeat))
 
-    def peers(self, label, files):
+    def peers(self, label, files, flags=""):
         """The way of Lustre, OpenZFS and MLNX_OFED: a folder a probe, and one make -k -j."""
         self.remove("peers")
         for i, text in enumerate(files):
-            self.write("peers/p%d/Makefile" % i, "obj-m := p%d.o\n" % i)
+            self.write("peers/p%d/Makefile" % i, "obj-m := p%d.o\nccflags-y := %s\n" % (i, flags))
             self.write("peers/p%d/p%d.c" % (i, i), text)
         self.write("peers/Makefile", "".join("obj-m += p%d/\n" % i for i in range(len(files))))
         argv = ["make", "-k", "-j%d" % len(os.sched_getaffinity(0)), "-C", self.linux,
                 "M=" + self.path("peers"), "modules"]
         return self.measure("a folder a probe, " + label, argv, repeat=1, codes=(0, 2))
+
+    def built(self):
+        """The probes that said yes in the last run of `peers`."""
+        return {"P" + os.path.basename(folder)[1:] for folder in glob.glob(self.path("peers/p*"))
+                if os.path.exists(os.path.join(folder, os.path.basename(folder) + ".o"))}
+
+    def once(self, label, argv):
+        """The CPU time of one cold run, and the macros that its header defines."""
+        self.measure(label, argv, self.cold, repeat=1)
+        with open(self.path("out/kfeat_config.h")) as file:
+            return self.cpu, dict(re.findall(r"^#define (\w+) *(.*)", file.read(), re.M))
+
+    def script(self, label, *packs):
+        """As `once`, for the exported script, which is kept from handing its work to kfeat."""
+        probes = [word for pack in packs for word in ("--probes", pack)]
+        subprocess.run([self.options.kfeat, "export", *probes, "-o", "."],
+                       cwd=self.work, check=True, stdout=subprocess.DEVNULL)
+        return self.once("the script, " + label,
+                         ["env", "KFEAT=no", "sh", "kfeat-configure", "--with-linux", self.linux,
+                          "-o", "out"])
 
 
 def declarative(bench):
@@ -146,8 +166,7 @@ def spread(bench):
     questions = workloads.spread_questions()
     bench.peers("200 over 54 headers", [workloads.spread_file(*pair) for pair in questions])
     theirs = bench.cpu
-    built = {"P%d" % i for i in range(len(questions))
-             if os.path.exists(bench.path("peers/p%d/p%d.o" % (i, i)))}
+    built = bench.built()
     for label, files in workloads.spread_packs(questions).items():
         bench.remove("spread")
         for name, text in files.items():
@@ -160,8 +179,54 @@ def spread(bench):
               % (theirs / bench.cpu, len(yeses ^ built)))
 
 
+def ratios(bench):
+    """Real shapes of packs, as ratios of CPU times, each beside the figure that it is to reach."""
+    rows = []
+
+    def compare(label, goal, above, below):
+        names = above[1].keys() | below[1].keys()
+        differ = sum(above[1].get(name) != below[1].get(name) for name in names)
+        rows.append((label, above[0] / below[0], goal, differ))
+
+    def folders(label, files, flags=""):
+        bench.peers(label, files, flags)
+        return bench.cpu, dict.fromkeys(bench.built(), "1")
+
+    def probes_only(run):
+        return run[0], {name: value for name, value in run[1].items() if re.match(r"P\d+$", name)}
+
+    label = "o2ib and net"
+    compare("the script over kfeat, on " + label, "2 or less", bench.script(label, "o2ib", "net"),
+            bench.once("kfeat, " + label, bench.configure("o2ib", "net")))
+
+    questions = workloads.spread_questions()
+    label = "the spread pack with werror"
+    pack = bench.write("werror.toml", workloads.imported_pack(questions))
+    theirs = folders(label, [workloads.spread_file(*pair) for pair in questions], "-Werror")
+    compare("a folder a probe over kfeat, on " + label, "5 or more", theirs,
+            probes_only(bench.once("kfeat, " + label, bench.configure(pack))))
+    compare("the same over the script", "3 or more", theirs, probes_only(bench.script(label, pack)))
+
+    label = "C files with a module line first"
+    files = [workloads.licence_first_file(*pair) for pair in questions]
+    for i, text in enumerate(files):
+        bench.write("licensed/P%d.c" % i, text)
+    compare("a folder a probe over kfeat, on " + label, "4 or more", folders(label, files),
+            probes_only(bench.once("kfeat, " + label, bench.configure("./licensed"))))
+
+    for pack in bench.options.packs:
+        label, argv = os.path.basename(pack), bench.configure(pack)
+        compare("kfeat now over before, on " + label, "0.75 or less",
+                bench.once("kfeat, " + label, argv),
+                bench.once("the earlier kfeat, " + label, [bench.options.before] + argv[1:]))
+
+    print("\n%-66s %6s  %-13s %s" % ("CPU time", "ratio", "to reach", "answers that differ"))
+    for row in rows:
+        print("%-66s %6.2f  %-13s %d" % row)
+
+
 def many_lists(bench):
-    """Four times the probes and lists may cost four times the time and memory."""
+    """Four times the probes and lists may cost four times the time, but not the memory or disk."""
     headers = sorted({header for header, _ in workloads.spread_questions()})
     pairs = [(a, b) for a in headers for b in headers if a != b]
     random.Random(1).shuffle(pairs)
@@ -221,8 +286,8 @@ def peak_kib(argv, cwd):
 
 
 SECTIONS = {function.__name__: function
-            for function in (declarative, large, catalogue, free_form, peers, spread, many_lists,
-                             drift, matrix)}
+            for function in (declarative, large, catalogue, free_form, peers, spread, ratios,
+                             many_lists, drift, matrix)}
 
 
 def newest_tree(series):
@@ -236,7 +301,12 @@ def main():
     parser.add_argument("--kfeat", default=os.path.join(ROOT, "build", "kfeat"))
     parser.add_argument("--linux", default=newest_tree("6.1"), help="a kernel's object tree")
     parser.add_argument("--repeat", type=int, default=3, help="runs to take the median of")
+    parser.add_argument("--packs", nargs="+", default=[], type=os.path.abspath, metavar="FILE",
+                        help="packs on which the section 'ratios' compares kfeat with --before")
+    parser.add_argument("--before", type=os.path.abspath, metavar="BINARY", help="an earlier kfeat")
     options = parser.parse_args()
+    if bool(options.packs) != bool(options.before):
+        parser.error("--packs and --before go together")
     if not options.linux or not set(options.sections) <= set(SECTIONS):
         parser.error("give --linux, and sections from: " + ", ".join(SECTIONS))
     print("%s, %d processors" % (options.linux, len(os.sched_getaffinity(0))))

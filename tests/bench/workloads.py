@@ -7,6 +7,7 @@ import random
 import re
 
 HEADERS = ["rdma/rdma_cm.h", "rdma/ib_cm.h"]
+LICENCE = 'MODULE_LICENSE("GPL");\n'
 
 # The same question as a pack's keys, and as C for the folder-a-probe way.
 Probe = collections.namedtuple("Probe", "keys body")
@@ -32,24 +33,39 @@ def spread_questions():
 def spread_file(header, function, defines=0):
     return "".join("#define HAVE_EARLIER_%d 1\n" % i for i in range(defines)) + (
         "#include <linux/module.h>\n#include <%s>\n\nint main(void);\nint main(void)\n{\n"
-        '\t(void)%s;\n\treturn 0;\n}\nMODULE_LICENSE("GPL");\n' % (header, function))
+        '\t(void)%s;\n\treturn 0;\n}\n%s' % (header, function, LICENCE))
+
+
+def licence_first_file(header, function):
+    """A file whose module line stands between its includes, where some projects' macros put it."""
+    return spread_file(header, function).replace(LICENCE, "").replace("\n", "\n" + LICENCE, 1)
+
+
+def spread_table(questions, keys, head=""):
+    return head + "".join('[P%d]\nincludes = ["%s"]\n%s\n' % (i, header, keys(i, name))
+                          for i, (header, name) in enumerate(questions))
+
+
+def code_keys(i, name):
+    if i % 4:
+        return 'code = "(void)%s;"' % name
+    return 'prelude = "static void *get(void) { return %s; }"\ncode = "return !get();"' % name
+
+
+def imported_pack(questions):
+    """The code probes, under the two keys that nearly every imported pack begins with."""
+    return spread_table(questions, code_keys, 'werror = true\nheader-errors = "no"\n')
 
 
 def spread_packs(questions):
     """For each way to write those probes, the files of its pack."""
     def table(keys):
-        return {"pack.toml": "".join('[P%d]\nincludes = ["%s"]\n%s\n' % (i, header, keys(i, name))
-                                     for i, (header, name) in enumerate(questions))}
-
-    def code(i, name):
-        if i % 4:
-            return 'code = "(void)%s;"' % name
-        return 'prelude = "static void *get(void) { return %s; }"\ncode = "return !get();"' % name
+        return {"pack.toml": spread_table(questions, keys)}
 
     # As in Autoconf's files, each probe has the answers so far above it.
     return {
         "function probes": table(lambda i, name: 'function = "%s"' % name),
-        "code probes": table(code),
+        "code probes": table(code_keys),
         "C files": {"P%d.c" % i: spread_file(*pair) for i, pair in enumerate(questions)},
         "C files with #defines": {"P%d.c" % i: spread_file(*pair, defines=10 + i // 2)
                                   for i, pair in enumerate(questions)},
