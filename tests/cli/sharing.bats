@@ -78,3 +78,59 @@ END
     assert_answers CONSTANT=no COMPLETE=no FUNCTION=2 MEMBER=yes FLAG=yes INSIDE=no STATEMENT=yes
   done
 }
+
+@test "probes with werror share a file, and only their yeses need a control" {
+  { printf '%s\n' 'werror = true' 'header-errors = "no"'
+    seq 8 | sed 's/.*/P& = { code = "kfree((void *)&);", includes = "linux\/slab.h" }/'
+    echo 'GONE = { code = "gone();", includes = "linux/slab.h" }'
+    echo 'ALONE = { code = "gone();", includes = "linux/list.h" }'
+  } >pack.toml
+  # slab.h with the failure, without it and alone; list.h once; and module.h alone.
+  [ "$(compiles --probes pack.toml)" -eq 5 ]
+  assert_answers P1=yes P8=yes GONE=no ALONE=no
+}
+
+@test "a warning that cflags make an error is not hidden by a neighbour" {
+  echo 'static int helper(void) { return 1; }' >helper.h
+  printf '%s\n' "cflags = ['-I$PWD', '-Werror=unused-function']" 'header-errors = "no"' 'includes = "helper.h"' \
+    'CALLS.code = "return helper();"' 'CALLS_NOT.code = "return 1;"' >pack.toml
+  configure 0 --probes pack.toml
+  assert_answers CALLS=yes CALLS_NOT=no
+}
+
+@test "C files share a file though a module line stands between their includes" {
+  mkdir pack include
+  local n
+  # The line keeps its place: this header compiles only after it.
+  echo 'enum { LICENCE_SIZE = sizeof(modinfo_license) };' >include/after.h
+  for n in {1..6}; do
+    printf '%s\n' '#include <linux/module.h>' 'MODULE_LICENSE("GPL");' '#include <after.h>' \
+      'int main(void);' "int main(void) { return $([ "$n" -eq 3 ] && echo gone || echo LICENCE_SIZE + "$n"); }" \
+      >"pack/P$n.c"
+  done
+  [ "$(compiles --probes ./pack KCFLAGS="-I$PWD/include")" -eq 2 ]
+  assert_answers P1=yes P3=no P6=yes
+  { cat pack/P1.c; echo 'MODULE_LICENSE("GPL");'; } >pack/TWICE.c
+  sed '2{N;s/\n/ /}' pack/P1.c >pack/SAME_LINE.c
+  configure 0 --probes ./pack KCFLAGS="-I$PWD/include"
+  assert_answers P1=yes TWICE=no SAME_LINE=no
+}
+
+@test "the temporary folder holds the work on a few lists of includes, however many there are" {
+  mkdir include tmp
+  local n
+  for n in {1..96}; do
+    echo "int function$n(void);" >"include/first$((n / 8)).$n.h"
+    echo >"include/group$((n / 8)).h"
+    echo "P$n = { function = 'function$n', includes = ['group$((n / 8)).h', 'first$((n / 8)).$n.h'] }"
+  done >pack.toml
+  wrapper cc <<END
+find "$PWD/tmp" -name '*.gch' | wc -l >>"$PWD/precompiled"
+find "$PWD/tmp" -name 'kfeat_probe.[ich]' | wc -l >>"$PWD/files"
+END
+  TMPDIR=$PWD/tmp configure 0 --probes pack.toml -j 1 CC="$PWD/cc" KCFLAGS="-I$PWD/include"
+  [ "$(answers | grep -c =yes)" -eq 96 ]
+  [ "$(sort -n precompiled | tail -1)" -ge 1 ]
+  [ "$(sort -n precompiled | tail -1)" -le 4 ]
+  [ "$(sort -n files | tail -1)" -le 64 ]
+}

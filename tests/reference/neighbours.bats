@@ -11,3 +11,17 @@ load ../cli/lib/property
 @test "nor does one under clang" {
   assert_user_engines_agree 150 clang-16
 }
+
+@test "nor does one when every warning decides" {
+  python3 "$ROOT/tests/cli/lib/random_pack.py" --user headers pack --seed "${KFEAT_SEED:-1}" \
+    --count "${KFEAT_RANDOM_PROBES:-150}" --order 1
+  sed -i '1i werror = true\nheader-errors = "no"' pack/*.toml
+  local cc engine
+  for cc in gcc clang-16; do
+    for engine in kbuild fast; do
+      kfeat 0 configure --probes ./pack -o "$engine" --engine "$engine" --no-cache CC="$cc" CFLAGS='-Wall -O2'
+    done
+    answers kbuild/kfeat.json | grep -q '=yes$'
+    diff /dev/null <(differences kbuild fast)
+  done
+}

@@ -49,6 +49,20 @@ TEST(FileScope, WhatCouldReachFurtherThanItsTokensShowHasNone) {
   }
 }
 
+TEST(ModuleLines, ThoseAtTheTopAreTakenAndTheOtherLinesKeepTheirNumbers) {
+  std::string text = "\nMODULE_LICENSE(\"GPL\");\nMODULE_AUTHOR(\"A\");\n#include <a.h>\n";
+  EXPECT_EQ(take_leading_module_lines(text), "MODULE_LICENSE(\"GPL\");\nMODULE_AUTHOR(\"A\");\n");
+  EXPECT_EQ(text, "\n\n\n#include <a.h>\n");
+}
+
+TEST(ModuleLines, OneThatIsNotAloneOnItsLineOrComesAgainStays) {
+  for (std::string text :
+       {"MODULE_LICENSE(\"GPL\"); #include <a.h>", "MODULE_LICENSE(\n\"GPL\");",
+        "MODULE_VERSION(\"1\");\nMODULE_VERSION(\"2\");", "MODULE_LICENSE(GPL);"}) {
+    EXPECT_EQ(take_leading_module_lines(text), "") << text;
+  }
+}
+
 TEST(IndexExtension, EachReplacesTheOneBefore) {
   HeaderIndex index("#define KEPT 1\n#define GONE 1\nint base;\n");
   index.set_extension("#undef GONE\n#define KEPT 2\n#define NEW 1\nint first;\n");

@@ -9,6 +9,17 @@ bool is_own_word(std::string_view token) {
   return is_identifier(token) && !is_c_keyword(token);
 }
 
+constexpr size_t kModuleLineTokens = 5;
+
+// Whether the tokens from `at` on are like `MODULE_LICENSE("GPL");`, and that macro's only use.
+bool is_module_line(const Tokens& tokens, size_t at) {
+  return at + kModuleLineTokens <= tokens.size() &&
+         has(Tokens{"MODULE_LICENSE", "MODULE_AUTHOR", "MODULE_DESCRIPTION", "MODULE_VERSION"},
+             tokens[at]) &&
+         tokens[at + 1] == "(" && tokens[at + 2].starts_with('"') && tokens[at + 3] == ")" &&
+         tokens[at + 4] == ";" && std::ranges::count(tokens, tokens[at]) == 1;
+}
+
 class ScopeReader {
  public:
   explicit ScopeReader(std::string_view text) : text_(text) {}
@@ -73,14 +84,10 @@ class ScopeReader {
   }
 
   bool read_module_line(size_t& at) {
-    if (!has(Tokens{"MODULE_LICENSE", "MODULE_AUTHOR", "MODULE_DESCRIPTION", "MODULE_VERSION"},
-             token(at)) ||
-        token(at + 1) != "(" || !token(at + 2).starts_with('"') || token(at + 3) != ")" ||
-        token(at + 4) != ";" || std::ranges::count(tokens_, token(at)) > 1)
-      return false;
+    if (!is_module_line(tokens_, at)) return false;
     scope_.module_lines.emplace_back(tokens_[at].begin(), tokens_[at + 4].end());
     blank(tokens_[at], tokens_[at + 4]);
-    at += 5;
+    at += kModuleLineTokens;
     return true;
   }
 
@@ -235,6 +242,21 @@ class ScopeReader {
 
 std::optional<FileScope> file_scope_of(std::string_view text) {
   return ScopeReader(text).read();
+}
+
+std::string take_leading_module_lines(std::string& text) {
+  std::string taken;
+  for (Tokens tokens; is_module_line(tokens = c_tokens(text), 0);) {
+    const std::string line(tokens[0].begin(), tokens[kModuleLineTokens - 1].end());
+    const auto start = static_cast<size_t>(tokens[0].data() - text.data());
+    // An #include that followed on the same line would be none.
+    if (contains_any(line, {"\n", "\\", "??"}) ||
+        trim(first_line(std::string_view(text).substr(start))) != line)
+      break;
+    taken += line + "\n";
+    text.erase(start, line.size());
+  }
+  return taken;
 }
 
 }  // namespace kfeat

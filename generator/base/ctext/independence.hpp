@@ -30,8 +30,11 @@ struct FileScope {
 };
 
 /// Gives nothing unless the text is plain declarations and function definitions. A directive other
-/// than
-/// `#line`, assembly, or a macro call at file scope could have effects that the tokens do not show.
+/// than `#line`, assembly, or a macro call at file scope could have effects that the tokens do not
+/// show.
 std::optional<FileScope> file_scope_of(std::string_view text);
+/// Removes the lines like `MODULE_LICENSE("GPL");` at the top of the text, and returns them. The
+/// other lines keep their numbers.
+std::string take_leading_module_lines(std::string& text);
 
 }  // namespace kfeat

@@ -103,7 +103,7 @@ void Side::preprocess(Unit& unit, Compile which) {
       unit.errors.push_back(to_error(compiled.diagnostics.errors.back(), unit));
       return preprocess(unit, which);
     }
-    unit.text = compiled.output;
+    unit.text = compiled.keep_output();
     if (which == Compile::all || (which != Compile::none && !unit.missing_headers.empty()))
       compile(unit);
     context_.runner.start_jobs();
@@ -123,7 +123,7 @@ void Side::compile(Unit& unit) {
   unit.compiler.submit(job, [this, &unit](const Compiled& compiled) {
     for (const auto& error : compiled.diagnostics.errors)
       unit.errors.push_back(to_error(error, unit));
-    if (unit.errors.empty()) unit.object = compiled.output;
+    if (unit.errors.empty()) unit.object = compiled.keep_output();
   });
 }
 

@@ -262,6 +262,9 @@ Result ProbeEvaluator::program(const Probe& probe, const Step& step) {
   if (result.error) {
     Strings includes = query.includes;
     if (result.error->in_header) append(includes, result.opened);
+    // It is a no whether its own includes compile or not, so only those of its file are tried.
+    if (!result.error->in_header && probe.header_errors_are_no && query.defines.empty())
+      includes.resize(std::min(includes.size(), probe.file_includes.size() + (probe.user ? 0 : 1)));
     // Headers may need the macros that come before them, so they pass if they compile either way.
     ProgramQuery control{
         .includes = includes, .defines = query.defines, .defines_at = query.defines_at};

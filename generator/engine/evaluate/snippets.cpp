@@ -1,6 +1,7 @@
 #include "engine/evaluate/snippets.hpp"
 
 #include "base/ctext/includes.hpp"
+#include "base/ctext/independence.hpp"
 #include "engine/evaluate/gate.hpp"
 #include "engine/query/source.hpp"
 
@@ -75,9 +76,12 @@ ProgramQuery program_query(const Probe& probe) {
                      probe.kind == Kind::source ? probe.code : probe.prelude};
   // These then count as the probe's own includes, which are checked and can be precompiled.
   append(query.includes, take_leading_includes(query.text));
-  // So do those that follow a block of #define lines, as in the files that Autoconf writes.
+  // So do those that follow a block of #define lines, as in the files that Autoconf writes, or of
+  // lines like MODULE_LICENSE("GPL");.
   std::string rest = query.text;
   std::string defines = take_leading_defines(rest);
+  if (defines.empty() && has(query.includes, "linux/module.h"))
+    defines = take_leading_module_lines(rest);
   if (const Strings later = take_leading_includes(rest); !later.empty()) {
     query = {query.includes, rest, "", false, std::move(defines), query.includes.size()};
     append(query.includes, later);

@@ -9,6 +9,7 @@
 #include "engine/query/results.hpp"
 #include "engine/query/source.hpp"
 #include "target/compile/object_output.hpp"
+#include "target/toolchain/warnings.hpp"
 
 namespace kfeat {
 namespace {
@@ -40,7 +41,7 @@ bool blames_renaming(const CompileError& error, const ProgramQuery& program) {
 }
 
 bool has_foreign_code(const fs::path& object) {
-  return std::ranges::any_of(ObjectOutput(object).defined_functions(),
+  return std::ranges::any_of(ObjectOutput(object).functions_and_variables(),
                              [](const std::string& name) { return !contains(name, "kfeat_"); });
 }
 
@@ -63,7 +64,7 @@ void FileCompiler::add(const std::vector<CheckQuery>& checks, size_t cores,
   std::vector<BatchItem> items;
   items.reserve(checks.size());
   for (const auto& check : checks) {
-    items.push_back({may_share(check, compiler_.toolchain()) ? limit_of(check) : 1,
+    items.push_back({may_share(check, compiler_.toolchain(), true) ? limit_of(check) : 1,
                      index != nullptr && cores > 1 && predict_failure(check.expected, *index)});
   }
   for (auto& file : divide(checks, items, cores)) {
@@ -96,7 +97,7 @@ void FileCompiler::add(const std::vector<ExpansionQuery>& expansions) {
   std::vector<BatchItem> items;
   items.reserve(expansions.size());
   for (const auto& expansion : expansions)
-    items.push_back({compiler_.toolchain().werror ? 1 : limit_of(expansion)});
+    items.push_back({more_warnings_decide(compiler_.toolchain()) ? 1 : limit_of(expansion)});
   for (const auto& file : divide(expansions, items, 1)) start_file(file, nullptr, {});
 }
 
@@ -112,7 +113,7 @@ void FileCompiler::add(const std::vector<ProgramQuery>& programs, size_t cores) 
     std::vector<BatchItem> items;
     items.reserve(alike.size());
     for (const auto& program : alike)
-      items.push_back({may_share(program, compiler_.toolchain()) ? limit_of(program) : 1});
+      items.push_back({may_share(program, compiler_.toolchain(), true) ? limit_of(program) : 1});
     for (auto& file : divide(alike, items, cores)) {
       if (!defines) {
         files_without_defines_.push_back(std::move(file));
@@ -131,7 +132,8 @@ void FileCompiler::add(const std::vector<ProgramQuery>& programs, size_t cores) 
 // The compile itself then proves that nothing uses the macros, since their names are poisoned in
 // it. That does not reach into the macros of the command line, which are defined earlier.
 bool FileCompiler::can_drop_defines(const ProgramQuery& program) const {
-  if (program.defines.empty() || compiler_.toolchain().werror) return false;
+  if (!program.defines.starts_with('#') || more_warnings_decide(compiler_.toolchain()))
+    return false;
   const Tokens tokens = c_tokens(program.text);
   const std::string flags = join(compiler_.flags(), " ");
   return std::ranges::none_of(defined_names(program.defines), [&](const std::string& name) {
@@ -143,6 +145,14 @@ bool FileCompiler::can_drop_defines(const ProgramQuery& program) const {
 void FileCompiler::start() {
   precompiler_.prepare(std::exchange(users_, {}));
   if (!files_without_defines_.empty()) start_without_defines();
+}
+
+void FileCompiler::keep_only_for(const std::set<Strings>& lists) {
+  precompiler_.keep_only_for(lists);
+  // Only the last of these is ever used again.
+  for (auto& poisoned : poisoned_precompilers_)
+    poisoned.keep_only_for(&poisoned == &poisoned_precompilers_.back() ? lists
+                                                                       : std::set<Strings>());
 }
 
 // One precompiled header serves them all, if it is built with all their names poisoned.
@@ -190,7 +200,7 @@ bool FileCompiler::learn_used_names(const Diagnostics& said, const Strings& unus
 
 template <typename Kind>
 void FileCompiler::start_file(const std::vector<Kind>& queries, const Precompiled* header,
-                              const Strings& unused_names) {
+                              const Strings& unused_names, const std::function<void()>& then) {
   CompileJob job = job_for(queries, compiler_.toolchain(),
                            {.precompiled = header != nullptr ? header->includes.size() : 0,
                             .without_defines = !unused_names.empty()});
@@ -199,15 +209,31 @@ void FileCompiler::start_file(const std::vector<Kind>& queries, const Precompile
   std::function<void()> on_fault;
   if (header != nullptr) {
     job.precompiled = header->path;
-    on_fault = [=, this] { start_file(queries, nullptr, unused_names); };
+    on_fault = [=, this] { start_file(queries, nullptr, unused_names, then); };
   } else if (std::is_same_v<Kind, ProgramQuery> && queries.size() > 1) {
     on_fault = [=, this] { limit_files(queries, 1); };
   }
   const auto finish = [=, this](const Compiled& compiled) {
     if (!learn_used_names(compiled.diagnostics, unused_names))
       finish_file(queries, compiled, header);
+    if (then) then();
   };
   compiler_.submit(job, finish, on_fault);
+}
+
+// A query may use a static function of the headers, and so spare its neighbours the warning that
+// this is unused. The results of a clean file hold if the includes compile without any query too.
+template <typename Kind, typename Control>
+void FileCompiler::record_after(const Control& control, const std::vector<Kind>& queries,
+                                const std::vector<typename Kind::Result>& results,
+                                const Precompiled* header) {
+  const auto record = [=, this] {
+    if (std::get<typename Control::Result>(*cache_.find(control)).error)
+      return limit_files(queries, 1);
+    for (size_t i = 0; i < queries.size(); ++i) cache_.add(queries[i], results[i]);
+  };
+  if (cache_.find(control) != nullptr) return record();
+  start_file(std::vector{control}, header, {}, record);
 }
 
 template <typename Kind>
@@ -225,11 +251,23 @@ void FileCompiler::finish_file(const std::vector<Kind>& queries, const Compiled&
       lone != nullptr ? target_headers_opened(*lone, compiled.diagnostics, toolchain) : Strings());
   const bool passed = std::holds_alternative<Passed>(outcomes[0]);
   // The optimizer may have kept a header's function for its several callers. Inlined into one, it
-  // can fail a check that it makes of constant arguments.
+  // can fail a check that it makes of constant arguments. A header's variable is a constant too,
+  // until a neighbour writes to it.
   if (kPrograms && passed && lone == nullptr && has_foreign_code(compiled.output))
     return limit_files(queries, (queries.size() + 1) / 2);
   auto results = passed ? read_results(queries, compiled.output)
                         : std::vector<typename Kind::Result>(queries.size());
+  const bool strict = more_warnings_decide(toolchain);
+  if (strict && passed && queries.size() > 1) {
+    if constexpr (kPrograms) {
+      if (const ProgramQuery& any = queries[0]; !any.defines.empty())
+        return record_after(
+            ProgramQuery{
+                .includes = includes, .defines = any.defines, .defines_at = any.defines_at},
+            queries, results, header);
+    }
+    return record_after(CheckQuery{includes}, queries, results, header);
+  }
   if constexpr (kPrograms) {
     if (lone != nullptr && !lone->folder.empty()) {
       Strings files = files_read(compiled, toolchain);
@@ -237,7 +275,7 @@ void FileCompiler::finish_file(const std::vector<Kind>& queries, const Compiled&
       results[0].opened = own_includes(*lone, compiled, files, toolchain);
     }
     // The includes have compiled, which spares them a control of their own.
-    if (passed && queries[0].defines.empty())
+    if (passed && !strict && queries[0].defines.empty())
       cache_.add(CheckQuery{includes}, CheckQuery::Result());
   }
   for (size_t i = 0; i < queries.size(); ++i) {

@@ -23,6 +23,8 @@ class FileCompiler {
   void add(HeaderUser user) { users_.push_back(std::move(user)); }
   /// Queues all that was added, behind the precompiled headers that are worth building for it.
   void start();
+  /// Removes the precompiled headers that none of these lists of includes can start from.
+  void keep_only_for(const std::set<Strings>& lists);
   /// How often a compile gave no result, but showed that its queries must be split or keep their
   /// `#define` lines. The scheduler counts that as progress.
   size_t replans() const { return replans_; }
@@ -32,10 +34,13 @@ class FileCompiler {
 
   template <typename Kind>
   void start_file(const std::vector<Kind>& queries, const Precompiled* header,
-                  const Strings& unused_names);
+                  const Strings& unused_names, const std::function<void()>& then = nullptr);
   template <typename Kind>
   void finish_file(const std::vector<Kind>& queries, const Compiled& compiled,
                    const Precompiled* header);
+  template <typename Kind, typename Control>
+  void record_after(const Control& control, const std::vector<Kind>& queries,
+                    const std::vector<typename Kind::Result>& results, const Precompiled* header);
   template <typename Kind>
   void limit_files(const std::vector<Kind>& queries, size_t limit);
   size_t limit_of(const Query& query) const;

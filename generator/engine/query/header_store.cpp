@@ -33,7 +33,7 @@ void HeaderStore::preprocess(const Strings& includes, const Precompiled* base, b
     headers.summary.emplace(text, below != nullptr ? &*below->summary : nullptr);
     headers.rdma_files = rdma_files_in(text);
     if (below != nullptr) append(headers.rdma_files, below->rdma_files);
-    headers.text = compiled.output;
+    headers.text = compiled.keep_output();
     headers.base = base;
     if (index_too && !index_) index_of(includes);
   };
@@ -54,6 +54,25 @@ void HeaderStore::settle_macros(const Strings& includes) {
                       cache_.add_compile(includes, compiled, nullptr);
                       headers.summary->set_final_macros(std::move(macros));
                     });
+}
+
+void HeaderStore::keep_only(const std::set<Strings>& lists) {
+  drop_index();
+  std::erase_if(headers_, [&](const auto& entry) {
+    if (lists.contains(entry.first)) return false;
+    discard_output(entry.second.text);
+    return true;
+  });
+  const std::set<Strings> used = bases();
+  std::erase_if(bases_, [&](const auto& entry) { return !used.contains(entry.first->includes); });
+}
+
+std::set<Strings> HeaderStore::bases() const {
+  std::set<Strings> used;
+  for (const auto& entry : headers_) {
+    if (entry.second.base != nullptr) used.insert(entry.second.base->includes);
+  }
+  return used;
 }
 
 const HeaderIndex& HeaderStore::index_of(const Strings& includes) {

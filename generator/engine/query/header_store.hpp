@@ -37,6 +37,12 @@ class HeaderStore {
   /// a time: the next call, or `drop_index`, ends it.
   const HeaderIndex& index_of(const Strings& includes);
   void drop_index() { index_.reset(); }
+  /// How many lists it holds. Each takes about 1 MB of memory, and 3 MB on disk.
+  size_t size() const { return headers_.size(); }
+  /// Forgets all other lists, and removes their text.
+  void keep_only(const std::set<Strings>& lists);
+  /// The includes of the precompiled headers that its lists continue, which must outlive those.
+  std::set<Strings> bases() const;
   size_t runs_finished() const { return runs_finished_; }
 
  private:

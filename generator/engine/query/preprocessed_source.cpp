@@ -1,6 +1,7 @@
 #include "engine/query/preprocessed_source.hpp"
 
 #include "engine/query/source.hpp"
+#include "target/toolchain/warnings.hpp"
 
 namespace kfeat {
 namespace {
@@ -39,8 +40,8 @@ std::optional<CompileJob> job_on_preprocessed(const std::vector<CheckQuery>& che
            (check.expected.role == ExpectedDeclaration::Role::function && check.condition.empty());
   };
   // Some warnings are not given in preprocessed text.
-  if (toolchain.werror || !headers.summary || !headers.summary->matches_real_compile() ||
-      !std::ranges::all_of(checks, asks_for_function))
+  if (more_warnings_decide(toolchain) || !headers.summary ||
+      !headers.summary->matches_real_compile() || !std::ranges::all_of(checks, asks_for_function))
     return std::nullopt;
   CompileJob job = job_for(checks, toolchain, {.precompiled = checks[0].includes.size()});
   if (may_use_macro(job.source, *headers.summary)) return std::nullopt;

@@ -143,7 +143,8 @@ struct ProgramQuery {
   std::string text;
   fs::path folder;  ///< Where `#include "..."` looks; empty if the text includes nothing.
   bool list_symbols = false;
-  /// `#define` lines that stand among the includes, before the one at `defines_at`.
+  /// Lines that stand among the includes, before the one at `defines_at`. Either all are `#define`
+  /// lines, or all are like `MODULE_LICENSE("GPL");`.
   std::string defines;
   size_t defines_at = 0;
   static auto fields(auto& q) {

@@ -21,7 +21,7 @@ QueryCache::Entry& QueryCache::entry_for(const Strings& includes) {
   if (auto stored = added ? cache_.load(cache_key(includes)) : std::nullopt) {
     for (std::string_view record = stored->value; !record.empty();)
       decode(record, entry.results[std::string(take_field(record))]);
-    entry.dependencies.inputs = std::move(stored->inputs);
+    finder_.add_inputs(entry.dependencies, stored->inputs);
     entry.files_known = true;
     if (entry.results.size() > kMaxResults) entry = {};
   }
@@ -56,16 +56,15 @@ void QueryCache::add_compile(const Strings& includes, const Compiled& compiled,
   HeaderDependencies& dependencies = entry.dependencies;
   const fs::path folder = program != nullptr ? program->folder : fs::path();
   finder_.add_files(dependencies, files_read(compiled, toolchain_));
-  if (header != nullptr && entry.headers.insert(header).second)
-    finder_.add_files(dependencies, header->dependencies);
+  if (header != nullptr) finder_.add_files(dependencies, header->dependencies);
   finder_.add_lookups(dependencies, compiled.diagnostics.missing, folder);
   if (program != nullptr) finder_.add_text(dependencies, program->text, folder);
   if (!compiled.dependencies && compiled.succeeded) dependencies.unknown = true;
 }
 
-void QueryCache::add_inputs(const Strings& includes, Inputs inputs) {
+void QueryCache::add_inputs(const Strings& includes, const Inputs& inputs) {
   cache_.fingerprint(inputs);
-  entry_for(includes).dependencies.inputs.names.merge(inputs.names);
+  finder_.add_inputs(entry_for(includes).dependencies, inputs);
 }
 
 bool QueryCache::may_silence_calls(const Strings& includes) {

@@ -25,7 +25,7 @@ class QueryCache {
   /// header that it started from, if any. If one program was compiled, its own text counts too.
   void add_compile(const Strings& includes, const Compiled& compiled, const Precompiled* header,
                    const ProgramQuery* program = nullptr);
-  void add_inputs(const Strings& includes, Inputs inputs);
+  void add_inputs(const Strings& includes, const Inputs& inputs);
   void never_cache(const Strings& includes) { entry_for(includes).dependencies.unknown = true; }
   /// False if the files that this run saw these includes read have no pragma that could silence the
   /// warning about an undeclared function.
@@ -40,7 +40,6 @@ class QueryCache {
     std::set<std::string> unsaved;  ///< The keys of the results that are for this run only.
     HeaderDependencies dependencies;
     bool changed = false;
-    std::set<const Precompiled*> headers;  ///< Those whose files are among the dependencies.
     /// Whether any compile, of this run or a cached one, has listed the files that it read.
     bool files_known = false;
   };

@@ -6,6 +6,13 @@
 #include "target/compile/header_scans.hpp"
 
 namespace kfeat {
+namespace {
+
+// So many preprocessed lists of includes are held for each core. That keeps the cores busy through
+// a round, and shows which prefixes are worth precompiling.
+constexpr size_t kListsForACore = 16;
+
+}  // namespace
 
 SharingScheduler::SharingScheduler(Compiler& compiler)
     : compiler_(compiler),
@@ -91,8 +98,26 @@ const QueryResult* SharingScheduler::answer_without_compiling(const Query& query
   return nullptr;
 }
 
+// Drops what the round has no use for, and says how many more lists may be preprocessed. A list
+// that nothing waits for stays until its room is needed, since a later probe may come back to it.
+size_t SharingScheduler::make_room(const std::map<Strings, Group>& wanted) {
+  const size_t most = kListsForACore * compiler_.context().runner.jobs();
+  std::set<Strings> in_use;
+  size_t coming = 0;
+  for (const auto& [includes, group] : wanted) {
+    in_use.insert(includes);
+    if (group.needs_summary && headers_.find(includes) == nullptr) ++coming;
+  }
+  if (headers_.size() + coming > most) headers_.keep_only(in_use);
+  in_use.merge(headers_.bases());
+  in_use.insert(expected_.begin(), expected_.end());
+  files_.keep_only_for(in_use);
+  return most - std::min(most, headers_.size());
+}
+
 void SharingScheduler::start_round() {
   auto wanted = std::exchange(wanted_, {});
+  size_t room = make_room(wanted);
   // The queries without includes, such as the canaries, are too quick to deserve a core.
   const size_t busy = std::max<size_t>(1, wanted.size() - wanted.count({}));
   const size_t cores = std::max<size_t>(1, compiler_.context().runner.jobs() / busy);
@@ -101,6 +126,9 @@ void SharingScheduler::start_round() {
     // The summary will spare some checks and add others, and one file should hold them all.
     if (group.needs_summary && headers_.find(includes) == nullptr) {
       expected_.erase(includes);
+      // The queries of a list that finds no room are asked for again in the next round.
+      if (room == 0) continue;
+      --room;
       preprocess(includes, group.needs_dwarf, cores > 1);
     } else {
       plan_checks(includes, group, cores);
@@ -110,7 +138,9 @@ void SharingScheduler::start_round() {
     start_lone_jobs(includes, group);
   }
   for (const auto& includes : std::exchange(expected_, {})) {
-    if (headers_.find(includes) == nullptr) preprocess(includes, true, true);
+    if (room == 0 || headers_.find(includes) != nullptr) continue;
+    --room;
+    preprocess(includes, true, true);
   }
   files_.start();
   for (const auto* queries : to_quote) quote_declarations(*queries);

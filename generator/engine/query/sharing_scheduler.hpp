@@ -37,6 +37,7 @@ class SharingScheduler : public QueryScheduler {
 
   const QueryResult* request(Query query) override;
   const QueryResult* answer_without_compiling(const Query& query);
+  size_t make_room(const std::map<Strings, Group>& wanted);
   void plan_checks(const Strings& includes, Group& group, size_t cores);
   void start_lone_jobs(const Strings& includes, const Group& group);
   void quote_declarations(const std::vector<DeclarationQuery>& queries);

@@ -173,18 +173,30 @@ std::string assumptions(const FileScope& scope, size_t index) {
   return text;
 }
 
+// Two kinds of warnings are lost when a program's names are changed: those about main, which is
+// optimized in a way of its own too, and those about a macro's variable that shadows such a name.
+bool warnings_need_its_names(const ProgramQuery& program, const Toolchain& toolchain) {
+  const auto may_warn_of_shadows = [](const std::string& flag) {
+    return contains_any(flag, {"-Wshadow", "-Werror=shadow", "-Weverything"}) ||
+           flag.starts_with('@');
+  };
+  return has(c_tokens(program.text), "main") ||
+         std::ranges::any_of(toolchain.flags, may_warn_of_shadows) ||
+         std::ranges::any_of(toolchain.pack_flags, may_warn_of_shadows);
+}
+
 }  // namespace
 
-// Under `werror`, warnings depend on names and on the whole file: a neighbour may use what would be
-// unused.
-bool may_share(const CheckQuery& check, const Toolchain& toolchain) {
-  return !toolchain.werror && !has_lasting_word(text_of(check));
+bool may_share(const CheckQuery& check, const Toolchain& toolchain, bool with_control) {
+  return (with_control || !more_warnings_decide(toolchain)) && !has_lasting_word(text_of(check));
 }
 
 // The symbols that a program needs can be read only from an object of its own.
-bool may_share(const ProgramQuery& program, const Toolchain& toolchain) {
-  return !toolchain.werror && !program.list_symbols && !has_lasting_word(program.text) &&
-         file_scope_of(program.text);
+bool may_share(const ProgramQuery& program, const Toolchain& toolchain, bool with_control) {
+  if (more_warnings_decide(toolchain) &&
+      (!with_control || warnings_need_its_names(program, toolchain)))
+    return false;
+  return !program.list_symbols && !has_lasting_word(program.text) && file_scope_of(program.text);
 }
 
 SharedPart shared_part(const CheckQuery& check, size_t index) {
@@ -284,9 +296,11 @@ void submit_link(const LinkQuery& link, Compiler& compiler, LinkCallback done) {
 Place place_of(const Diagnostic& diagnostic) {
   using Part = Place::Part;
   // An error that refers to another query, such as a conflicting declaration, comes of sharing too.
-  // So may one of the optimizer, whose choices depend on the whole file.
+  // So may one of the optimizer, whose choices depend on the whole file, and a warning under
+  // -Werror.
   const bool trapped =
-      diagnostic.after_parsing || contains(diagnostic.line, "kfeat_trap") ||
+      diagnostic.after_parsing || is_harmless_but_promoted(diagnostic.line) ||
+      contains(diagnostic.line, "kfeat_trap") ||
       std::ranges::any_of(diagnostic.notes, [&](const std::string& file) {
         return file == kTrapLabel || (file != diagnostic.file && index_in(file, kQueryLabel, ".c"));
       });

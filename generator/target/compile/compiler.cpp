@@ -38,8 +38,9 @@ std::optional<Strings> read_dependencies(const fs::path& folder, const Toolchain
   const std::string text = try_read(folder / "dependencies").value_or("");
   if (!text.ends_with('\n') || text.ends_with("\\\n")) return std::nullopt;
   Strings files;
+  const std::string scratch = folder.parent_path().native() + "/";
   for (const auto& file : parse_depfile(text)) {
-    if (!is_within(file, folder.parent_path())) files.push_back(toolchain.resolve(file));
+    if (!file.starts_with(scratch)) files.push_back(toolchain.resolve(file));
   }
   return files;
 }
@@ -58,6 +59,12 @@ std::string advice_for(const Finished& run) {
 }
 
 }  // namespace
+
+// What cannot be removed now goes with the temporary folder.
+void discard_output(const fs::path& output) {
+  std::error_code ignored;
+  if (!output.empty()) fs::remove_all(output.parent_path(), ignored);
+}
 
 Compiler::Compiler(const Toolchain& toolchain, const Kbuild* kbuild, Context& context)
     : toolchain_(toolchain),
@@ -132,12 +139,14 @@ void Compiler::start(Attempt attempt) {
       folder / fmt::format("{}{}", kProbeStem, kSuffixes.at(static_cast<size_t>(job.stage)));
   Command command = kbuild_ != nullptr && !job.preprocessed ? kbuild_command(job, folder, output)
                                                             : direct_command(job, folder, output);
-  context_.runner.submit(std::move(command), [=, this, attempt = std::move(attempt)](
-                                                 const Finished& run) mutable {
-    if (attempt.job.to_standard_output) write_file(output, run.out);
-    finish(std::move(attempt), run,
-           {output, parse_diagnostics(run.err), read_dependencies(folder, toolchain_), run.ok()});
-  });
+  context_.runner.submit(std::move(command),
+                         [=, this, attempt = std::move(attempt)](const Finished& run) mutable {
+                           if (attempt.job.to_standard_output) write_file(output, run.out);
+                           Compiled compiled{output, parse_diagnostics(run.err),
+                                             read_dependencies(folder, toolchain_), run.ok()};
+                           finish(std::move(attempt), run, compiled);
+                           if (!compiled.kept) discard_output(output);
+                         });
 }
 
 // Some trees run the compiler through a script that fails on any warning. If all that decides has
@@ -178,7 +187,7 @@ bool Compiler::has_failed_in_header(const CompileJob& job, const Diagnostics& sa
          std::ranges::any_of(said.missing, is_there);
 }
 
-void Compiler::finish(Attempt attempt, const Finished& run, Compiled compiled) {
+void Compiler::finish(Attempt attempt, const Finished& run, Compiled& compiled) {
   const CompileJob& job = attempt.job;
   Diagnostics& said = compiled.diagnostics;
   said.has_markers = job.has_markers;

@@ -27,13 +27,23 @@ struct CompileJob {
 };
 
 struct Compiled {
-  fs::path output;
+  fs::path output;  ///< It is removed when the job's callback returns, unless that keeps it.
   Diagnostics diagnostics;
   /// Every file that was read. Empty if the compiler stopped before it wrote its dependency file,
   /// or was run through Kbuild.
   std::optional<Strings> dependencies;
   bool succeeded = false;
+  mutable bool kept = false;
+
+  /// The output, which then lasts until `discard_output` or the end of the run.
+  const fs::path& keep_output() const {
+    kept = true;
+    return output;
+  }
 };
+
+/// Removes a job's output, with the folder that it ran in. Does nothing for an empty path.
+void discard_output(const fs::path& output);
 
 /// Runs the target's compiler, by its own command or through Kbuild, and tells errors in the source
 /// from faults of the toolchain.
@@ -67,7 +77,7 @@ class Compiler {
   };
 
   void start(Attempt attempt);
-  void finish(Attempt attempt, const Finished& run, Compiled compiled);
+  void finish(Attempt attempt, const Finished& run, Compiled& compiled);
   bool get_past_wrapper(Attempt& attempt, const Diagnostics& said) const;
   bool has_failed_in_header(const CompileJob& job, const Diagnostics& said) const;
   Command direct_command(const CompileJob& job, const fs::path& folder,

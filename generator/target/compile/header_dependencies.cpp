@@ -15,24 +15,46 @@ bool has_poison_pragma(std::string_view text) {
   return false;
 }
 
+bool has_bit(const std::vector<bool>& bits, size_t number) {
+  return number < bits.size() && bits[number];
+}
+
+void set_bit(std::vector<bool>& bits, size_t number) {
+  if (number >= bits.size()) bits.resize(number + 1);
+  bits[number] = true;
+}
+
 }  // namespace
 
+const DependencyFinder::File& DependencyFinder::file_named(const std::string& path) {
+  if (const auto known = files_.find(path); known != files_.end()) return known->second;
+  const std::string text = try_read(path).value_or("");
+  File file{files_.size()};
+  file.own.may_silence_calls =
+      contains_any(text, {"-Wimplicit-func", "-Wimplicit\"", "system_header"});
+  file.own.may_poison_names = has_poison_pragma(text);
+  add_text(file.own, text, fs::path(path).parent_path());
+  Inputs inputs = places_of(names_of(path), "");
+  inputs.content(path);
+  cache_.fingerprint(inputs);
+  for (const auto& name : inputs.names) file.inputs.push_back(number_of(name));
+  const std::vector<bool> looked_up = std::exchange(file.own.inputs, {});
+  for (size_t i = 0; i < looked_up.size(); ++i) {
+    if (looked_up[i]) file.inputs.push_back(i);
+  }
+  return files_.emplace(path, std::move(file)).first->second;
+}
+
+size_t DependencyFinder::number_of(const std::string& input) {
+  return input_numbers_.try_emplace(input, input_numbers_.size()).first->second;
+}
+
 void DependencyFinder::add_files(HeaderDependencies& to, const Strings& files) {
-  for (const auto& file : files) {
-    if (!to.files.insert(file).second) continue;
-    const auto [known, added] = by_file_.try_emplace(file);
-    HeaderDependencies& own = known->second;
-    if (added) {
-      add_lookups(own, names_of(file), "");
-      const std::string text = try_read(file).value_or("");
-      own.may_silence_calls =
-          contains_any(text, {"-Wimplicit-func", "-Wimplicit\"", "system_header"});
-      own.may_poison_names = has_poison_pragma(text);
-      add_text(own, text, fs::path(file).parent_path());
-      own.inputs.content(file);
-      cache_.fingerprint(own.inputs);
-    }
-    to.inputs.names.insert(own.inputs.names.begin(), own.inputs.names.end());
+  for (const auto& path : files) {
+    const auto& [number, inputs, own] = file_named(path);
+    if (has_bit(to.files, number)) continue;
+    set_bit(to.files, number);
+    for (const size_t input : inputs) set_bit(to.inputs, input);
     to.computing_folders.insert(own.computing_folders.begin(), own.computing_folders.end());
     to.unknown = to.unknown || own.unknown;
     to.may_silence_calls = to.may_silence_calls || own.may_silence_calls;
@@ -40,8 +62,18 @@ void DependencyFinder::add_files(HeaderDependencies& to, const Strings& files) {
   }
 }
 
+void DependencyFinder::add_inputs(HeaderDependencies& to, const Inputs& inputs) {
+  for (const auto& name : inputs.names) set_bit(to.inputs, number_of(name));
+}
+
 void DependencyFinder::add_lookups(HeaderDependencies& to, const Strings& names,
                                    const fs::path& folder) {
+  const Inputs inputs = places_of(names, folder);
+  cache_.fingerprint(inputs);
+  add_inputs(to, inputs);
+}
+
+Inputs DependencyFinder::places_of(const Strings& names, const fs::path& folder) {
   Inputs inputs;
   for (const auto& name : names) {
     if (name.starts_with('/')) {
@@ -51,8 +83,7 @@ void DependencyFinder::add_lookups(HeaderDependencies& to, const Strings& names,
     if (!folder.empty()) watch_place(inputs, folder, name);
     for (const auto& dir : search_dirs_) watch_place(inputs, dir, name);
   }
-  cache_.fingerprint(inputs);
-  to.inputs.names.merge(inputs.names);
+  return inputs;
 }
 
 void DependencyFinder::add_text(HeaderDependencies& to, std::string_view text,
@@ -74,11 +105,15 @@ void DependencyFinder::add_text(HeaderDependencies& to, std::string_view text,
 }
 
 Inputs DependencyFinder::all_inputs(const HeaderDependencies& dependencies) {
-  Inputs inputs = dependencies.inputs;
+  Inputs inputs;
+  for (const auto& [name, number] : input_numbers_) {
+    if (has_bit(dependencies.inputs, number)) inputs.names.insert(inputs.names.end(), name);
+  }
   // Any file that was read may be the one that a computed #include named.
   for (const auto& folder : dependencies.computing_folders) {
-    for (const auto& file : dependencies.files) {
-      for (const auto& name : names_of(file)) watch_place(inputs, folder, name);
+    for (const auto& [path, file] : files_) {
+      if (!has_bit(dependencies.files, file.number)) continue;
+      for (const auto& name : names_of(path)) watch_place(inputs, folder, name);
     }
   }
   return inputs;
@@ -87,8 +122,9 @@ Inputs DependencyFinder::all_inputs(const HeaderDependencies& dependencies) {
 // The names by which an #include may have found the file.
 Strings DependencyFinder::names_of(const std::string& file) const {
   Strings names;
+  const fs::path path = file;
   for (const auto& dir : search_dirs_) {
-    if (is_within(file, dir) && dir != file) names.push_back(file.substr(dir.native().size() + 1));
+    if (is_within(path, dir) && dir != path) names.push_back(file.substr(dir.native().size() + 1));
   }
   return names;
 }

@@ -36,10 +36,13 @@ Strings ObjectOutput::undefined_symbols() const {
   return names;
 }
 
-Strings ObjectOutput::defined_functions() const {
+Strings ObjectOutput::functions_and_variables() const {
   Strings names;
   for (const auto& symbol : elf_.symbols()) {
-    if (symbol.function && !symbol.undefined) names.emplace_back(symbol.name);
+    // The assembler's own marks begin with a dot or a dollar sign.
+    const bool variable = contains_any(symbol.section, {".data", ".bss", ".sdata", ".sbss"}) &&
+                          !symbol.name.starts_with('.') && !symbol.name.starts_with('$');
+    if ((symbol.function || variable) && !symbol.undefined) names.emplace_back(symbol.name);
   }
   return names;
 }

@@ -18,7 +18,8 @@ class ObjectOutput {
   std::string text(const std::string& section) const;
   /// The symbols that the object needs from elsewhere, sorted.
   Strings undefined_symbols() const;
-  Strings defined_functions() const;
+  /// The functions that it defines, and the variables that can be written to.
+  Strings functions_and_variables() const;
   /// The parameters of the function that the variable points to, from the debugging information.
   Arity parameters(const std::string& variable);
   /// The declared type of a member of the struct that the variable points to; empty if that type

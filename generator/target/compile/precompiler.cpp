@@ -30,6 +30,11 @@ bool saves_macros(const Strings& files) {
       files, [](const std::string& file) { return contains(read_file(file), "push_macro"); });
 }
 
+void discard_files(const Precompiled& header) {
+  discard_output(header.path);
+  discard_output(header.text);
+}
+
 }  // namespace
 
 // The prefixes form a tree. It is walked from the leaves up: a node that has enough parses gets a
@@ -91,6 +96,18 @@ void Precompiler::prepare(std::vector<HeaderUser> users) {
   for (const auto& user : ready) user.start(find(user));
 }
 
+void Precompiler::keep_only_for(const std::set<Strings>& lists) {
+  std::erase_if(tried_, [&](const Strings& prefix) {
+    // The lists that begin with a prefix sort right after it.
+    const auto next = lists.lower_bound(prefix);
+    if (next != lists.end() && next->size() >= prefix.size() &&
+        first(*next, prefix.size()) == prefix)
+      return false;
+    if (const auto unused = built_.extract(prefix)) discard_files(unused.mapped());
+    return true;
+  });
+}
+
 // A precompiled header forgets the pragmas that its text leaves in force, so another core looks for
 // those meanwhile.
 void Precompiler::build(const Strings& includes, const std::vector<HeaderUser>& users) {
@@ -105,14 +122,18 @@ void Precompiler::build(const Strings& includes, const std::vector<HeaderUser>& 
   Precompiled& header = progress->header;
   const auto finish = [this, progress, &header] {
     if (--progress->jobs > 0) return;
-    if (!header.path.empty() && !header.text.empty()) built_[header.includes] = header;
+    if (header.path.empty() || header.text.empty()) {
+      discard_files(header);
+    } else {
+      built_[header.includes] = header;
+    }
     for (const auto& user : progress->users) user.start(find(user));
   };
   const auto keep = [this, finish, &header](const Compiled& compiled) {
     const bool clang = compiler_.toolchain().clang;
     if (compiled.succeeded && compiled.dependencies &&
         !(clang && saves_macros(*compiled.dependencies))) {
-      header.path = compiled.output;
+      header.path = compiled.keep_output();
       header.dependencies = *compiled.dependencies;
       // Where gcc rejects a precompiled header it quietly reads the source instead, which lacks
       // the forced includes. With the source gone, that is a fault, and the job is tried again.
@@ -121,7 +142,7 @@ void Precompiler::build(const Strings& includes, const std::vector<HeaderUser>& 
     finish();
   };
   const auto inspect = [finish, &header](const Compiled& compiled, const std::string& text) {
-    if (compiled.succeeded && !leaves_pragma_in_force(text)) header.text = compiled.output;
+    if (compiled.succeeded && !leaves_pragma_in_force(text)) header.text = compiled.keep_output();
     finish();
   };
   CompileJob job{isolated_includes(includes), Stage::precompile,

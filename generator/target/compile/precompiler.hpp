@@ -29,10 +29,10 @@ struct HeaderUser {
 std::vector<Strings> plan_headers(const std::vector<HeaderUser>& users,
                                   const std::set<Strings>& built, size_t room);
 
-/// Builds the precompiled headers that pay for themselves, and keeps them for later rounds.
+/// Builds the precompiled headers that pay for themselves, and keeps them while they have users.
 class Precompiler {
  public:
-  /// The most headers that it builds. A kernel's take 20 to 60 MB each.
+  /// The most headers that it has at a time. A kernel's take 20 to 60 MB each.
   static constexpr size_t kMostHeaders = 12;
 
   /// No header may use any of the `unused_names`; see `CompileJob::unused_names`.
@@ -41,6 +41,9 @@ class Precompiler {
 
   /// Starts each user: at once, or when the header that it waits for has been built or has failed.
   void prepare(std::vector<HeaderUser> users);
+  /// Removes each header with which none of these lists of includes begins. Call it only while no
+  /// job is waiting or running.
+  void keep_only_for(const std::set<Strings>& lists);
   const Strings& unused_names() const { return unused_names_; }
 
  private:
@@ -50,7 +53,7 @@ class Precompiler {
   Compiler& compiler_;
   Strings unused_names_;
   std::map<Strings, Precompiled> built_;
-  std::set<Strings> tried_;
+  std::set<Strings> tried_;  ///< Those that have been built, and those that could not be.
 };
 
 }  // namespace kfeat

@@ -33,11 +33,17 @@ bool promotes_warnings(std::string_view flag) {
   return flag.starts_with("-Werror") || flag.ends_with("-pedantic-errors");
 }
 
+bool more_warnings_decide(const Toolchain& toolchain) {
+  return toolchain.werror || std::ranges::any_of(toolchain.pack_flags, promotes_warnings);
+}
+
 bool is_promoted_warning(std::string_view message, const Toolchain& toolchain) {
-  if (toolchain.hidden_werror.empty() || toolchain.werror ||
-      std::ranges::any_of(toolchain.pack_flags, promotes_warnings) ||
-      !contains_any(message, {"[-Werror", "[-Wpedantic", "-extension"}))
-    return false;
+  return !toolchain.hidden_werror.empty() && !more_warnings_decide(toolchain) &&
+         is_harmless_but_promoted(message);
+}
+
+bool is_harmless_but_promoted(std::string_view message) {
+  if (!contains_any(message, {"[-Werror", "[-Wpedantic", "-extension"})) return false;
   // gcc tags it as "[-Werror=name]", and clang as "[-Werror,-Wname]".
   const std::string plain = replace_all(
       replace_all(replace_all(message, "[-Werror=", "[-W"), "[-Werror,", "["), " [-Werror]", "");

@@ -33,8 +33,12 @@ std::string isolated_includes(const Strings& includes);
 std::string warning_pragmas(const Toolchain& toolchain, bool fatal);
 /// Whether the flag turns warnings into errors.
 bool promotes_warnings(std::string_view flag);
-/// Whether an error with this text is only a warning that such a flag has made one, and does not
-/// decide.
+/// Whether the probes' own keys make errors of more warnings than those that always decide.
+bool more_warnings_decide(const Toolchain& toolchain);
+/// Whether an error with this text is a warning that such a flag has made one, and that would
+/// otherwise not decide.
+bool is_harmless_but_promoted(std::string_view message);
+/// Whether it is that, and the flag is none that a probe has asked for.
 bool is_promoted_warning(std::string_view message, const Toolchain& toolchain);
 /// Whether a warning with this text is one of those that decide.
 bool is_deciding_warning(std::string_view message);
