@@ -13,7 +13,7 @@ write_basic_package_version_file(package/kfeat-config-version.cmake
 install(TARGETS kfeat)
 install(FILES "${PROJECT_BINARY_DIR}/package/kfeat-config.cmake"
               "${PROJECT_BINARY_DIR}/package/kfeat-config-version.cmake"
-              packaging/kfeat-configure.cmake packaging/kfeat-recheck.cmake
+              packaging/kfeat-configure.cmake
         DESTINATION "${package_dir}")
 install(FILES packaging/kfeat.m4 DESTINATION "${CMAKE_INSTALL_DATADIR}/aclocal")
 install(FILES packaging/kfeat.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")

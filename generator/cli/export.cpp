@@ -1,5 +1,8 @@
+#include <set>
+
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
+#include "engine/probe/catalogue.hpp"
 #include "engine/report/outputs.hpp"
 #include "export/script.hpp"
 
@@ -14,6 +17,45 @@ void make_executable(const fs::path& path) {
   std::error_code error;
   if ((now & runs) != runs) fs::permissions(path, now | runs, error);
   if (error) throw broken("cannot make {} executable: {}", path.string(), error.message());
+}
+
+std::string sha256(const fs::path& file, Context& context) {
+  const Finished sum = context.runner.run({.argv = {"sha256sum"}, .input = read_file(file)});
+  if (!sum.ok()) throw broken("sha256sum {}", sum.status());
+  return sum.out.substr(0, sum.out.find(' '));
+}
+
+// The lines by which kfeat.m4 and kfeat-configure.cmake tell, without kfeat, that a script is out
+// of date. A pack's file is known by its checksum, so that its path does not change the script.
+std::string pack_checksums(const Strings& packs, const Probes& probes, Context& context) {
+  std::set<std::string> found;
+  for (const auto& pack : packs) {
+    if (has(builtin_pack_names(), pack)) {
+      found.insert("# pack: " + pack);
+      continue;
+    }
+    const fs::path path = user_path(pack);
+    for (const auto& file : is_folder(path) ? list_folder(path) : std::vector{path}) {
+      const std::string name = file.filename();
+      if (file != path && (name.starts_with('.') || name == "kfeat.toml" ||
+                           !(has_suffix(file, ".toml") || has_suffix(file, ".c"))))
+        continue;
+      const std::string sum = sha256(file, context);
+      found.insert("# pack: " + sum);
+      std::map<fs::path, fs::path> reads;
+      for (const auto& probe : probes) {
+        if (!probe.place.starts_with(file.string() + ":")) continue;
+        if (probe.kind == Kind::source) reads[probe.subject] = probe.folder;
+        for (const auto& entry : local_headers(probe)) reads[entry.first] = probe.folder;
+      }
+      for (const auto& [header, folder] : reads) {
+        found.insert(fmt::format("# reads: {} {} {}", sum, sha256(folder / header, context),
+                                 printable(header)));
+      }
+    }
+  }
+  return "\n# --- What it was exported from ---\n" + join({found.begin(), found.end()}, "\n") +
+         "\n";
 }
 
 }  // namespace
@@ -34,7 +76,8 @@ Exit run_export(Parser& parser, Console& console) {
     throw bad_input("--prefix: '{}' cannot begin a macro's name", prefix);
   const Probes probes = probe_flags.load(console);
   const auto context = RunFlags{.no_cache = true}.open(console);
-  const std::string script = export_script(probes, prefix, *context);
+  std::string script = export_script(probes, prefix, *context);
+  script += pack_checksums(probe_flags.names(), probes, *context);
   const fs::path folder = user_path(output);
   const fs::path path = folder / kScriptName;
   bool written = false;
