@@ -29,6 +29,10 @@ _kfeat() {
     words=$("$program" "${command[@]}" --help 2>/dev/null | sed -n 's/^  \(-[^ ]*\).*/\1/p' | tr , ' ')
   elif ((COMP_CWORD == 1)); then
     words=$("$program" --help 2>/dev/null | sed -n '/^Subcommands:/,/^$/s/^  \([a-z][^ ]*\).*/\1/p')
+  elif [ "$previous" = --used-by ]; then
+    compopt -o filenames 2>/dev/null
+    mapfile -t COMPREPLY < <(compgen -d -- "$word")
+    return
   else
     words=$(_kfeat_values "$previous")
   fi

@@ -30,6 +30,9 @@ _KFEAT_FUNCTIONS
   _KFEAT_PASS_ON([linux-obj], [linux_obj])
   _KFEAT_PASS_ON([o2ib], [o2ib])
   test "x$silent" != xyes || set -- "$[]@" --quiet
+  # Only kfeat can tell whether the source has come to use a probe that "export --used-by" left out.
+  m4_ifnblank([$1],
+    [test "x$KFEAT" = xno || ! grep '^@%:@ used-by:' "$kfeat_script" >/dev/null 2>&1 || kfeat_script=])
   if test -n "$kfeat_script"; then
     kfeat_unfit=`kfeat_compare_packs m4_normalize([$1])`
     test -n "$kfeat_unfit" || kfeat_try_script 'm4_ifnblank([$1], [named])' "$[]@"

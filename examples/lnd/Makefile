@@ -5,11 +5,13 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 KFEAT ?= $(if $(shell command -v kfeat),kfeat,no)
 O2IB ?= yes
 
+probes := --probes o2ib --probes ./probes.toml --used-by .
+
 # Where there is no kfeat, the script that it exported asks the same questions.
 ifeq ($(KFEAT),no)
 configure := KFEAT=no $(SHELL) ./kfeat-configure
 else
-configure := $(KFEAT) configure --probes o2ib --probes ./probes.toml
+configure := $(KFEAT) configure $(probes)
 endif
 
 .PHONY: modules configure script clean
@@ -23,10 +25,10 @@ modules: configure
 configure:
 	+$(configure) --with-linux $(KDIR) --with-o2ib $(O2IB) $(KFEAT_ARGS)
 
-# For the maintainer, after a change to the probes. CI passes KFEAT_ARGS=--check.
+# For the maintainer, after a change to the probes or to compat.h. CI passes KFEAT_ARGS=--check.
 script:
 	$(if $(filter no,$(KFEAT)),$(error this needs kfeat: pass KFEAT=PROGRAM))
-	$(KFEAT) export --probes ./exported.toml --probes ./probes.toml -o . $(KFEAT_ARGS)
+	$(KFEAT) export $(probes) -o . $(KFEAT_ARGS)
 
 # Not through Kbuild: DKMS cleans without naming a kernel, and before kfeat.mk exists.
 clean:

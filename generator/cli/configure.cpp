@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
+#include "drift/used_probes.hpp"
 #include "engine/evaluate/configure.hpp"
 #include "engine/report/report_json.hpp"
 #include "engine/report/terminal.hpp"
@@ -12,12 +13,15 @@ Exit run_configure(Parser& parser, Console& console) {
   TargetFlags target_flags;
   ProbeFlags probe_flags;
   RunFlags run_flags;
+  ProbeUsers users;
   std::string output;
   std::string prefix;
   Strings template_specs;
   bool as_json = false;
   target_flags.declare(parser);
   probe_flags.declare(parser);
+  parser.option("--used-by", users.folders, "DIR",
+                "Ask only the probes that this source uses; may be repeated");
   parser.option("-o,--output", output, "DIR", "Where to write (default: the working directory)");
   parser.option("--prefix", prefix, "P", "Goes before every macro's name");
   parser.option("--template", template_specs, "FILE:OUT",
@@ -34,6 +38,9 @@ Exit run_configure(Parser& parser, Console& console) {
   const fs::path& folder = request.output = user_path(output.empty() ? "." : output);
   request.templates = parse_templates(template_specs, folder);
   request.target = target_flags.resolve_for(request.probes);
+  users.prefix = prefix;
+  for (const auto& own : request.templates) users.templates.push_back(own.source);
+  request.probes = used_probes(std::move(request.probes), users, console);
   std::string json;
   const Strings written = configure(request, *context, [&](const Report& report) {
                             if (!as_json && !console.quiet) print_answers(report, console);

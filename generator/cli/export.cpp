@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
+#include "drift/used_probes.hpp"
 #include "engine/probe/catalogue.hpp"
 #include "engine/report/outputs.hpp"
 #include "export/script.hpp"
@@ -62,10 +63,13 @@ std::string pack_checksums(const Strings& packs, const Probes& probes, Context& 
 
 Exit run_export(Parser& parser, Console& console) {
   ProbeFlags probe_flags;
+  ProbeUsers users;
   std::string output;
   std::string prefix;
   bool check = false;
   probe_flags.declare(parser);
+  parser.option("--used-by", users.folders, "DIR",
+                "Ask only the probes that this source uses; may be repeated");
   parser.option("-o,--output", output, "DIR", "Where to write kfeat-configure");
   parser.option("--prefix", prefix, "P", "The script's default for its own --prefix");
   parser.flag("--check", check, "Write nothing, and exit 1 if the script is out of date");
@@ -74,10 +78,13 @@ Exit run_export(Parser& parser, Console& console) {
   if (output.empty()) throw bad_input("export needs -o DIR, the folder for {}", kScriptName);
   if (!is_identifier(prefix + "X"))
     throw bad_input("--prefix: '{}' cannot begin a macro's name", prefix);
-  const Probes probes = probe_flags.load(console);
+  users.prefix = prefix;
+  users.any_prefix = prefix.empty();
+  const Probes probes = used_probes(probe_flags.load(console), users, console);
   const auto context = RunFlags{.no_cache = true}.open(console);
   std::string script = export_script(probes, prefix, *context);
   script += pack_checksums(probe_flags.names(), probes, *context);
+  if (!users.folders.empty()) script += "# used-by: only the probes that the source used\n";
   const fs::path folder = user_path(output);
   const fs::path path = folder / kScriptName;
   bool written = false;

@@ -25,6 +25,7 @@ const std::map<std::string, Key>& keys() {
       {"sysroot", {Shape::text}},
       {"make", {Shape::table}},
       {"probes", {Shape::list}},
+      {"used-by", {Shape::list}},
       {"output", {Shape::text}},
       {"prefix", {Shape::text}},
       {"template", {Shape::list}},

@@ -126,3 +126,17 @@ assert_said() { assert_has "$(tr -s ' \n' ' ' <<<"$output")" "$@"; }
   assert_said 'is run in its place'
   grep -x 'unset(HAVE_LOCAL)' 'the build/features/kfeat.cmake'
 }
+
+@test "where there is a kfeat, both see a use that is newer than a script exported with --used-by" {
+  echo 'int a = HAVE_FS;' >source/a.c
+  export_to source --used-by source
+  echo 'int b = HAVE_LOCAL;' >>source/a.c
+  autoconf_project 'KFEAT_CONFIGURE([probes.toml], [--used-by "$srcdir"])'
+  source/configure --with-linux="$KERNEL" KFEAT=no
+  assert_has "$(<config.h)" '#define HAVE_FS 1'
+  source/configure --with-linux="$KERNEL" KFEAT="$KFEAT"
+  assert_has "$(<config.h)" '#define HAVE_LOCAL 1'
+  cmake_project 'PROBES probes.toml ARGS --used-by .'
+  generate -DKFEAT_EXECUTABLE="$KFEAT"
+  grep -x 'set(HAVE_LOCAL 1)' 'the build/features/kfeat.cmake'
+}
