@@ -16,13 +16,38 @@ Json to_json(const Conversion& conversion, const fs::path& pack) {
                                      {entry.is_macro ? "macro" : "what", entry.what},
                                      {"reason", entry.reason}}));
   }
+  Json deletions = Json::array();
+  Json kept = Json::array();
+  for (const auto& passage : conversion.passages) {
+    const bool stays = !passage.reason.empty();
+    (stays ? kept : deletions)
+        .push_back(Json::object(
+            {{"file", passage.file},
+             {"first_line", passage.first_line},
+             {"last_line", passage.last_line},
+             {"what", passage.what},
+             {stays ? "reason" : "replacement", stays ? passage.reason : passage.replacement}}));
+  }
   return Json::object({{"format", 1},
                        {"pack", pack.string()},
                        {"probes", conversion.probes.size()},
                        {"converted", conversion.macros},
                        {"not_converted", left_out},
                        {"other_macros", conversion.other_macros},
+                       {"delete", deletions},
+                       {"keep", kept},
                        {"notes", conversion.notes}});
+}
+
+void print_passages(const std::vector<Passage>& passages, Console& console) {
+  for (const auto& [file, first, last, what, reason, replacement] : passages) {
+    const std::string verb = !reason.empty()       ? "keep"
+                             : replacement.empty() ? "delete"
+                                                   : fmt::format("replace with '{}'", replacement);
+    console.print(printable(fmt::format("{}: {}:{}{}: {}{}", verb, file, first,
+                                        last == first ? "" : fmt::format("-{}", last), what,
+                                        reason.empty() ? "" : ": " + reason)));
+  }
 }
 
 void print(const Conversion& conversion, const fs::path& pack, Console& console) {
@@ -51,6 +76,7 @@ Exit run_import(Parser& parser, Console& console) {
   RunFlags run_flags{.no_cache = true};
   bool force = false;
   bool as_json = false;
+  bool deletions = false;
   parser.argument("DIR", folder, "The project's source");
   parser.arguments("VARIABLES", assignments, "VAR=value, for a variable of configure or CMake");
   parser.option("-o,--output", output, "PACK.toml", "The pack to write");
@@ -61,6 +87,8 @@ Exit run_import(Parser& parser, Console& console) {
   parser.flag("--link", options.link, "Those wrappers need the module to link");
   parser.option("--timeout", run_flags.options.timeout, "SECONDS",
                 "The most that Autoconf or CMake may take");
+  parser.flag("--deletions", deletions,
+              "List the lines that the pack replaces, and the checks that must stay");
   parser.flag("--json", as_json, "Print the summary as JSON");
   parser.parse();
 
@@ -89,6 +117,7 @@ Exit run_import(Parser& parser, Console& console) {
   std::error_code ignored;  // Writing the file then names the cause.
   fs::create_directories(fs::absolute(pack).parent_path(), ignored);
   AtomicFile(pack, pack_text(conversion)).commit();
+  if (deletions && !as_json) print_passages(conversion.passages, console);
   as_json ? console.print(dump(to_json(conversion, pack))) : print(conversion, pack, console);
   return conversion.left_out.empty() ? Exit::done : Exit::finding;
 }

@@ -23,13 +23,11 @@ load lib/packs
 
 @test "shell logic around a result is listed with its place, and a variable may decide it" {
   import 1 lustre
-  for text in "$output" "$(cat pack.toml)"; do
-    # shellcheck disable=SC2016  # these are the project's words
-    assert_has "$text" 'config/checks.m4:42: HAVE_EXTRA: it depends on the shell: test "x$enable_extra" = xyes' \
-      'config/checks.m4:44: the check vfree: its result also runs' 'config/checks.m4:45: HAVE_VFREE' \
-      'config/checks.m4:47: HAVE_PRIVATE' 'its C needs $TOY_DIR' 'its C uses HAVE_PRIVATE'
-  done
-  assert_has "$(cat pack.toml)" TOY_DEBUG
+  # shellcheck disable=SC2016  # these are the project's words
+  assert_has "$output" 'config/checks.m4:42: HAVE_EXTRA: it depends on the shell: test "x$enable_extra" = xyes' \
+    'config/checks.m4:44: the check vfree: its result also runs' 'config/checks.m4:45: HAVE_VFREE' \
+    'config/checks.m4:47: HAVE_PRIVATE' 'its C needs $TOY_DIR' 'its C uses HAVE_PRIVATE'
+  assert_has "$(cat pack.toml)" TOY_DEBUG 'config/checks.m4: HAVE_EXTRA: it depends on the shell'
   run -1 grep -E '^\[HAVE_(EXTRA|VFREE|PRIVATE|BUILT_ON_IT)\]' pack.toml
   import 1 lustre --force --json enable_extra=yes enable_server=no TOY_DIR=linux
   [ "$(jq -c '[.not_converted[].macro | values]' <<<"$output")" = '["HAVE_STRICT","HAVE_VFREE"]' ]
@@ -42,7 +40,8 @@ load lib/packs
   rm project/configure.ac project/config/build.m4
   sed -i 's/$/\r/' project/config/checks.m4
   import 0 zfs
-  diff <(grep -v '^#' whole.toml) <(grep -v '^#' pack.toml)
+  # The text of the project's error is in the file that was removed.
+  diff <(grep -vE '^#|^doc.*flush_work"$' whole.toml) <(grep -vE '^#|^doc.*flush_work"$' pack.toml)
 }
 
 @test "bad usage and a broken project are exit 2, and replace nothing" {

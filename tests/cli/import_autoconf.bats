@@ -188,7 +188,7 @@ END
   assert_probes HAVE_STRICT HAVE_LAX
   assert_has "$(probe HAVE_STRICT)" 'cflags = ["-Wshadow"]'
   assert_lacks "$(probe HAVE_LAX)" cflags
-  assert_has "$(cat pack.toml)" $'# configure.ac:5\n[HAVE_STRICT]' $'# configure.ac:7\n[HAVE_LAX]'
+  assert_has "$(cat pack.toml)" $'# configure.ac: TOY\n[HAVE_STRICT]'
   assert_has "$output" 'the check at configure.ac:8 cannot be asked'
 }
 

@@ -10,7 +10,7 @@ load ../cli/lib/packs
   import 0 zfs
   assert_has "$output" '4 of 4 macros converted'
   assert_has "$stderr" MODULE_IMPORT_NS
-  assert_has "$(cat pack.toml)" $'# config/checks.m4:2\n[HAVE_WARNINGS]' 'an unused variable is "fine"' \
+  assert_has "$(cat pack.toml)" $'# config/checks.m4: TOY_SOURCES\n[HAVE_WARNINGS]' 'an unused variable is "fine"' \
     'exported = "kfree"' 'gpl = false' 'requires = ["!HAVE_WARNINGS"]' 'required = true'
   configure 0 --probes pack.toml
   assert_answers HAVE_WARNINGS=no HAVE_FLUSH=yes HAVE_FLUSH_GPL_ONLY=yes
@@ -40,7 +40,7 @@ load ../cli/lib/packs
 
 @test "checks in MLNX_OFED's manner are only parsed, in the frame that the project writes" {
   import 0 mlnx
-  assert_has "$(cat pack.toml)" '# compat/config/cases.m4:14' 'char big[65536];'
+  assert_has "$(cat pack.toml)" '# compat/config/cases.m4: TOY_CASES' 'char big[65536];'
   configure 0 --probes pack.toml
   assert_answers HAVE_BIG_FRAME=yes HAVE_WARNING=no HAVE_FILEATTR=no HAVE_KFREE_EXPORTED=yes
 }

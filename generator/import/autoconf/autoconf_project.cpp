@@ -2,6 +2,7 @@
 
 #include "base/support/resources.hpp"
 #include "import/autoconf/configure_script.hpp"
+#include "import/autoconf/m4_text.hpp"
 #include "import/autoconf/macro_folders.hpp"
 #include "import/checks/build_tool.hpp"
 #include "import/checks/known_projects.hpp"
@@ -150,6 +151,7 @@ ProjectChecks read_autoconf_project(Project project, const ImportOptions& option
   ProjectChecks found = follow_configure(marked, places, with_file_values(options, project));
   append(found.checks, places.never_expanded(marked, check_macros));
   append(found.notes, notes);
+  found.text = std::make_shared<M4Text>(M4Pieces(project, marked, check_macros), check_macros);
   if (!has_configure_ac)
     found.notes.emplace_back(
         "There is no configure.ac, so each macro that no other calls is taken to be called once.");

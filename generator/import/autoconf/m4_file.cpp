@@ -75,9 +75,29 @@ std::vector<M4Call> M4File::calls(const Strings& names) const {
     const std::string name = code.substr(start, open - start);
     if (!has(names, name)) continue;
     const size_t close = closing_parenthesis(open);
-    found.push_back({name, line_of(open), line_of(close), code.substr(open + 1, close - open - 1)});
+    found.push_back({name, line_of(open), line_of(close), code.substr(open + 1, close - open - 1),
+                     false, start, std::min(close + 1, code.size())});
   }
   return found;
+}
+
+std::vector<M4Call> M4File::mentions(const std::set<std::string>& names) const {
+  std::vector<M4Call> found;
+  for (size_t at = 0; at < code.size(); ++at) {
+    const size_t start = at;
+    while (at < code.size() && is_identifier_char(code[at])) ++at;
+    if (at == start) continue;
+    const std::string name = code.substr(start, at - start);
+    if (names.contains(name))
+      found.push_back({name, line_of(start), line_of(start), "", false, start, at});
+  }
+  return found;
+}
+
+std::vector<M4Call> M4File::definitions() const {
+  std::vector<M4Call> all = macros;
+  append(all, inner_macros_);
+  return all;
 }
 
 size_t M4File::last_line_of_call(size_t line) const {

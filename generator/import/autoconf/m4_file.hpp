@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "base/support/text.hpp"
 
 // Where an m4 file defines and calls macros, as far as its brackets show. Nothing is expanded.
@@ -12,6 +14,8 @@ struct M4Call {
   size_t last_line = 0;
   std::string arguments;  ///< Without comments.
   bool is_defun = false;  ///< Defined by `AC_DEFUN` or the like, and not by `m4_define`.
+  size_t begin = 0;       ///< The offset of its first character.
+  size_t end = 0;         ///< The offset after its last.
 
   bool spans(size_t other) const { return line <= other && other <= last_line; }
 };
@@ -22,6 +26,11 @@ class M4File {
 
   /// The calls of these macros, at any depth, in the order of the text.
   std::vector<M4Call> calls(const Strings& names) const;
+  /// Each place where one of these names stands as a word, without the arguments that may follow.
+  std::vector<M4Call> mentions(const std::set<std::string>& names) const;
+  /// `macros`, and each `AC_DEFUN` that stands inside one of them.
+  std::vector<M4Call> definitions() const;
+  const std::string& text() const { return text_; }
   /// The last line of the call that opens on this line, or the line itself.
   size_t last_line_of_call(size_t line) const;
   /// The outermost definition around this line, or null.

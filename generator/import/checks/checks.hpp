@@ -1,8 +1,10 @@
 #pragma once
 
 #include <map>
+#include <memory>
 
 #include "engine/probe/probe.hpp"
+#include "import/checks/project_text.hpp"
 
 // A project's checks and what it does with their results, whatever build system they came from.
 namespace kfeat {
@@ -47,6 +49,7 @@ struct ProjectChecks {
   std::vector<Check> checks;
   std::vector<Action> actions;  ///< In the order in which the project does them.
   Strings notes;                ///< What was taken for granted, each as a sentence.
+  std::shared_ptr<const ProjectText> text;
 
   /// Adds the check unless an equal one is there, and returns its index in `checks`.
   size_t add(Check check);

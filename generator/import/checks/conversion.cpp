@@ -17,6 +17,8 @@ class Converter {
     const Actions kept = convertible_actions();
     for (const Action* action : kept) {
       for (auto at = action->branch.begin(); at != action->branch.end(); ++at) {
+        if (action->type == Action::Type::define)
+          first_macros_.try_emplace(at->check, action->name());
         asking_branches_[at->check].emplace(action->branch.begin(), at);
         const Strings& sees = project_.checks[at->check].sees;
         seen_macros_.insert(sees.begin(), sees.end());
@@ -35,6 +37,10 @@ class Converter {
       result_.notes.emplace_back(
           "A probe that links says yes to a symbol in a namespace. The project's check says no to "
           "it, unless its C has MODULE_IMPORT_NS.");
+    }
+    if (project_.text) {
+      add_comments(kept);
+      result_.passages = project_.text->passages(remainder(kept));
     }
     return std::move(result_);
   }
@@ -80,6 +86,77 @@ class Converter {
       result_.notes.push_back(
           fmt::format("These decide nothing but a message: {}.", join(unused_checks, ", ")));
     return kept;
+  }
+
+  // m4 may expand one check in several places of the script, of which configure gets to only one.
+  bool is_same_text(size_t a, size_t b) const {
+    return project_.checks[a].name == project_.checks[b].name &&
+           project_.checks[a].place == project_.checks[b].place;
+  }
+
+  Remainder remainder(const Actions& kept) const {
+    Remainder rest;
+    const auto add_check = [&](const Check& check) {
+      rest.checks.insert(check.name);
+      rest.places.insert(check.place);
+    };
+    for (const auto& action : project_.actions) {
+      const auto is_copy = [&](const Action* done) {
+        return !action.reached && done->place == action.place && done->macro == action.macro &&
+               std::ranges::equal(done->branch, action.branch, [&](Outcome a, Outcome b) {
+                 return a.yes == b.yes && is_same_text(a.check, b.check);
+               });
+      };
+      if (has(kept, &action) || std::ranges::any_of(kept, is_copy)) continue;
+      if (action.type == Action::Type::define) {
+        rest.macros.insert(action.name());
+      } else if (action.branch.empty()) {
+        rest.places.insert(action.place);
+      } else {
+        add_check(project_.checks[action.branch.back().check]);
+      }
+    }
+    for (size_t i = 0; i < project_.checks.size(); ++i) {
+      const auto asks_it = [&](const auto& entry) { return is_same_text(entry.first, i); };
+      if (std::ranges::none_of(probe_of_, asks_it)) add_check(project_.checks[i]);
+    }
+    return rest;
+  }
+
+  // A comment that stands above several checks goes to the first of their probes.
+  void add_comments(const Actions& kept) {
+    std::map<size_t, Actions> actions_of;
+    for (const Action* action : kept)
+      actions_of[probe_of_.at(action->branch.back().check)].push_back(action);
+    std::set<std::pair<std::string, Strings>> written;
+    for (size_t i = 0; i < result_.probes.size(); ++i) {
+      const Probe& probe = result_.probes[i];
+      if (probe.place.empty()) continue;
+      Strings& text = result_.comments[probe.name];
+      const std::string file = split_place(probe.place).first;
+      const std::string owner = project_.text->background(probe.place).owner;
+      text.push_back(owner.empty() ? file : fmt::format("{}: {}", file, owner));
+      Strings places = {probe.place};
+      for (const Action* action : actions_of[i]) append_new(places, action->place);
+      for (const auto& place : places) {
+        const Background background = project_.text->background(place);
+        for (const auto& comment : background.comments) {
+          if (written.emplace(background.owner.empty() ? place : background.owner, comment).second)
+            append(text, comment);
+        }
+      }
+      if (error_texts_.contains(i)) text.push_back("The project's error: " + error_texts_.at(i));
+    }
+  }
+
+  // What to call a check. A number would change when the project adds a check before it, so one
+  // without a name is called after a macro that it decides, or the definition that it stands in.
+  std::string stem_of(size_t index) const {
+    const Check& check = project_.checks[index];
+    if (!check.name.empty()) return check.name;
+    if (first_macros_.contains(index)) return first_macros_.at(index);
+    const std::string owner = project_.text ? project_.text->background(check.place).owner : "";
+    return owner.empty() ? "COMPILES" : owner;
   }
 
   static std::string label(const Check& check) {
@@ -141,9 +218,7 @@ class Converter {
       Probe probe = check;
       repeat_seen_definitions(probe);
       probe.is_private = owner == nullptr;
-      probe.name = owner != nullptr
-                       ? owner->macro
-                       : new_name("CHECK_", check.name.empty() ? "COMPILES" : check.name);
+      probe.name = owner != nullptr ? owner->macro : new_name("CHECK_", stem_of(outcome.check));
       if (owner != nullptr) {
         if (!trim(owner->doc).empty()) probe.doc = owner->doc;
         probe.negated = !owner->branch.back().yes;
@@ -214,16 +289,20 @@ class Converter {
     if (!converted_stops_.insert(action.branch).second) return;
     std::vector<Condition> others = conditions(action.branch);
     for (auto& other : others) other.negated = !other.negated;
+    // Some projects start each line of an error with stars.
+    Strings error_words = words(action.doc);
+    std::erase(error_words, "***");
+    const std::string error = join(error_words, " ");
     const auto own = probe_of_.find(action.branch.back().check);
     if (others.size() == 1 && !others[0].negated && own != probe_of_.end()) {
       result_.probes[own->second].required = true;
+      if (!error.empty()) error_texts_.emplace(own->second, error);
       return;
     }
-    const std::string& check = project_.checks[action.branch[0].check].name;
     result_.probes.push_back(
         {{.kind = Kind::any, .operands = others, .is_private = true, .required = true},
-         new_name("NEEDS_", check.empty() ? "CHECK" : check),
-         action.doc,
+         new_name("NEEDS_", stem_of(action.branch[0].check)),
+         error,
          action.place});
   }
 
@@ -238,8 +317,10 @@ class Converter {
   std::map<size_t, size_t> probe_of_;  ///< For a check, the index of its probe in the result.
   /// For a macro, the indexes of the probes whose `define` gives it.
   std::multimap<std::string, size_t> defining_probes_;
-  std::set<std::string> taken_names_;  ///< The names that a new probe cannot have.
-  std::set<Branch> converted_stops_;   ///< The branches whose error has been converted.
+  std::map<size_t, std::string> first_macros_;  ///< For a check, the first macro that it decides.
+  std::map<size_t, std::string> error_texts_;   ///< For a required probe's index, the error's text.
+  std::set<std::string> taken_names_;           ///< The names that a new probe cannot have.
+  std::set<Branch> converted_stops_;            ///< The branches whose error has been converted.
 };
 
 }  // namespace

@@ -21,6 +21,9 @@ struct Conversion {
   std::vector<LeftOut> left_out;
   Strings other_macros;  ///< Those that the project defines without asking the kernel.
   Strings notes;
+  /// For a probe's name, the lines that say where its check was and what the project says of it.
+  std::map<std::string, Strings> comments;
+  std::vector<Passage> passages;  ///< What the project can now delete, and the checks that stay.
 };
 
 /// Turns the checks into probes, and their branches into `not`, `requires`, `all` and `any`. A

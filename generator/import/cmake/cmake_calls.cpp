@@ -106,6 +106,7 @@ std::map<int, WrittenCall> written_calls(const std::string& text) {
     const std::string token = text.substr(at, end - at);
     if (token == "(" || token == ")") {
       depth += token == "(" ? 1 : -1;
+      if (!calls.empty()) calls.rbegin()->second.last_line = line;
     } else if (depth == 0 && is_identifier(token)) {
       calls[line] = {lower_case(token)};
     } else if (depth > 0 && !calls.empty() && token[0] != '#' && !trim(token).empty()) {

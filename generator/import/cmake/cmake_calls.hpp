@@ -17,6 +17,7 @@ struct WrittenCall {
   std::vector<int> conditions;
   std::string function;      ///< The function or macro that it stands in, if any.
   std::vector<bool> quoted;  ///< For each argument, whether it is in quotes or brackets.
+  int last_line = 0;
 };
 
 /// The commands of a CMake file, by their line numbers. They are needed beside CMake's trace, which

@@ -10,6 +10,7 @@
 #include "import/checks/known_projects.hpp"
 #include "import/checks/test_program.hpp"
 #include "import/cmake/cmake_effects.hpp"
+#include "import/cmake/cmake_text.hpp"
 #include "import/cmake/cmake_variables.hpp"
 
 namespace kfeat {
@@ -79,10 +80,17 @@ class TraceReader {
                                 .place = place(file, line),
                                 .obstacle = "it stops CMake for a result of a check"});
     }
+    found_.text = std::make_shared<CMakeText>(project_, written_, wrapper_names(), found_);
     return std::move(found_);
   }
 
  private:
+  std::set<std::string> wrapper_names() const {
+    std::set<std::string> names;
+    for (const auto& entry : wrappers_) names.insert(entry.first);
+    return names;
+  }
+
   void trace() {
     write_file(folder_ / "hook.cmake", resource("generator/import/cmake/hook.cmake"));
     Command command{{"cmake", "-S", project_.root, "-B", folder_ / "build", "-Wno-dev",
@@ -90,6 +98,8 @@ class TraceReader {
                      "--trace-redirect=" + (folder_ / "trace").string(),
                      "-DCMAKE_PROJECT_INCLUDE=" + (folder_ / "hook.cmake").string(),
                      "-DKFEAT_COPIES=" + (folder_ / "copies").string()}};
+    // Without this, CMake 4 refuses a project that was written for a release before 3.5.
+    command.argv.emplace_back("-DCMAKE_POLICY_VERSION_MINIMUM=3.5");
     for (const auto& [name, value] : options_.variables)
       command.argv.push_back(fmt::format("-D{}={}", name, value));
     run_build_tool(command, "cmake", context_);
@@ -335,17 +345,15 @@ class TraceReader {
   }
 
   void add_calls_that_did_not_run() {
-    std::set<std::string> checkers;
+    const std::set<std::string> checkers = with_callers(wrapper_names(), written_);
     std::set<std::string> definers;
     std::set<std::string> called;
-    for (const auto& entry : wrappers_) checkers.insert(entry.first);
     for (const auto& [file, calls] : written_) {
       for (const auto& [line, call] : calls) {
         called.insert(call.name);
         if (!macros_written(call.name, call.arguments).empty()) definers.insert(call.function);
       }
     }
-    checkers = with_callers(checkers, written_);
     definers = with_callers(definers, written_);
     for (const auto& [file, calls] : written_) {
       for (const auto& [line, call] : calls) {
