@@ -1,3 +1,5 @@
+#include <fnmatch.h>
+
 #include <nlohmann/json.hpp>
 
 #include "base/binary/archive.hpp"
@@ -8,6 +10,7 @@
 #include "drift/diff_output.hpp"
 #include "drift/source/suggest.hpp"
 #include "drift/source/verdict.hpp"
+#include "engine/report/ofed_macro_conflicts.hpp"
 #include "engine/report/report_json.hpp"
 #include "target/packages/companions.hpp"
 #include "target/packages/packages.hpp"
@@ -147,6 +150,14 @@ void take_project_file(SourceOptions& options, Strings& packs, std::string& pref
 
 Exit exit_for(const Comparison& comparison, const std::string& fail_on, bool used_kbuild,
               Console& console) {
+  if (!comparison.unprobed.empty()) {
+    console.notice(
+        fmt::format("the pack lacks {} of the header\nfix: add a probe for each that depends on "
+                    "the kernel, and "
+                    "name the others with --ignore",
+                    count_of(comparison.unprobed.size(), "macro")));
+    return Exit::finding;
+  }
   if (!comparison.source) return comparison.probes.empty() ? Exit::done : Exit::finding;
   const SourceDrift& source = *comparison.source;
   if (!source.old_errors.empty()) {
@@ -179,6 +190,7 @@ Exit run_diff(Parser& parser, Console& console) {
   std::string source;
   std::string fail_on = "drift";
   SourceOptions source_options;
+  Strings ignored;
   bool without_o2ib = false;
   bool suggest = false;
   bool as_json = false;
@@ -205,6 +217,8 @@ Exit run_diff(Parser& parser, Console& console) {
               "Build the source with its Kbuild file, as --fail-on breaks does if there is one");
   parser.option("--fail-on", fail_on, "WHAT",
                 "Exit 1 on any 'drift' (the default), or only if the source 'breaks'");
+  parser.option("--ignore", ignored, "GLOB",
+                "Macros of a config header that need no probe; may be repeated");
   parser.flag("--suggest", suggest, "Print a pack of probes for that drift instead");
   parser.flag("--json", as_json, "Print the comparison as JSON");
   parser.flag("--markdown", markdown, "Print it as Markdown, for a pull request");
@@ -247,6 +261,11 @@ Exit run_diff(Parser& parser, Console& console) {
     if (std::exchange(asked, true)) return;
     for (DiffSide* side : {&before, &after})
       side->ask(probes, prefix, run_flags.engine_kind(), *context);
+    // The build must get the header that configure would write.
+    for (DiffSide* side : {&before, &after}) {
+      if (source_options.use_kbuild && side->target->stack().ofed)
+        check_ofed_macro_conflicts(side->report, *side->target->stack().ofed, console);
+    }
   };
   const auto live = [&](DiffSide& side) {
     return LiveSide{*side.target, side.engine, side.report, ask};
@@ -264,6 +283,11 @@ Exit run_diff(Parser& parser, Console& console) {
   Comparison comparison = asked ? compare_sides(before, after, console)
                                 : Comparison{before.report.target, after.report.target};
   comparison.source = std::move(drift);
+  for (const auto& glob : ignored) {
+    std::erase_if(comparison.unprobed, [&](const std::string& name) {
+      return fnmatch(glob.c_str(), name.c_str(), 0) == 0;
+    });
+  }
 
   if (suggest) {
     std::vector<Drift> changes = comparison.source->changes;

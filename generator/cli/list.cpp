@@ -28,6 +28,7 @@ Exit run_list(Parser& parser, Console& console) {
                              {"sees", probe.sees},
                              {"werror", probe.werror == probe.adds_werror ? Json(probe.werror)
                                                                           : Json("kernel")},
+                             {"stack", probe.own_stack ? "kernel" : "o2ib"},
                              {"emit", probe.emit},
                              {"bare", probe.bare},
                              {"cflags", probe.user ? probe.user->cflags : probe.cflags},

@@ -83,6 +83,8 @@ struct Comparison {
   Strings not_compared;  ///< The probes that either side was not asked; see `Result::not_asked`.
   Strings only_old;
   Strings only_new;
+  Strings
+      unprobed;  ///< A config header's macros that look like a check's, and that no probe gives.
   std::optional<SourceDrift> source;  ///< with --source
   std::string old_header;  ///< The file's name, if the side is a config header and no target.
   std::string new_header;

@@ -129,6 +129,31 @@ void require_decided(const HeaderMacros& header, const std::set<std::string>& co
   }
 }
 
+std::set<std::string> decided_macros(std::string_view text, const MacroDefinitions& defined) {
+  std::set<std::string> decided;
+  std::set<std::string> of_user_space;
+  std::string comment;
+  for (const auto line : lines(text)) {
+    const Strings parts = words(replace_all(replace_all(line, "#", " # "), "/*", ""));
+    if (parts.size() < 3 || parts[0] != "#") {
+      comment = (contains(line, "/*") ? "" : comment) + std::string(line);
+      continue;
+    }
+    if (parts[1] == "undef" && contains(line, "/*")) decided.insert(parts[2]);
+    if (contains_any(comment,
+                     {"to 1 if you have the", "to 1 if the system has the", "' is a member of"}) &&
+        !contains_any(comment, {"<linux/", "<asm/", "<net/", "<rdma/", "kernel"}))
+      of_user_space.insert(parts[2]);
+    comment.clear();
+  }
+  for (const auto& [name, definition] : defined) {
+    const bool is_guard = trim(definition).empty() && contains(text, "ifndef " + name);
+    if (!is_guard) decided.insert(name);
+  }
+  for (const auto& name : of_user_space) decided.erase(name);
+  return decided;
+}
+
 std::set<std::string> names_in(const HeaderMacros& header) {
   std::set<std::string> names;
   for (const auto& entry : header.defined) names.insert(entry.first);
@@ -171,6 +196,7 @@ HeaderMacros read_config_header(const fs::path& path, Context& context) {
     throw bad_input("{} is not a config header: it is not text, or mentions no macro",
                     path.string());
   add_definitions(run.out, header.defined);
+  header.decided = decided_macros(text, header.defined);
   return header;
 }
 
@@ -211,6 +237,16 @@ Comparison compare_with_header(const HeaderMacros& header, const Report& report)
   require_decided(header, compared);
   for (const auto& entry : header.defined) {
     if (!known.contains(entry.first)) comparison.only_old.push_back(entry.first);
+  }
+  const auto first_word = [](const std::string& name) {
+    return name.substr(0, name.find('_') + 1);
+  };
+  std::set<std::string> first_words = {"HAVE_"};
+  for (const auto& name : known) first_words.insert(first_word(name));
+  first_words.erase("");
+  for (const auto& name : header.decided) {
+    if (!known.contains(name) && first_words.contains(first_word(name)))
+      comparison.unprobed.push_back(name);
   }
   return comparison;
 }

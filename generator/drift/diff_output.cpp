@@ -143,6 +143,8 @@ std::string summary(const Comparison& comparison) {
     text += fmt::format("; the header has {} that no probe gives",
                         count_of(comparison.only_old.size() + comparison.only_new.size(), "macro"));
   }
+  if (!comparison.unprobed.empty())
+    text += "; these look like checks, and have no probe: " + join(comparison.unprobed, ", ");
   if (comparison.source && comparison.source->all_changes) {
     text += fmt::format("; {} in what the source uses",
                         count_of(comparison.source->changes.size(), "change"));
@@ -207,6 +209,7 @@ Json to_json(const Comparison& comparison) {
                             {"compared", comparison.compared},
                             {"not_compared", comparison.not_compared},
                             {"probes", probes},
+                            {"unprobed", comparison.unprobed},
                             {"only_old", comparison.only_old},
                             {"only_new", comparison.only_new}});
   if (!comparison.old_header.empty())

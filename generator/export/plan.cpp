@@ -29,7 +29,7 @@ Probe with_seen_marks(const Probe& probe) {
 
 class Planner {
  public:
-  explicit Planner(const CarriedPacks& packs) : packs_(packs) { number_of(Toolchain()); }
+  explicit Planner(const CarriedPacks& packs) : packs_(packs) { number_of(Toolchain(), false); }
 
   void add(const Probe& probe, bool is_unasked_gate) {
     // The gate is asked with the kernel's own flags, whatever its pack says.
@@ -38,7 +38,7 @@ class Planner {
                                         : Toolchain{.pack_flags = probe.cflags,
                                                     .werror = probe.werror,
                                                     .adds_werror = probe.adds_werror};
-    const std::string number = number_of(toolchain);
+    const std::string number = number_of(toolchain, probe.own_stack);
     const ProgramQuery head = probe.method() == Method::program
                                   ? program_query(probe)
                                   : ProgramQuery{.includes = includes_of(probe)};
@@ -67,6 +67,8 @@ class Planner {
         .flag("needs_symvers", needs_symvers(probe))
         .flag("header_errors_are_no", probe.header_errors_are_no && !is_gate)
         .flag("not_gpl", !probe.gpl)
+        .flag("limits_namespaces", probe.namespaces.has_value())
+        .list("namespaces", probe.namespaces.value_or(Strings()))
         .flag("negated", probe.negated)
         .flag("gate", is_gate)
         .flag("unasked", is_unasked_gate);
@@ -118,9 +120,10 @@ class Planner {
     return known->second;
   }
 
-  std::string number_of(const Toolchain& toolchain) {
+  std::string number_of(const Toolchain& toolchain, bool own_stack) {
     return id_of(
         PlanLine("toolchain")
+            .flag("own_stack", own_stack)
             .flag("werror", toolchain.werror)
             .flag("lenient", !toolchain.werror &&
                                  std::ranges::none_of(toolchain.pack_flags, promotes_warnings))

@@ -3,6 +3,7 @@
 #include "base/ctext/includes.hpp"
 #include "base/ctext/macro_calls.hpp"
 #include "engine/evaluate/snippets.hpp"
+#include "engine/evaluate/steps.hpp"
 #include "engine/query/source.hpp"
 #include "export/shell_text.hpp"
 #include "target/toolchain/flags.hpp"
@@ -70,6 +71,7 @@ PlanLine constants() {
       .add("deciding_tags", join(deciding_warning_tags(), "|"))
       .add("deciding_phrases", join(deciding_warning_phrases(), "|"))
       .add("fault_phrases", join(fault_phrases(), "|"))
+      .add("damage_phrases", join(damage_phrases(), "|"))
       .list("c_keywords", c_keywords())
       .add("supplied_symbols", kSuppliedSymbols)
       .add("landmark_exports", kLandmarkExports);

@@ -3,6 +3,7 @@
 
 function read_ofed_macros(    word, count, first, i, name) {
   while (read_line(arg["config"])) {
+    if (line ~ /if|defined/ && !index(line, "/*")) conditions = conditions " " line
     count = split(replace(replace(line, "#", " # "), "*/", " */"), word)
     first = word[1] == "/*" ? 2 : 1
     if (count < first + 2 || word[first] != "#") continue
@@ -12,6 +13,16 @@ function read_ofed_macros(    word, count, first, i, name) {
     theirs[name] = "defines it as"
     for (i = 4; i <= count && word[i] !~ /^\/[*\/]/; i++) theirs[name] = theirs[name] " " word[i]
   }
+}
+
+function names(text, macro) { return index(text, macro) && (" " text " ") ~ ("[^A-Za-z0-9_]" macro "[^A-Za-z0-9_]") }
+
+# Whether the OFED's headers read the macro. Until the shell has listed them, they count as doing so.
+function is_read(macro,    header, i, found) {
+  found = arg["headers"] == "" || names(conditions, macro)
+  while (arg["headers"] != "" && read_line(arg["headers"])) header[++i] = line
+  for (; i > 0 && !found; i--) while (read_line(header[i])) if (names(line, macro)) found = 1
+  return found
 }
 
 BEGIN {
@@ -31,12 +42,15 @@ BEGIN {
     if (arg["verbose"] != "" && answer[n] != "yes") listing = listing "    " answer_reason[n] "\n" (diagnostic == "" ? "" : "    " diagnostic)
     if (!(macro in theirs)) continue
     ours = answer[n] == "yes" ? "defines it as " answer_literal[n] : "leaves it undefined"
-    if (answer[n] == "skipped" || ours == theirs[macro]) shared = shared (shared == "" ? "" : ", ") macro
-    else disputed = disputed macro ": kfeat " ours ", the OFED " theirs[macro] "\n"
+    differs = answer[n] != "skipped" && ours != theirs[macro]
+    if (differs && ((ours ~ /^defines/ && theirs[macro] ~ /^defines/) || is_read(macro))) disputed = disputed macro ": kfeat " ours ", the OFED " theirs[macro] "\n"
+    else shared = shared (shared == "" ? "" : ", ") macro
+    if (differs && answer[n] == "no") undone = undone " " macro
   }
   assign("listing", listing sprintf("\n%d probe%s: %d yes, %d no, %d skipped", shown, shown == 1 ? "" : "s", said["yes"], said["no"], said["skipped"]))
   assign("unmet", unmet)
   assign("disputed", disputed)
   assign("shared", shared)
+  assign("undone", undone "")
   finish()
 }

@@ -45,17 +45,18 @@ function matches(flag, patterns,    pattern, i) {
   return 0
 }
 
-# Assigns the flags that match no pattern, and as "unforced_" the same without forced includes.
-function assign_flags(name, patterns,    i, last, kept, unforced) {
+# Two lines of NAME=FLAGS: those that match no pattern, and as "unforced_NAME" the same without forced
+# includes. A name that ends in "own" lacks the OFED's.
+function flag_set(name, patterns,    i, last, kept, unforced, of_ofed) {
   for (i = 1; i <= flags; i++) {
+    if (flag[i] ~ /^-[DU]KFEAT_OFED$/) { of_ofed = flag[i] ~ /^-D/; continue }
     # The word after -Xassembler and its like is another program's.
-    if (last !~ /^-X/ && matches(flag[i], patterns)) continue
+    if ((of_ofed && name ~ /own$/) || (last !~ /^-X/ && matches(flag[i], patterns))) continue
     kept = kept " " quote(flag[i])
     if (last != "-include" && flag[i] != "-include") unforced = unforced " " quote(flag[i])
     last = flag[i]
   }
-  assign(name, kept)
-  assign("unforced_" name, unforced)
+  return name "=" kept "\nunforced_" name "=" unforced "\n"
 }
 
 BEGIN {
@@ -79,8 +80,8 @@ BEGIN {
       flag[++flags] = word[i]
   }
   assign("compiler", compiler)
-  assign_flags("flags", arg["unwanted"])
-  assign_flags("werror_flags", arg["unwanted_with_werror"])
+  assign("flag_sets", flag_set("flags", arg["unwanted"]) flag_set("werror_flags", arg["unwanted_with_werror"]) \
+    flag_set("flags_own", arg["unwanted"]) flag_set("werror_flags_own", arg["unwanted_with_werror"]))
   # Since 6.13 Kbuild runs in the module's folder, and names the kernel's by absolute paths.
   assign("compile_folder", starts(said["kfeat-cwd"] "", folder) ? "/" : said["kfeat-cwd"])
   assign("source_tree", said["kfeat-source"])

@@ -64,12 +64,11 @@ function gap_in(file,    landmark, count, i, missing, first, lacks_last) {
 function find_export(symbol,    kernel, ofed, found, file, count, i) {
   kernel = arg["kernel"] "/Module.symvers"; ofed = arg["ofed"] "/Module.symvers"
   look_up("text", kernel)
-  if (arg["ofed"] != "" && (look_up("text", arg["ofed"] "/modules.order") look_up("text", ofed) == "" || (found = exports(exporter = ofed, symbol)))) return found > 0
+  if (probe_ofed != "" && (look_up("text", arg["ofed"] "/modules.order") look_up("text", ofed) == "" || (found = exports(exporter = ofed, symbol)))) return found > 0
   if ((found = exports(exporter = kernel, symbol)) < 0) return 0
-  if (found && (arg["ofed"] == "" || !ofed_replaces(export_module[kernel, symbol], ofed))) return 1
+  if (found && (probe_ofed == "" || !ofed_replaces(export_module[kernel, symbol], ofed))) return 1
   count = split(arg["extra_symvers"], file)
-  # Modpost runs in the object tree.
-  for (i = 1; i <= count; i++) if ((found = exports(exporter = (file[i] ~ /^\// ? "" : arg["kernel"] "/") file[i], symbol, 1))) return found > 0
+  for (i = 1; i <= count; i++) if ((found = exports(exporter = file[i], symbol, 1))) return found > 0
   if ((kernel, symbol) in export_module) return decide("no", "only the kernel's " export_module[kernel, symbol] " exports " symbol "; the OFED in use does not")
   if (gap_in(kernel) != "") unknown(kernel " " gap_in(kernel) ", so whether " symbol " is exported")
   return decide("no", symbol " is not exported")
@@ -83,7 +82,10 @@ function exported_step(symbols,    symbol, count, i, name_space) {
     name_space = export_namespace[exporter, symbol[i]]
     if (name_space ~ /^module:/) return decide("no", symbol[i] " is reserved for the modules " substr(name_space, 8))
     if (export_kind[exporter, symbol[i]] ~ /_GPL$/ && plan[probe, "not_gpl"] != "") return decide("no", symbol[i] " is exported to GPL modules only")
-    if (name_space != "") namespaces = add(namespaces, name_space)
+    if (name_space == "") continue
+    if (plan[probe, "limits_namespaces"] != "" && !has(plan[probe, "namespaces"] "", name_space) && !is_enabled("CONFIG_MODULE_ALLOW_MISSING_NAMESPACE_IMPORTS"))
+      return decide("no", symbol[i] " is in the namespace " name_space ", which is not among its 'namespaces'")
+    namespaces = add(namespaces, name_space)
   }
   return 1
 }

@@ -39,11 +39,10 @@ look_up() {
 run_round() {
   lookups='' jobs='' unwanted='' said='' notices='' finished=''
   run_awk 'plan steps rounds diagnostics object preprocessed exports' "work=$work" "cwd=$compile_folder" \
-    "compiler=$compiler" "flags=$flags" "unforced_flags=$unforced_flags" "werror_flags=$werror_flags" \
-    "unforced_werror_flags=$unforced_werror_flags" "readelf=$readelf" "has_timeout=$has_timeout" \
+    "compiler=$compiler" "flag_sets=$flag_sets" "readelf=$readelf" "has_timeout=$has_timeout" \
     "time_limit=$time_limit" "kernel=$kernel_objects" "release=$kernel_release" "with_o2ib=$with_o2ib" \
     "ofed=$ofed" "ofed_flags=$ofed_flags" "passed_over=$passed_over" "no_symvers=$no_symvers" \
-    "extra_symvers=$extra_symvers"
+    "extra_symvers=$others_symvers"
   [ -z "$said" ] || notice "$said"
   for_each "$notices" notice
   # shellcheck disable=SC2086  # the work folder's path has no spaces
@@ -63,6 +62,12 @@ ask_probes() {
   # shellcheck disable=SC2016  # the variables are make's
   write "$work/Makefile" '.PHONY: all $(jobs)\nall: $(jobs)\n$(jobs): ; exec sh script --job $(CURDIR) $@\n'
   unpack_plan
+  others_symvers=
+  for file in $extra_symvers; do
+    # Modpost runs in the object tree.
+    case $file in /*) ;; *) file=$kernel_objects/$file ;; esac
+    if [ -z "$ofed_symvers" ] || ! same_file "$file" "$ofed_symvers"; then others_symvers="$others_symvers $file"; fi
+  done
   [ -z "$job_limit" ] || outer_jobs=-j$job_limit
   outer_jobs=${outer_jobs:--j$(nproc 2>/dev/null || echo 1)}
   finished=

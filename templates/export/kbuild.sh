@@ -81,10 +81,10 @@ write_kbuild_file() {
       '$(info kfeat-cwd=$(CURDIR))' '$(info kfeat-source=$(realpath $(srctree)))' \
       '$(info kfeat-cc=$(CC))' '$(info kfeat-readelf=$(READELF))' &&
       # Only NOSTDINC_FLAGS precedes the kernel's include path, and the compat header must follow
-      # the kernel's own forced includes.
+      # the kernel's own forced includes. command.awk knows the OFED's flags by the marks around them.
       if [ -n "$ofed" ]; then
-        printf '%s\n' "override NOSTDINC_FLAGS += $ofed_flags" \
-          "override KBUILD_CFLAGS += ${compat_header:+-include $compat_header}"
+        printf '%s\n' "override NOSTDINC_FLAGS += -DKFEAT_OFED $ofed_flags -UKFEAT_OFED" \
+          "override KBUILD_CFLAGS += -DKFEAT_OFED ${compat_header:+-include $compat_header} -UKFEAT_OFED"
       fi
   } 2>/dev/null >"$1" || cannot_write "$1"
 }
@@ -144,7 +144,7 @@ ask_kbuild() {
   [ -z "$cause" ] || fail 3 "$cause" 'the probes would lack a flag that the module gets' \
     'fix: try again; if memory ran out, with a lower -j'
   compiler='' compile_folder='' source_tree='' kbuild_readelf=''
-  flags='' unforced_flags='' werror_flags='' unforced_werror_flags=''
+  flag_sets=''
   run_awk command "folder=$folder" "stem=$probe_stem" "unwanted=$unwanted_flags" \
     "unwanted_with_werror=$unwanted_flags_with_werror"
   check_named_trees

@@ -66,6 +66,10 @@ BEGIN {
   arg["cpp_flags"] = arg["include_flags"] (arg["compat_header"] == "" ? "" : " -include " arg["compat_header"])
   arg["cpp_list"] = replace(arg["cpp_flags"], " ", ";")
   whole = piece("start")
+  for (n = 1; n <= split(arg["undone"], undone); n++) {
+    arg["define"] = "#undef " undone[n] " /* the OFED's config.h defines it */"
+    defines = defines piece("define")
+  }
   for (n = 1; n <= probe_count; n++) {
     arg["define"] = unescape(probe_define[n])
     if (answer[n] == "yes" && arg["define"] != "") defines = defines piece("define")

@@ -14,19 +14,34 @@ describe_stack() {
   fi
 }
 
+# list_headers PATH: adds the file, or all files below the folder, to $work/headers.
+list_headers() {
+  if [ -d "$1" ]; then
+    walk list_headers "$1" '*'
+  elif can_read "$1"; then
+    printf '%s\n' "$1" 2>/dev/null >>"$work/headers" || cannot_write "$work/headers"
+  fi
+}
+
 # Shows the answers, and ends the run if they are not fit to be written.
 check_answers() {
   config=
   if [ -n "$ofed" ] && can_read "$ofed/compat/config.h"; then config=$ofed/compat/config.h; fi
-  listing='' unmet='' disputed='' shared=''
-  run_awk answers "work=$work" "prefix=$macro_prefix" "verbose=$be_verbose" "config=$config"
+  listing='' unmet='' disputed='' shared='' undone=''
+  set -- answers "work=$work" "prefix=$macro_prefix" "verbose=$be_verbose" "config=$config"
+  run_awk "$@"
+  if [ -n "$disputed" ]; then
+    write "$work/headers" ''
+    for flag in $ofed_flags; do case $flag in -I*/include/uapi) ;; -I*) list_headers "${flag#-I}" ;; esac; done
+    run_awk "$@" "headers=$work/headers"
+  fi
   [ -n "$be_quiet" ] || printf '%s\n' "kernel      $kernel_release in $kernel_objects" \
     "RDMA stack  $stack_summary" "compiler    $compiler_banner" ${make_variables:+"build with $make_variables"} \
     '' "$listing" || cannot_write 'to standard output'
   [ -z "$unmet" ] || fail 1 "${unmet}nothing was written"
   [ -z "$disputed" ] || fail 2 "$config disagrees about these macros, and the OFED's headers depend on its own meaning" \
     "${disputed}fix: pass --prefix to give the macros other names, or rename the probe"
-  [ -z "$shared" ] || notice "$config also decides $shared; it does not disagree here, and --prefix keeps them apart"
+  [ -z "$shared" ] || notice "$config also decides $shared; that changes nothing here, and --prefix keeps them apart"
 }
 
 # stage_output NAME: unless the file has the right text already, puts that text beside the file.
@@ -35,7 +50,7 @@ stage_output() {
   run_awk outputs "output=$1" "work=$work" "prefix=$macro_prefix" "release=$kernel_release" "linux_obj=$kernel_objects" \
     "compiler=$compiler_banner" "release_header=$kernel_release_header" "stack=$stack" "stack_place=$stack_place" \
     "ofed=$ofed" "include_flags=$ofed_flags" "compat_header=$compat_header" "symvers=$ofed_symvers" \
-    "quoted_namespaces=$quoted_namespaces" "make_args=$make_args" "make_list=$make_list"
+    "quoted_namespaces=$quoted_namespaces" "make_args=$make_args" "make_list=$make_list" "undone=$undone"
   real_path "$output_folder/$1"
   if exists "$path"; then
     [ -f "$path" ] || fail 2 "cannot write $path: it is there, and is not a regular file"

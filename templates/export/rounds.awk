@@ -15,15 +15,16 @@ function add_job(ids, words, suffix, listing,    job) {
   return job
 }
 
-function flags_of(toolchain, unforced) {
-  return arg[unforced (plan[toolchain, "werror"] == "" ? "flags" : "werror_flags")] " " unescape(plan[toolchain, unforced "cflags"] "")
+function flags_of(toolchain, unforced, lenient,    name) {
+  name = unforced (lenient || plan[toolchain, "werror"] == "" ? "flags" : "werror_flags") (plan[toolchain, "own_stack"] == "" ? "" : "_own")
+  return before(after("\n" arg["flag_sets"], "\n" name "="), "\n") " " unescape(plan[toolchain, unforced "cflags"] "")
 }
 
 # Whether it is known which compiler this is, and where it looks for headers. distcc would send a named
 # source to another machine, so -### is given none.
 function knows_compiler(toolchain,    words, job) {
   if (recall(toolchain, "folders") != "" || inspecting[toolchain]++) return recall(toolchain, "folders") != ""
-  words = arg["unforced_flags"] " " unescape(plan[toolchain, "unforced_cflags"] "")
+  words = flags_of(toolchain, "unforced_", 1)
   job = add_job("version " toolchain, words " -E -P -v -o $job.i $job.c", ".i")
   write_file(job_path(job) ".c", "kfeat_is __clang_major__ __clang_minor__ __GNUC__ __GNUC_MINOR__ kfeat_end\n")
   add_job("commands " toolchain, words " '-###' -c -o $job-object.o -x c -", ".log")

@@ -17,7 +17,7 @@ function search(folders, name,    folder, count, i, state, found) {
 # With an OFED, an RDMA header that only the kernel has is absent.
 function header_step(name,    state, other) {
   state = search(recall(toolchain, "folders"), name)
-  if (state == "there" && arg["ofed"] != "" && is_rdma_header(name) && (state = search(ofed_folders, name)) == "absent")
+  if (state == "there" && probe_ofed != "" && is_rdma_header(name) && (state = search(ofed_folders, name)) == "absent")
     return decide("no", "only the kernel has <" name ">; the OFED in use does not")
   if (state != "absent") return state == "there"
   # Only netfilter has headers whose names differ in nothing but case.
@@ -45,7 +45,7 @@ function includes_step(more,    id, base, names) {
   if (!(id = ask(group_of(toolchain, names), "control"))) return 0
   if (error_of(id) == "") return 1
   # What every probe includes must compile, whatever the pack says.
-  if (plan[probe, "header_errors_are_no"] != "") {
+  if (plan[probe, "header_errors_are_no"] != "" && !has_any(error_of(id), "damage_phrases")) {
     if (!(base = ask(group_of(toolchain, "linux/module.h"), "control"))) return 0
     if (error_of(base) == "") return decide("no", "its headers do not compile", error_of(id))
   }
@@ -149,7 +149,7 @@ function program_step(step,    id, name, count, i, more) {
   count = split(recall(id, "opened"), name)
   for (i = 1; i <= count; i++) {
     if (has(first_of[group] " " later_of[group], name[i])) continue
-    if (arg["ofed"] != "" && is_rdma_header(name[i]) && !header_step(name[i])) return 0
+    if (probe_ofed != "" && is_rdma_header(name[i]) && !header_step(name[i])) return 0
     opened_itself = opened_itself " " name[i]
     if (recall(id, "in_header") != "") more = add(more "", name[i])
   }
@@ -160,7 +160,7 @@ function program_step(step,    id, name, count, i, more) {
 function take_step(step,    op) {
   op = plan[step, "op"]
   if (plan[step, "when"] == "with_symvers" && arg["no_symvers"] != "") return 1
-  if (plan[step, "when"] == "own_stack_without_symvers" && (arg["no_symvers"] == "" || arg["ofed"] != "")) return 1
+  if (plan[step, "when"] == "own_stack_without_symvers" && (arg["no_symvers"] == "" || probe_ofed != "")) return 1
   if (op == "header") return header_step(plan[step, "name"])
   if (op == "exported") return exported_step(plan[step, "name"])
   if (op == "option") return option_step(plan[step, "name"])
@@ -206,7 +206,7 @@ function combine(    name, count, i, said, answer) {
 # A yes may rest on a header of the kernel's stack that the OFED's own headers include. The user is told.
 function reports_strays(    names, id, file, i, name, state) {
   names = first_of[group] " " later_of[group] opened_itself
-  if (arg["ofed"] == "" || names !~ / (uapi\/)?rdma\//) return 1
+  if (probe_ofed == "" || names !~ / (uapi\/)?rdma\//) return 1
   if (!(id = ask(group_of(toolchain, names), "pragmas"))) return 0
   for (i = split(recall(id, "strays"), file); i > 0; i--) {
     if ((state = search(ofed_folders, name = substr(file[i], match(file[i], /rdma\/[^\/]*$/)))) == "") return 0
@@ -249,6 +249,7 @@ function report_gate(    cause, tried) {
 function walk(which) {
   if (recall(probe = which, "answer") != "") return 1
   probe_title = after(probe, " "); toolchain = plan[probe, "toolchain"]
+  probe_ofed = plan[toolchain, "own_stack"] == "" ? arg["ofed"] : ""
   group = group_of(toolchain, plan[probe, "first"] "", plan[probe, "defines"] "", plan[probe, "later"] "")
   verdict = reason = diagnostic = value = namespaces = seen_values = seen_macros = opened_itself = ""; literal = 1
   if (take_steps()) verdict = "yes"

@@ -23,6 +23,17 @@ setup() {
   jq -e '.only_new == ["GUARD", "PACKAGE"] and .new.header == "config.h"' <<<"$output"
 }
 
+@test "a macro of the header that looks like a check, and has no probe, is a finding" {
+  printf '%s\n' '#define YES 1' '#define SIZE 16' '#define SAY(x) puts(x)' '#define HAVE_LOST 1' \
+    '/* #undef HAVE_LOST_NO */' '/* Define to 1 if you have the <stdio.h> header file. */' '#define HAVE_STDIO_H 1' \
+    '/* Define to 1 if you have the <linux/iov.h> header' '   file. */' '#define HAVE_LINUX_IOV_H 1' >config.h
+  kfeat 1 diff config.h kfeat.json --json
+  jq -e '.unprobed == ["HAVE_LINUX_IOV_H", "HAVE_LOST", "HAVE_LOST_NO"]' <<<"$output"
+  kfeat 1 diff kfeat.json config.h --ignore 'HAVE_LOST*'
+  assert_has "$output" 'have no probe: HAVE_LINUX_IOV_H'
+  kfeat 0 diff config.h kfeat.json --ignore 'HAVE_LOST*' --ignore HAVE_LINUX_IOV_H
+}
+
 @test "each probe that differs is listed, on the side where the header is" {
   printf '%s\n' '#define NO 1' '#define SIZE 8' '#define SKIPPED 1' '#define SAY(x) 0' >config.h
   kfeat 1 diff config.h kfeat.json

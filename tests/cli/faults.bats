@@ -65,6 +65,20 @@ broken() {
   done
 }
 
+@test "header-errors = \"no\" excuses a sound header in the wrong place, and no damaged one" {
+  printf 'cflags = "-I%s"\nheader-errors = "no"\nA = { code = "", includes = "outer.h" }\n' "$PWD" >own.toml
+  echo '#include <inner.h>' >outer.h
+  echo 'needs_another_header_t x;' >inner.h
+  kfeat 0 configure --with-linux "$KOLD" --probes own.toml -o sound
+  grep -q '#undef A' sound/kfeat_config.h
+  printf '#ifndef INNER_H\nstruct cut { int' >inner.h
+  broken --probes own.toml
+  assert_has "$stderr" unterminated
+  rm inner.h
+  broken --probes own.toml
+  assert_has "$stderr" 'inner.h: No such file'
+}
+
 @test "a missing include of the whole file is a fault" {
   printf 'includes = ["linux/no_such_header.h"]\n[A]\nfunction = "kfree"\n' >file.toml
   broken --probes file.toml

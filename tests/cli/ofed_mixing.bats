@@ -13,6 +13,9 @@ setup_file() {
   make_ofed "$OFED" "$KOLD"
   rm "$OFED"/include/rdma/{mr_pool,iba}.h "$OFED/include/uapi/rdma/vmw_pvrdma-abi.h"
   echo '#include <rdma/iba.h>' >"$OFED/include/rdma/leaky.h"
+  touch "$OFED/include/linux/only_in_ofed.h"
+  printf '#if defined(HAVE_OFED_FEATURE) && !defined(HAVE_OFED_LACK)\n#endif\n' >"$OFED/include/uapi/rdma/reader.h"
+  printf '%s\n' '#define HAVE_OFED 1' '/* #undef HAVE_OFED_L */' >>"$OFED/compat/config.h"
   ofed_unexport "$OFED" ib_mr_pool_get
   ofed_export "$OFED" ofed_only EXPORT_SYMBOL_GPL OFED
 }
@@ -60,7 +63,7 @@ TOML
   assert_has "$stderr" "$OFED/compat/config.h also decides" HAVE_OFED_FEATURE HAVE_OFED_LACK
 }
 
-@test "a macro that it decides the other way is an error, which --prefix cures" {
+@test "a macro that it decides the other way, and that its headers read, is an error, which --prefix cures" {
   pack <<'TOML'
 HAVE_OFED_FEATURE = { exported = "no_such_symbol" }
 HAVE_OFED_LACK = { exported = "kfree" }
@@ -72,6 +75,45 @@ TOML
   configure 0 --prefix MY_
   assert_lacks "$stderr" config.h
   assert_has "$(cat kfeat_config.h)" '#define MY_HAVE_OFED_LACK 1' '/* #undef MY_HAVE_OFED_FEATURE */'
+}
+
+@test "if its headers do not read that macro, the module gets kfeat's answer" {
+  pack <<<$'HAVE_OFED.exported = "no_such_symbol"\nHAVE_OFED_L.exported = "kfree"'
+  configure 0
+  assert_has "$stderr" 'also decides HAVE_OFED, HAVE_OFED_L;'
+  [ "$(cc -E -dM -include "$OFED/compat/config.h" kfeat_config.h | grep -wE 'HAVE_OFED(_L)?')" = '#define HAVE_OFED_L 1' ]
+  pack <<<'HAVE_OFED.value = "2"'
+  configure 2
+  assert_has "$stderr" 'HAVE_OFED: kfeat defines it as 2, the OFED defines it as 1'
+}
+
+@test "a probe with stack = \"kernel\" sees neither the OFED's headers, nor its macros, nor its symbols" {
+  local name question
+  echo 'stack = "kernel"' | pack
+  while read -r name question; do
+    printf '%s\n' "OWN_$name = { $question }" "OFED_$name = { $question, stack = \"o2ib\" }"
+  done >>pack/pack.toml <<'END'
+HEADER header = "linux/only_in_ofed.h"
+MACRO constant = "HAVE_OFED_FEATURE", werror = true
+SYMBOL exported = "ofed_only"
+REPLACED exported = "ib_mr_pool_get"
+HIDDEN prelude = "#include <rdma/iba.h>", code = ""
+END
+  configure 0 KBUILD_EXTRA_SYMBOLS="$OFED/Module.symvers"
+  assert_answers OWN_{HEADER,MACRO,SYMBOL}=no OWN_{REPLACED,HIDDEN}=yes \
+    OFED_{HEADER,MACRO,SYMBOL}=yes OFED_{REPLACED,HIDDEN}=no
+}
+
+@test "with 'namespaces', a symbol of any other namespace is a no" {
+  pack <<'TOML'
+NONE = { exported = "ofed_only", namespaces = [] }
+LISTED = { exported = "ofed_only", namespaces = ["OTHER", "OFED"] }
+LINKED = { prelude = "int ofed_only(void);", code = "ofed_only();", link = true, namespaces = "OTHER" }
+PLAIN = { exported = "kfree", namespaces = [] }
+TOML
+  configure 0
+  assert_answers NONE=no LISTED=yes LINKED=no PLAIN=yes
+  assert_has "$(reason NONE)" 'in the namespace OFED'
 }
 
 @test "a prefix can cause a clash too" {

@@ -209,3 +209,25 @@ C
   run -0 cmake -P show.cmake
   [ "$output" = "1||4|${flags// /;}|$OFED/Module.symvers" ]
 }
+
+@test "KFEAT_OFED_FOLDERS gives the OFED's flags to those folders and to no other" {
+  configure
+  small_module net/lnd/deep/lnd.c
+  mkdir net/lnd2
+  printf '%s\n' '#ifdef HAVE_OFED_FEATURE' '#error the compat header' '#endif' \
+    '_Static_assert(!__has_include(<linux/compat-2.6.h>), "");' >plain.c
+  tail -1 net/lnd/deep/lnd.c >>plain.c
+  cp plain.c net/lnd2/other.c
+  printf '%s\n' 'KFEAT_OFED_FOLDERS := net/lnd' 'include $(src)/kfeat.mk' 'obj-m := plain.o net/' >Kbuild
+  echo 'obj-m := lnd/ lnd2/' >net/Kbuild
+  echo 'obj-m := deep/' >net/lnd/Kbuild
+  echo 'obj-m := lnd.o' >net/lnd/deep/Kbuild
+  echo 'obj-m := other.o' >net/lnd2/Kbuild
+  build_module 0 "$K61" modules
+  [ "$(imported_crc net/lnd/deep/lnd ofed_call)" = 0x0fed0001 ]
+  [ -f plain.ko ] && [ -f net/lnd2/other.ko ]
+  build_module 0 "$K61" clean
+  sed -i 1s/lnd/lmd/ Kbuild
+  build_module 2 "$K61" modules
+  assert_has "$output" 'KFEAT_OFED_FOLDERS names net/lmd'
+}

@@ -49,6 +49,11 @@ Result combine(const Probe& probe, const Answers& answers) {
           .not_asked = answer == Answer::skipped && std::ranges::any_of(probe.operands, not_asked)};
 }
 
+bool shows_damage(const std::string& error) {
+  return std::ranges::any_of(damage_phrases(),
+                             [&](const std::string& phrase) { return contains(error, phrase); });
+}
+
 Result opposite_of(Result result) {
   if (result.answer == Answer::skipped) return result;
   const bool held = result.answer == Answer::yes;
@@ -84,13 +89,13 @@ Engine::ToolchainState& Engine::state_of(const Toolchain& toolchain, Target* tar
 }
 
 Engine::ToolchainState& Engine::state_for(const Probe& probe) {
-  Target* target = probe.user ? nullptr : &target_;
+  Target* target = probe.user ? nullptr : probe.own_stack ? &target_.without_ofed() : &target_;
   Strings user_flags;
   if (probe.user) {
     user_flags = user_space().flags_of(probe.user->pkg_config).cflags;
     append(user_flags, probe.user->cflags);
   }
-  const Toolchain& plain = probe.user ? user_space().toolchain(user_flags) : target_.toolchain();
+  const Toolchain& plain = probe.user ? user_space().toolchain(user_flags) : target->toolchain();
   // Even if this probe varies the toolchain, the canaries are run on the plain one.
   ToolchainState& state = state_of(plain, target);
   if (probe.cflags.empty() && !probe.werror) return state;
@@ -166,7 +171,7 @@ Result Engine::ask(const Probe& probe, const Answers& answers) {
     result = state.evaluator.answer(probe);
     if (probe.user && probe.link && result.answer == Answer::yes) result = link(probe);
   } catch (const BrokenProbe& error) {
-    if (!probe.header_errors_are_no || !error.is_header_error) throw;
+    if (!probe.header_errors_are_no || !error.is_header_error || shows_damage(error.cause)) throw;
     // What every probe includes must compile, whatever the key says.
     state.evaluator.prove_includes(probe, probe.user ? Strings() : Strings{"linux/module.h"});
     result = Result::no("its headers do not compile", error.cause);

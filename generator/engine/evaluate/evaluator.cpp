@@ -58,7 +58,7 @@ Result ProbeEvaluator::take_step(const Probe& probe, const Step& step) {
     case Step::Op::program:
       return program(probe, step);
     case Step::Op::exported:
-      return exported({step.name}, probe.gpl);
+      return exported({step.name}, probe);
     case Step::Op::option:
       break;
   }
@@ -278,7 +278,7 @@ Result ProbeEvaluator::program(const Probe& probe, const Step& step) {
   report_kernel_headers(query.includes);
   Strings symbols = target_ != nullptr ? result.undefined : Strings();
   std::erase_if(symbols, needs_no_export);
-  return exported(symbols, probe.gpl);
+  return exported(symbols, probe);
 }
 
 // gcc reports an undeclared function once. If a header has used that up in silence, the program is
@@ -306,13 +306,18 @@ void ProbeEvaluator::prove_debug_info() {
   }
 }
 
-Result ProbeEvaluator::exported(const Strings& symbols, bool gpl) {
+Result ProbeEvaluator::exported(const Strings& symbols, const Probe& probe) {
   Result result = Result::yes();
   for (const auto& symbol : symbols) {
-    const ExportLookup found = target_->find_export(symbol, gpl);
+    const ExportLookup found = target_->find_export(symbol, probe.gpl);
     if (!found.obstacle.empty()) return Result::no(found.obstacle);
-    if (!found.entry->name_space.empty())
-      append_new(result.namespaces, std::string(found.entry->name_space));
+    const std::string name_space(found.entry->name_space);
+    if (name_space.empty()) continue;
+    if (probe.namespaces && !has(*probe.namespaces, name_space) &&
+        !target_->kernel().enabled("CONFIG_MODULE_ALLOW_MISSING_NAMESPACE_IMPORTS"))
+      return Result::no(fmt::format(
+          "{} is in the namespace {}, which is not among its 'namespaces'", symbol, name_space));
+    append_new(result.namespaces, name_space);
   }
   return result;
 }

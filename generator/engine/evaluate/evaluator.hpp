@@ -49,8 +49,8 @@ class ProbeEvaluator {
   Result program(const Probe& probe, const Step& step);
   /// Whether a module finds this header, in the RDMA stack that is in use.
   Result header(const std::string& name);
-  /// Whether a module, GPL or not, may link to all of these symbols.
-  Result exported(const Strings& symbols, bool gpl);
+  /// Whether the module that the probe stands for may link to all of these symbols.
+  Result exported(const Strings& symbols, const Probe& probe);
 
   /// The text of a snippet's error, once its includes are proved. Throws `broken` if the error lay
   /// in those includes, since they then failed for a passing reason.

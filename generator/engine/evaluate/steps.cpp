@@ -70,4 +70,11 @@ bool needs_symvers(const Probe& probe) {
   return probe.kind == Kind::exported || probe.link;
 }
 
+const Strings& damage_phrases() {
+  static const Strings phrases = {": No such file or directory", "' file not found",
+                                  "error: unterminated",         "error: stray ",
+                                  "error: null character",       "error: source file is not valid"};
+  return phrases;
+}
+
 }  // namespace kfeat

@@ -40,4 +40,8 @@ std::vector<Step> steps_of(const Probe& probe);
 /// Whether the probe cannot be asked with --no-symvers.
 bool needs_symvers(const Probe& probe);
 
+/// What the first error says where a header is damaged: it is cut short or garbled, or one that it
+/// includes is gone. That is a fault even under `header-errors = "no"`.
+const Strings& damage_phrases();
+
 }  // namespace kfeat

@@ -30,12 +30,12 @@ KindInfo row_of(Kind kind) {
         "is {subject} an enumerator or a macro?", "{subject} is neither an enumerator nor a macro"};
     case Kind::value: return {"value", "value", {}, M::check,
         "what is the value of {subject}?", "{subject} is not an integer constant"};
-    case Kind::exported: return {"exported", "exported", {"gpl"}, M::exported,
+    case Kind::exported: return {"exported", "exported", {"gpl", "namespaces"}, M::exported,
         "is {subject} exported{to_whom}?"};
     case Kind::kconfig: return {"kconfig", "kconfig", {}, M::kconfig, "is {subject} y or m?"};
-    case Kind::code: return {"code", "code", {"prelude", "link", "gpl", "emit", "bare"}, M::program,
-        "does this {compile}: {code}"};
-    case Kind::source: return {"source", "source", {"link", "gpl"}, M::program,
+    case Kind::code: return {"code", "code", {"prelude", "link", "gpl", "namespaces", "emit", "bare"},
+        M::program, "does this {compile}: {code}"};
+    case Kind::source: return {"source", "source", {"link", "gpl", "namespaces"}, M::program,
         "does {subject} {compile}?"};
     case Kind::all: return {"all", "all", {}, M::combination, "do all of these hold: {operands}?"};
     case Kind::any: return {"any", "any", {}, M::combination,

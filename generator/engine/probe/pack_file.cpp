@@ -20,9 +20,10 @@ const std::vector<KindInfo>& forms() {
 }
 
 const Strings& common_keys() {
-  static const Strings keys = {
-      "doc",  "includes", "requires", "required",      "fallback", "space", "pkg-config", "cflags",
-      "libs", "package",  "werror",   "header-errors", "sees",     "not",   "private",    "define"};
+  static const Strings keys = {"doc",    "includes",      "requires", "required", "fallback",
+                               "space",  "pkg-config",    "cflags",   "libs",     "package",
+                               "werror", "header-errors", "sees",     "not",      "private",
+                               "define", "stack"};
   return keys;
 }
 
@@ -67,6 +68,7 @@ class TableReader {
     read_companions(form);
     read_common_keys();
     read_space(form);
+    read_stack();
     return std::move(probe_);
   }
 
@@ -170,6 +172,12 @@ class TableReader {
     }
     if (const Toml* entry = companion("bare")) probe_.bare = entry->boolean();
     if (const Toml* entry = companion("gpl")) probe_.gpl = entry->boolean();
+    if (const Toml* entry = companion("namespaces")) {
+      probe_.namespaces = entry->strings();
+      for (const auto& name : *probe_.namespaces) {
+        if (!is_identifier(name)) throw entry->error(fmt::format("'{}' is no namespace", name));
+      }
+    }
     if (const Toml* entry = companion("args")) {
       if (entry->integer() < 0 || entry->integer() > kMaxArgs) {
         throw entry->error(fmt::format("'args' must be from 0 to {}", kMaxArgs));
@@ -234,6 +242,19 @@ class TableReader {
           append_new(probe_.sees, seen.name);
       }
     }
+  }
+
+  // The gate is about the chosen stack, and user space has none, so a file's key passes them by.
+  void read_stack() {
+    const Toml* entry = find("stack");
+    if (entry == nullptr) return;
+    if (entry->string() != "kernel" && entry->string() != "o2ib")
+      throw entry->error(R"('stack' must be "kernel" or "o2ib")");
+    const bool applies = !probe_.user && probe_.kind != Kind::gate;
+    if (!applies && entry == table_.find("stack"))
+      throw entry->error(
+          fmt::format("'stack' does not go with {}", probe_.user ? "space = \"user\"" : "'gate'"));
+    probe_.own_stack = applies && entry->text == "kernel";
   }
 
   void read_space(const KindInfo& form) {

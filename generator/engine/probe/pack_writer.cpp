@@ -46,6 +46,13 @@ bool is_code_or_header(const Question& question) {
   return question.kind == Kind::code || question.kind == Kind::header;
 }
 
+std::string stack_line(const Question& own, const Question& shared) {
+  const bool has_stack = !own.user && own.kind != Kind::gate && own.method() != Method::combination;
+  return has_stack && own.own_stack != shared.own_stack
+             ? text_line("stack", own.own_stack ? "kernel" : "o2ib")
+             : "";
+}
+
 // The keys that say how a compile is decided, where they differ from those of `shared`.
 std::string compile_key_lines(const Question& own, const Question& shared) {
   std::string text =
@@ -78,6 +85,8 @@ std::string question_lines(const Question& question) {
   if (kind == Kind::source) text += switch_line("link", question.link);
   if (kind == Kind::source || kind == Kind::exported)
     text += switch_line("gpl", question.gpl, true);
+  if (const auto& allowed = question.namespaces)
+    text += key_line("namespaces", allowed->empty() ? "[]" : quoted_list(*allowed));
   return text;
 }
 
@@ -95,7 +104,7 @@ std::string exact_table_text(const Probe& probe, const Question& shared) {
   text += switch_line("private", probe.is_private) + switch_line("required", probe.required);
   text += key_line("requires", quoted_list(spellings(probe.requirements))) +
           key_line("sees", quoted_list(probe.sees));
-  text += switch_line("not", probe.negated);
+  text += switch_line("not", probe.negated) + stack_line(probe, shared);
   if (probe.user) text += user_space_lines(*probe.user);
   // A snippet may be long, so it comes after its settings. A short question comes before them.
   if (is_code_or_header(probe)) {
@@ -128,6 +137,7 @@ Question shared_settings(const Probes& probes) {
   Question shared{.kind = Kind::code, .cflags = all[0]->cflags, .header_errors_are_no = true};
   shared.werror = true;
   shared.adds_werror = most(&Probe::adds_werror);
+  shared.own_stack = most(&Probe::own_stack);
   shared.emit = most(&Probe::emit);
   shared.link = shared.emit && most(&Probe::link);
   // A missing header is a fault at the top of a file, and a no in a table. So only one that every
@@ -143,7 +153,7 @@ Question shared_settings(const Probes& probes) {
 }
 
 std::string shared_settings_text(const Question& shared) {
-  return compile_key_lines(shared, {});
+  return stack_line(shared, {}) + compile_key_lines(shared, {});
 }
 
 std::string comment_text(std::string_view text) {

@@ -57,6 +57,9 @@ Strings describe_keys(const Question& question) {
   Strings keys;
   if (question.werror)
     keys.emplace_back(question.adds_werror ? "werror = true" : "werror = \"kernel\"");
+  if (question.own_stack) keys.emplace_back("stack = \"kernel\"");
+  if (question.namespaces)
+    keys.push_back("namespaces = [" + join(*question.namespaces, ", ") + "]");
   if (question.bare) keys.emplace_back("bare = true");
   if (!question.emit) keys.emplace_back("emit = false");
   if (!question.cflags.empty()) keys.push_back("cflags = " + join(question.cflags, " "));

@@ -35,8 +35,11 @@ struct Question {
   std::string code;  ///< A function's body, or for `Kind::source` the whole file.
   bool link = false;
   bool gpl = true;
-  bool bare = false;  ///< True if linux/module.h is not put before the includes.
-  bool emit = true;   ///< False if `code` is the body of a function that is never compiled to code.
+  /// If set, the only namespaces whose symbols it may link to.
+  std::optional<Strings> namespaces;
+  bool own_stack = false;  ///< It is asked without any OFED's headers and symbols.
+  bool bare = false;       ///< True if linux/module.h is not put before the includes.
+  bool emit = true;  ///< False if `code` is the body of a function that is never compiled to code.
   Strings file_includes;  ///< The pack file's includes. A missing one is a fault.
   Strings own_includes;   ///< The probe's own includes. A missing one is a "no".
   std::vector<Condition> operands;

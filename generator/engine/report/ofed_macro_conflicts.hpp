@@ -7,7 +7,8 @@
 namespace kfeat {
 
 /// Compares the report's macros with those that the OFED's compat/config.h decides. A shared name
-/// is a notice, and `bad_input` where the two disagree: the OFED's headers would change meaning.
-void check_ofed_macro_conflicts(const Report& report, const Ofed& ofed, Console& console);
+/// is a notice. Where the two disagree and the OFED's headers read the macro, they would change
+/// meaning, which is `bad_input`. If they do not read it, the report gets the last word.
+void check_ofed_macro_conflicts(Report& report, const Ofed& ofed, Console& console);
 
 }  // namespace kfeat

@@ -116,6 +116,18 @@ const Toolchain& Target::toolchain() {
   return found;
 }
 
+Target& Target::without_ofed() {
+  if (!stack_.ofed) return *this;
+  if (without_ofed_) return *without_ofed_;
+  // The kernel is open already, and has given its notices.
+  without_ofed_ = std::make_unique<Target>(TargetOptions{.user_space_only = true}, context_);
+  without_ofed_->kernel_ = kernel_;
+  without_ofed_->kbuild_ = Kbuild(kernel_, std::nullopt, options_.make, options_.unrecorded_make);
+  without_ofed_->options_ = options_;
+  without_ofed_->options_.make["KBUILD_EXTRA_SYMBOLS"] = join(extra_symvers(), " ");
+  return *without_ofed_;
+}
+
 bool Target::hides_header(const std::string& name) const {
   return stack_.ofed && is_rdma_header(name) && !stack_.ofed->has_header(name);
 }

@@ -48,6 +48,9 @@ class Target {
   /// Asks Kbuild on first use.
   const Toolchain& toolchain();
 
+  /// The same kernel with its own RDMA stack. That is this target, unless it has an OFED.
+  Target& without_ofed();
+
   /// Whether this RDMA header counts as absent, because an OFED is in use and lacks it.
   bool hides_header(const std::string& name) const;
   /// Whether an out-of-tree module, GPL or not, may link to the symbol.
@@ -79,6 +82,7 @@ class Target {
   std::optional<Symvers> ofed_symvers_;
   std::map<std::string, Symvers> extra_symvers_;
   std::optional<std::set<std::string>> ofed_modules_;
+  std::unique_ptr<Target> without_ofed_;
 };
 
 }  // namespace kfeat

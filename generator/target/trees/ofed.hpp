@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "base/support/files.hpp"
 
@@ -46,6 +47,8 @@ struct Ofed {
   bool has_header(const std::string& name) const;
   /// The macros that its compat/config.h decides: each one's value, or nothing if left undefined.
   std::map<std::string, std::optional<std::string>> config_macros() const;
+  /// Every name in its headers, and in the conditions of its compat/config.h.
+  std::set<std::string> names_in_headers() const;
 };
 
 /// Every folder on this machine that is or should be an OFED tree, the likeliest first.
