@@ -144,8 +144,8 @@ class Planner {
         .flag("gives_number", step.gives_number)
         .flag("may_call", step.may_call);
     if (step.op != Op::check && step.op != Op::function && step.op != Op::program) return line;
-    PlanLine query = step.op == Op::program ? query_line(step.program, toolchain)
-                                            : query_line(step.check, toolchain);
+    PlanLine query =
+        step.op == Op::program ? query_line(step.program, toolchain) : query_line(step.check);
     if (!step.program.folder.empty())
       query.add("folder", packs_.folders.at(step.program.folder).native());
     (contains(query.text, "\tbody=") ? load.shared : load.alone) += 1;
@@ -156,9 +156,8 @@ class Planner {
           .add("expansion", id_of(query_line(ExpansionQuery{{}, step.name, *step.args})));
     }
     if (step.bit_field) {
-      line.add("bit_field", id_of(query_line(*step.bit_field, toolchain)))
-          .add("same_type",
-               id_of(query_line(same_type_query({}, kSubjectMark, step.type), toolchain)));
+      line.add("bit_field", id_of(query_line(*step.bit_field)))
+          .add("same_type", id_of(query_line(same_type_query({}, kSubjectMark, step.type))));
     }
     return line;
   }

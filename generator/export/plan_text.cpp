@@ -106,10 +106,10 @@ PlanLine& PlanLine::add(std::string_view key, std::string_view value) {
   return *this;
 }
 
-PlanLine query_line(const CheckQuery& check, const Toolchain& toolchain) {
+PlanLine query_line(const CheckQuery& check) {
   constexpr std::array kReads = {"", "value", "parameters", "member_type", ""};
   const bool shares =
-      may_share(check, toolchain) && !check.is_empty() && check.read != CheckQuery::Read::bit_field;
+      may_share(check) && !check.is_empty() && check.read != CheckQuery::Read::bit_field;
   PlanLine line = marked_query(check, shares, kReads.at(static_cast<size_t>(check.read)));
   if (check.read == CheckQuery::Read::bit_field)
     line.add("member", split(check.subject, '.').back());
@@ -146,16 +146,15 @@ Strings fixed_plan_lines() {
         .add("stage", "-E")
         .add("flags", flags);
   };
-  const Toolchain plain;
   Strings lines = {constants().text};
   for (auto [name, line] : {
-           std::pair("control", query_line(CheckQuery(), plain)),
-           {"parameters", query_line(parameters_query({}, kSubjectMark), plain)},
+           std::pair("control", query_line(CheckQuery())),
+           {"parameters", query_line(parameters_query({}, kSubjectMark))},
            {"declared",
-            query_line(CheckQuery{{}, fmt::format("(void){};", kSubjectMark)}, {.werror = true})},
-           {"debug_info", query_line(debug_info_canary(), {.werror = true})},
-           {"passing", query_line(passing_canary(), {.werror = true})},
-           {"failing", query_line(ProgramQuery{{}, kDecidingWarningProgram}, {.werror = true})},
+            marked_query(CheckQuery{{}, fmt::format("(void){};", kSubjectMark)}, false, "")},
+           {"debug_info", marked_query(debug_info_canary(), false, "parameters")},
+           {"passing", marked_query(passing_canary(), false, "value")},
+           {"failing", marked_query(ProgramQuery{{}, kDecidingWarningProgram}, false, "")},
            {"macros", preprocessed("macros", end_macros, "-dM")},
            {"pragmas", preprocessed("pragmas", "kfeat_end\n", "")},
            {"silenced", PlanLine("query").add("read", "undeclared").add("flags", "-undef")},

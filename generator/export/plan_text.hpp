@@ -25,7 +25,7 @@ class PlanLine {
 
 /// A `query` line has the C that follows the includes if it is compiled `alone`, what to `read`
 /// from the output, and its part of a shared file if it may have one.
-PlanLine query_line(const CheckQuery& check, const Toolchain& toolchain);
+PlanLine query_line(const CheckQuery& check);
 PlanLine query_line(const ProgramQuery& program, const Toolchain& toolchain);
 PlanLine query_line(const ExpansionQuery& expansion);
 

@@ -11,10 +11,9 @@ function decides(message) {
   return match(message, / \[-W[^ ]*\]$/) ? has_any(substr(message, RSTART), "deciding_tags") : has_any(message, "deciding_phrases")
 }
 
-# Whether an error is only a harmless warning, which a -Werror behind the script's back has promoted.
-function is_promoted(text, toolchain) {
-  if (recall(toolchain, "hidden_werror") == "" || plan[toolchain, "lenient"] == "" || text !~ /\[-Werror|\[-Wpedantic|-extension/) return 0
-  return !decides(replace(replace(replace(text, "[-Werror=", "[-W"), "[-Werror,", "["), " [-Werror]", ""))
+# Whether an error is only a harmless warning, which a -Werror has promoted.
+function is_promoted(text) {
+  return text ~ /\[-Werror|\[-Wpedantic|-extension/ && !decides(replace(replace(replace(text, "[-Werror=", "[-W"), "[-Werror,", "["), " [-Werror]", ""))
 }
 
 function is_marker(text) { return index(line, text) && line ~ /: note: '?#pragma message: kfeat|\[-W#pragma-messages\]/ }
@@ -25,7 +24,7 @@ function note_error(file, is_warning) {
   if (errors && past_includes && !error_is_late[1] && error_line[1] == line) error_is_late[1] = 1
   error_file[++errors] = file; error_line[errors] = line; error_is_warning[errors] = is_warning
   error_is_late[errors] = past_includes || file ~ /^kfeat-probe-/
-  error_is_trapped[errors] = reached_end || index(line, "kfeat_trap")
+  error_is_trapped[errors] = reached_end || index(line, "kfeat_trap") || is_promoted(line)
   if (is_warning && reached_end) late_warnings = add(late_warnings, errors)
 }
 
@@ -48,7 +47,7 @@ function read_message(toolchain, status,    kind, place, message, file) {
     if (status == 0) return ""
     note_error(file "", 0)
     if (!hard_errors++) header_failed = !error_is_late[errors] || kind == "fatal error" || (file in of_the_target)
-    if (!is_promoted(line, toolchain)) true_errors++
+    if (recall(toolchain, "hidden_werror") == "" || plan[toolchain, "lenient"] == "" || !is_promoted(line)) true_errors++
     if (kind == "Error" && file !~ /\.[ch]$/ && assembler_error == "") assembler_error = line
   } else return line
   return ""

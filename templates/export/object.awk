@@ -44,8 +44,8 @@ function needs_export(symbol,    prefix, i) {
 }
 
 # Gives whether the object keeps a function of the headers. The optimizer may do so for several callers,
-# and inlined into one it might have failed.
-function read_object(path,    file, section, field, count, announced, has_foreign_code, i) {
+# and inlined into one it might have failed. Or a variable, which is a constant until a neighbour writes to it.
+function read_object(path,    file, section, field, count, announced, has_foreign_code, writable, i) {
   split("", bytes); split("", start_of); split("", tag); split("", children); split("", name_of); split("", type); split("", variable)
   byte_count = needed_count = symbol_count = 0; file = path ".txt"
   if ((getline line < (path ".err")) > 0)
@@ -54,12 +54,14 @@ function read_object(path,    file, section, field, count, announced, has_foreig
   while ((getline line < file) > 0) {
     if (line ~ /^ *</) read_entry()
     else if (line ~ /^ *Data:/) little_endian = line ~ /little/
+    else if (line ~ /^ *\[ *[0-9]+\] [^ ]*\.s?(data|bss)/) writable[after(line, "[") + 0] = 1
     else if (line ~ /^Hex dump of section /) start_of[section = before(after(line, "'"), "'")] = byte_count
     else if (line ~ /^ *0x[0-9a-f]+ /) { take_bytes(bytes); end_of[section] = byte_count }
     else if ((count = split(line, field)) && line ~ /^Symbol table .* contains/) announced = field[count - 1]
     else if (count && field[1] ~ /^[0-9]+:$/) {
       symbol_count++
-      if (field[4] == "FUNC" && field[count - 1] != "UND" && field[count] !~ /kfeat_/) has_foreign_code = 1
+      if (field[4] == "FUNC" ? field[count - 1] != "UND" : field[4] == "OBJECT" && (field[count - 1] in writable))
+        if (field[count] !~ /kfeat_/) has_foreign_code = 1
       if (field[count - 1] != "UND" || field[5] == "WEAK" || !needs_export(field[count])) continue
       for (i = ++needed_count; i > 1 && needed[i - 1] > field[count] ""; i--) needed[i] = needed[i - 1]
       needed[i] = field[count] ""

@@ -84,7 +84,7 @@ function start_file(ids, header,    id, count, i, query, read, toolchain, words,
   if (recall(toolchain, "clang") == "") words = words " --param=ggc-min-heapsize=524288" (read == "member_type" ? "" : " -femit-struct-debug-baseonly")
   if (debug || (read == "header" && has_debug_info[group_asked[id[1]]] != "")) words = words " -g -gdwarf-2"
   if (debug) listing = listing " --debug-dump=info"
-  if (read == "undefined" || (count > 1 && plan[query, "is_program"] != "")) listing = listing " -s"
+  if (read == "undefined" || (count > 1 && plan[query, "is_program"] != "")) listing = listing " -S -s"
   # There is no such header, so gcc cannot quietly read it in place of a precompiled one that it rejects.
   if (header != "") words = words " -include " recall(header, "path")
   # -H lists the headers that the text itself opens, even if the compile fails.
@@ -123,14 +123,32 @@ function header_for(group, files,    id, scan) {
   return header_state[group] = error_of(id) error_of(scan) recall(scan, "lasting") recall(id, "dropped") == "" ? id : ""
 }
 
-function start_jobs(    count, i, id, key, open, size, file, files, group, wants, others, alive, header) {
+function may_share(id) { return plan[query_asked[id], "body"] != "" && prefix_asked[id] == "" && recall(id, "limit") != "1" }
+
+# Where warnings decide, a query may spare its neighbours one, by using a static function of the headers.
+# So they share a file only after their includes have compiled alone. Gives 0 until that is known.
+function largest_file(id, sharing,    group, control) {
+  if (!may_share(id) || sharing[group = group_asked[id]] < 2) return 1
+  if (plan[toolchain_of[group], "lenient"] == "") {
+    if (sharing[group] < 3 && recall(id_of(group "|control||"), "done") == "") return 1
+    if (!(control = ask(group, "control"))) return 0
+    if (error_of(control) != "") return 1
+  }
+  return recall(id, "limit") == "" ? 200 : recall(id, "limit") + 0
+}
+
+function start_jobs(    sharing, count, i, id, key, open, size, file, files, group, group_id, wants, others, alive, header) {
   seen_values = ""
-  for (i = 1; i <= wanted_count; i++) if (query_asked[wanted[i]] != "control" && plan[query_asked[wanted[i]], "marked"] != "") others[group_asked[wanted[i]]] = 1
+  for (i = 1; i <= wanted_count; i++) {
+    group_id = group_asked[id = wanted[i]]
+    sharing[group_id] += may_share(id)
+    if (query_asked[id] != "control" && plan[query_asked[id], "marked"] != "" && plan[toolchain_of[group_id], "lenient"] != "") others[group_id] = 1
+  }
   for (i = 1; i <= wanted_count; i++) {
     id = wanted[i]
-    # Any other file that passes is the control of its includes.
+    # Unless warnings decide, any other file that passes is the control of its includes.
     if (query_asked[id] == "control" && group_asked[id] in others && recall(group_asked[id], "suspect") == "") continue
-    size = plan[query_asked[id], "body"] == "" || prefix_asked[id] != "" ? 1 : recall(id, "limit") == "" ? 200 : recall(id, "limit") + 0
+    if (!(size = largest_file(id, sharing))) { wants[planned_header(id)]++; continue }
     key = group_asked[id] " " plan[query_asked[id], "is_program"] " " size
     if (!(count[key]++ % size)) { open[key] = ++files; wants[group[files] = planned_header(id)] += size > 1 ? 2 : 1 }
     file[open[key]] = file[open[key]] " " id
@@ -181,7 +199,7 @@ function read_results(job, id, count,    i, query, read, control) {
     else if (plan[query, "stage"] == "-E") read_preprocessed(id[i], read, job_path(job))
     else read_from_object(id[i], read, i - 1, count > 1 && plan[query, "has_condition"] != "")
   }
-  if (plan[query, "marked"] != "") remember(id_of(recall(id[1], "group") "|control||"), "done", "y")
+  if (plan[query, "marked"] != "" && plan[recall("job " job, "toolchain"), "lenient"] != "") remember(id_of(recall(id[1], "group") "|control||"), "done", "y")
 }
 
 # What may come of sharing, of a precompiled header, or of a header that was away for a moment, is tried

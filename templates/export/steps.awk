@@ -55,6 +55,8 @@ function includes_step(more,    id, base, names) {
 
 # Whether the query's error is its snippet's own. One in includes that compile now was a passing fault.
 function blames_snippet(id, more,    control) {
+  # If its headers failed too, that would be a no as well.
+  if (plan[probe, "header_errors_are_no"] != "" && recall(id, "in_header") recall(id, "in_includes") == "" && plan[recall(id, "query"), "is_program"] != "") return 1
   if (!includes_step(more) || !(control = ask(group, "control"))) return 0
   if (recall(id, "in_includes") != "" && error_of(control) == "")
     trouble("headers that compile now failed a moment ago: " error_of(id) "\nfix: try again; a package upgrade or a network mount can cause this")

@@ -95,6 +95,25 @@ END
   assert_answers ABSOLUTE=yes IN_PRELUDE=yes NOT_AT_THE_ROOT=no ACCENT=yes
 }
 
+@test "in the script, a neighbour neither hides a warning nor causes one" {
+  echo 'static int helper(void) { return 1; }' >function.h
+  printf '%s\n' 'static int slot __attribute__((unused)) = 5;' 'extern int table[2];' >table.h
+  cat >pack.toml <<END
+cflags = ["-I$PWD", "-Wall", "-O2"]
+werror = true
+header-errors = "no"
+CALLS = { code = "(void)helper();", includes = "function.h" }
+CALLS_TOO = { code = "helper();", includes = "function.h" }
+CALLS_NOT = { code = ";", includes = "function.h" }
+READS = { code = "table[0] = table[slot];", includes = "table.h" }
+WRITES = { code = "slot = 0;", includes = "table.h" }
+UNUSED = { code = "int unused;", includes = "table.h" }
+END
+  export_packs ./pack.toml
+  assert_same_outputs --with-linux "$KOLD"
+  assert_answers CALLS=yes CALLS_TOO=yes CALLS_NOT=no READS=no WRITES=yes UNUSED=no
+}
+
 @test "the script hands over only to a kfeat that is recent enough, and not under KFEAT=no" {
   cheap_pack
   mkdir bin

@@ -214,8 +214,7 @@ C
   configure
   small_module net/lnd/deep/lnd.c
   mkdir net/lnd2
-  printf '%s\n' '#ifdef HAVE_OFED_FEATURE' '#error the compat header' '#endif' \
-    '_Static_assert(!__has_include(<linux/compat-2.6.h>), "");' >plain.c
+  printf '%s\n' '#if defined(HAVE_OFED_FEATURE) || __has_include(<linux/compat-2.6.h>)' '#error the OFED' '#endif' >plain.c
   tail -1 net/lnd/deep/lnd.c >>plain.c
   cp plain.c net/lnd2/other.c
   printf '%s\n' 'KFEAT_OFED_FOLDERS := net/lnd' 'include $(src)/kfeat.mk' 'obj-m := plain.o net/' >Kbuild

@@ -64,7 +64,7 @@ void FileCompiler::add(const std::vector<CheckQuery>& checks, size_t cores,
   std::vector<BatchItem> items;
   items.reserve(checks.size());
   for (const auto& check : checks) {
-    items.push_back({may_share(check, compiler_.toolchain(), true) ? limit_of(check) : 1,
+    items.push_back({may_share(check) ? limit_of(check) : 1,
                      index != nullptr && cores > 1 && predict_failure(check.expected, *index)});
   }
   for (auto& file : divide(checks, items, cores)) {
@@ -113,7 +113,7 @@ void FileCompiler::add(const std::vector<ProgramQuery>& programs, size_t cores) 
     std::vector<BatchItem> items;
     items.reserve(alike.size());
     for (const auto& program : alike)
-      items.push_back({may_share(program, compiler_.toolchain(), true) ? limit_of(program) : 1});
+      items.push_back({may_share(program, compiler_.toolchain()) ? limit_of(program) : 1});
     for (auto& file : divide(alike, items, cores)) {
       if (!defines) {
         files_without_defines_.push_back(std::move(file));

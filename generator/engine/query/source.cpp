@@ -187,15 +187,13 @@ bool warnings_need_its_names(const ProgramQuery& program, const Toolchain& toolc
 
 }  // namespace
 
-bool may_share(const CheckQuery& check, const Toolchain& toolchain, bool with_control) {
-  return (with_control || !more_warnings_decide(toolchain)) && !has_lasting_word(text_of(check));
+bool may_share(const CheckQuery& check) {
+  return !has_lasting_word(text_of(check));
 }
 
 // The symbols that a program needs can be read only from an object of its own.
-bool may_share(const ProgramQuery& program, const Toolchain& toolchain, bool with_control) {
-  if (more_warnings_decide(toolchain) &&
-      (!with_control || warnings_need_its_names(program, toolchain)))
-    return false;
+bool may_share(const ProgramQuery& program, const Toolchain& toolchain) {
+  if (more_warnings_decide(toolchain) && warnings_need_its_names(program, toolchain)) return false;
   return !program.list_symbols && !has_lasting_word(program.text) && file_scope_of(program.text);
 }
 

@@ -16,10 +16,10 @@ std::string text_of(const CheckQuery& check);
 std::string text_of(const ExpansionQuery& expansion);
 
 /// Whether the query may share a file with others of its kind that have the same includes. Where
-/// `more_warnings_decide`, that takes a caller `with_control`: one that trusts a clean file only
-/// once the includes have compiled alone too, and no error that `is_harmless_but_promoted`.
-bool may_share(const CheckQuery& check, const Toolchain& toolchain, bool with_control = false);
-bool may_share(const ProgramQuery& program, const Toolchain& toolchain, bool with_control = false);
+/// `more_warnings_decide`, the caller must trust a clean file only once the includes have compiled
+/// alone too, and no error that `is_harmless_but_promoted`.
+bool may_share(const CheckQuery& check);
+bool may_share(const ProgramQuery& program, const Toolchain& toolchain);
 
 /// A query's lines in a shared file. After the includes, such a file has the `leading` lines of all
 /// its queries, `shared_traps`, each `body`, `kFrameLine`, each `roll_call`, and all the `closing`

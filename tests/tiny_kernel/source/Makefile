@@ -28,7 +28,7 @@ include $(firstword $(wildcard $(M)/Kbuild) $(M)/Makefile)
 
 pound := \#
 compile = $(CC) -Wp,-MMD,$(@D)/.$(@F).d $(NOSTDINC_FLAGS) $(LINUXINCLUDE) -D__KERNEL__ $(KCPPFLAGS) \
-	$(KBUILD_CFLAGS) $(KCFLAGS) $(ccflags-y) -DMODULE $(CFLAGS_MODULE) -DKBUILD_MODNAME='"$*"'
+	$(KBUILD_CFLAGS) $(KCFLAGS) $(ccflags-y) $(CFLAGS_$*.o) -DMODULE $(CFLAGS_MODULE) -DKBUILD_MODNAME='"$*"'
 saved = $(subst $(pound),$$(pound),$(subst $$,$$$$,$(compile) -c -o $@ $<))
 
 .PHONY: modules FORCE
