@@ -4,14 +4,14 @@
 
 load ../cli/lib/common
 load ../cli/lib/import
+load ../cli/lib/ofed
 load ../cli/lib/packs
 
 @test "checks in OpenZFS's manner give the macros that their own configure gives" {
   import 0 zfs
   assert_has "$output" '4 of 4 macros converted'
-  assert_has "$stderr" MODULE_IMPORT_NS
   assert_has "$(cat pack.toml)" $'# config/checks.m4: TOY_SOURCES\n[HAVE_WARNINGS]' 'an unused variable is "fine"' \
-    'exported = "kfree"' 'gpl = false' 'requires = ["!HAVE_WARNINGS"]' 'required = true'
+    'exported = "kfree"' 'gpl = false' 'requires = ["!HAVE_WARNINGS"]' 'required = true' 'namespaces = []'
   configure 0 --probes pack.toml
   assert_answers HAVE_WARNINGS=no HAVE_FLUSH=yes HAVE_FLUSH_GPL_ONLY=yes
   own_configure
@@ -36,6 +36,27 @@ load ../cli/lib/packs
     HAVE_SEEN=yes HAVE_LATER=yes HAVE_STRICT=no HAVE_UNUSED=no HAVE_UNUSED_AGAIN=yes \
     IN_KERNEL_HAVE_OFED_OPCODE=yes HAVE_OFED_OPCODE=no
   assert_has "$(cat pack.toml)" 'header = "linux/list.h"' 'kconfig = "CONFIG_INFINIBAND"'
+}
+
+@test "only Lustre's OFED checks see an OFED, and the kernel's stack is asked beside it on request" {
+  make_ofed ofed "$KERNEL"
+  echo '#define ONLY_IN_OFED 1' >ofed/include/linux/only_in_ofed.h
+  project_file configure.ac <<'END'
+AC_INIT([toy], [1])
+AC_ARG_ENABLE([multiple-lnds], [], [], [enable_multiple_lnds=no])
+LB2_CHECK_LINUX_HEADER_SRC([linux/only_in_ofed.h])
+LB2_OFED_TEST_SRC([only], [#include <linux/only_in_ofed.h>], [], [], [$EXTRA_OFED_INCLUDE])
+LB2_OFED_TEST_SRC([both], [#include <linux/list.h>], [], [], [$EXTRA_OFED_INCLUDE])
+LB2_CHECK_LINUX_HEADER_RESULT([linux/only_in_ofed.h], [AC_DEFINE(HAVE_ONLY_H, 1, [header])])
+LB2_OFED_TEST_RESULTS([only], [only], [HAVE_OFED_ONLY])
+LB2_OFED_TEST_RESULTS([both], [both], [HAVE_OFED_BOTH])
+END
+  import_project 0
+  configure 0 --probes pack.toml --with-o2ib="$PWD/ofed"
+  assert_answers HAVE_ONLY_H=no HAVE_OFED_ONLY=yes HAVE_OFED_BOTH=yes IN_KERNEL_HAVE_OFED_BOTH=no
+  import_project 0 enable_multiple_lnds=yes
+  configure 0 --probes pack.toml --with-o2ib="$PWD/ofed"
+  assert_answers HAVE_OFED_ONLY=yes IN_KERNEL_HAVE_OFED_ONLY=no IN_KERNEL_HAVE_OFED_BOTH=yes
 }
 
 @test "checks in MLNX_OFED's manner are only parsed, in the frame that the project writes" {

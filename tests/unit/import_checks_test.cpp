@@ -166,5 +166,16 @@ TEST(KnownProjectFiles, AWrongOrMissingKeyIsNamedWithItsLine) {
   EXPECT_TRUE(contains(refusal("[cmake.f]\nlink = true"), "f needs 'roles'"));
 }
 
+TEST(ImportChecks, ACheckThatLinksMayUseOnlyTheNamespacesThatItImports) {
+  const auto allowed = [](const char* prelude, bool link) {
+    ProjectChecks project;
+    project.add({{{.kind = Kind::code, .prelude = prelude, .link = link}}});
+    return project.checks.at(0).namespaces;
+  };
+  EXPECT_EQ(allowed("MODULE_IMPORT_NS(A); MODULE_IMPORT_NS(\"B\");", true), words("A B"));
+  EXPECT_EQ(allowed("/* MODULE_IMPORT_NS(A); */", true), Strings{});
+  EXPECT_EQ(allowed("MODULE_IMPORT_NS(A);", false), std::nullopt);
+}
+
 }  // namespace
 }  // namespace kfeat

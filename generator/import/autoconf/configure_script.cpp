@@ -11,6 +11,9 @@
 namespace kfeat {
 namespace {
 
+// The value of each variable that puts the chosen RDMA stack on the include path.
+constexpr const char* kStackFlag = "-I<o2ib>";
+
 std::string shortened(const std::string& text) {
   constexpr size_t kWidth = 100;
   return text.size() <= kWidth ? text : text.substr(0, text.rfind(' ', kWidth)) + " ...";
@@ -43,6 +46,7 @@ class ConfigureFollower {
     for (const auto& [name, value] : known.usual_values) values_.set_usual(name, value, false);
     for (const auto& [name, value] : known.system_values) values_.set_usual(name, value, true);
     for (const auto& name : known.empty_variables) values_.assigned[name] = "";
+    for (const auto& name : known.stack_variables) values_.set_fixed(name, kStackFlag);
   }
 
   ProjectChecks follow() {
@@ -321,6 +325,13 @@ class ConfigureFollower {
     decide_with_flags(check, all);
   }
 
+  // A check has an OFED's headers only if these flags give them to it.
+  void set_include_path(Check& check, const std::string& flags) {
+    Strings all = words(expanded(flags, "its include path needs", check));
+    check.own_stack = std::erase(all, kStackFlag) == 0;
+    if (!all.empty()) check.obstacle = "it puts folders of its own before the kernel's headers";
+  }
+
   Check program_check(const std::string& program, const std::string& flags, const Strings& options,
                       const std::string& include_flags) {
     Check check;
@@ -328,8 +339,7 @@ class ConfigureFollower {
         has(options, "shell") ? expanded(program, "its C needs", check) : program,
         known_projects().undefined_macros);
     set_flags(check, flags);
-    if (!trim(expanded(include_flags, "its include path needs", check)).empty())
-      check.obstacle = "it puts folders of its own before the kernel's headers";
+    set_include_path(check, include_flags);
     check.link = has(options, "link");
     if (has(options, "confdefs")) check.actions_seen = project_.actions.size();
     return check;
@@ -355,6 +365,12 @@ class ConfigureFollower {
     // A known project's file says how its checks are built, and those have names.
     if (key_of(mark).empty() && check.obstacle.empty())
       check.obstacle = body.difference_from(check);
+    if (key_of(mark).empty() && contains_any(lower_case(body.text), {"ofed", "ofa_", "o2ib"})) {
+      check.own_stack = false;
+      append_new(project_.notes,
+                 "Where a wrapper or its check names an OFED, it is taken to have that OFED's "
+                 "headers.");
+    }
     if (!body.obstacle.empty()) check.obstacle = body.obstacle;
     keep_source(mark, std::move(check), guard);
     for (const ShellCommand* command : body.simple_commands) {
@@ -391,7 +407,7 @@ class ConfigureFollower {
     Check check;
     check.kind = kKinds.at(mark.field(1));
     check.subject = trim(expanded(mark.field(2), "its subject needs", check));
-
+    if (check.kind != Kind::gate) set_include_path(check, mark.field(4));
     if (check.kind == Kind::header) {
       check.own_includes = {"linux/kernel.h", check.subject};
       check.header_errors_are_no = true;

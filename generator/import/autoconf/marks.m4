@@ -66,7 +66,8 @@ m4_foreach_w([kfeat_name], [AC_MSG_NOTICE AC_MSG_WARN],
 m4_define([AH_VERBATIM], [m4_ignore(kfeat_mark([verbatim], [$2]))])
 m4_define([AH_TEMPLATE], [m4_ignore(kfeat_mark([template], m4_expand([$1])))])
 
-# kfeat_program(NAME, C, FLAGS, OPTIONS): a check that compiles this whole file.
+# kfeat_program(NAME, C, FLAGS, OPTIONS, INCLUDES): a check that compiles this
+# whole file, with the flags INCLUDES before the kernel's include path.
 # The options are: shell, if the shell expands the text; confdefs, if it sees the
 # macros defined so far; link, if the module must link.
 m4_define([kfeat_program], [kfeat_do([program], $@)])
@@ -81,7 +82,8 @@ if kfeat_mark([written], [$1], [$3], [$4], [$5], [$6], [$7], [$8]); then
 $2
 fi ])
 
-# kfeat_question(NAME, KIND, SUBJECT, FLAGS): a check that is another kind of probe.
+# kfeat_question(NAME, KIND, SUBJECT, FLAGS, INCLUDES): a check that is another
+# kind of probe.
 m4_define([kfeat_question], [kfeat_do([question], $@)])
 
 # kfeat_if(NAME, YES, NO, DOC, OBSTACLE): the branches for a check's result. An

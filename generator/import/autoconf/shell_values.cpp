@@ -160,11 +160,13 @@ std::optional<std::string> ShellValues::variable(std::string_view text, size_t& 
   const auto usual = usual_.find(name);
   at = end;
   // AC_ARG_ENABLE tests ${NAME+set} to see whether its option was given. By default it was not.
-  if (modifier.starts_with('+') && usual != usual_.end() && found == assigned.end() &&
-      !given_.contains(name))
-    return "";
+  if (usual != usual_.end() && found == assigned.end() && !given_.contains(name)) {
+    if (modifier.starts_with('+')) return "";
+    if (modifier.starts_with('-')) return std::string(modifier.substr(1));
+  }
   if (modifier.starts_with('+') && given_.contains(name)) return expand_word(modifier.substr(1));
   if (!modifier.empty() && !modifier.starts_with('-')) return std::nullopt;
+  if (fixed_.contains(name) && !in_condition_) return fixed_.at(name);
   if (const auto given = given_.find(name); given != given_.end())
     return found == assigned.end() ? given->second : found->second.value_or(given->second);
   if (usual != usual_.end() && found != assigned.end() &&

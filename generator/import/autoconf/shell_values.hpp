@@ -21,6 +21,8 @@ class ShellValues {
   /// show that value, `value` is assumed, provided that the script has assigned it in some branch
   /// or that it comes `from_system`.
   void set_usual(const std::string& name, const std::string& value, bool from_system);
+  /// Gives a variable a value that stands for whatever the script assigns to it.
+  void set_fixed(const std::string& name, const std::string& value) { fixed_[name] = value; }
   /// Records the command's assignments, and returns the names of those variables.
   Strings assign(const ShellCommand& command, bool reached = true);
   /// Forgets the value of each variable that matches this shell pattern.
@@ -54,6 +56,7 @@ class ShellValues {
   std::optional<bool> test_words(const Strings& raw);
 
   std::map<std::string, std::string> given_;
+  std::map<std::string, std::string> fixed_;
   std::map<std::string, UsualValue> usual_;
   bool in_condition_ = false;  ///< While true, only given and usual variables have values.
 };

@@ -1,8 +1,25 @@
 #include "import/checks/checks.hpp"
 
+#include "base/ctext/tokens.hpp"
+
 namespace kfeat {
+namespace {
+
+// The namespaces that this C names in MODULE_IMPORT_NS.
+Strings namespaces_imported_by(const std::string& text) {
+  Strings names;
+  const Tokens tokens = c_tokens(text);
+  for (size_t i = 0; i + 2 < tokens.size(); ++i) {
+    if (tokens[i] == "MODULE_IMPORT_NS" && tokens[i + 1] == "(")
+      append_new(names, replace_all(tokens[i + 2], "\"", ""));
+  }
+  return names;
+}
+
+}  // namespace
 
 size_t ProjectChecks::add(Check check) {
+  if (check.link) check.namespaces = namespaces_imported_by(check.prelude + "\n" + check.code);
   const auto same = std::ranges::find_if(checks, [&](const Check& other) {
     return static_cast<const Question&>(other) == check && other.obstacle == check.obstacle &&
            (check.obstacle.empty() || other.place == check.place) &&

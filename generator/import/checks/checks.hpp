@@ -51,7 +51,8 @@ struct ProjectChecks {
   Strings notes;                ///< What was taken for granted, each as a sentence.
   std::shared_ptr<const ProjectText> text;
 
-  /// Adds the check unless an equal one is there, and returns its index in `checks`.
+  /// Adds the check unless an equal one is there, and returns its index in `checks`. One that
+  /// links may use only the namespaces that its C imports.
   size_t add(Check check);
 };
 

@@ -33,11 +33,6 @@ class Converter {
         add_macro(action->name());
       }
     }
-    if (std::ranges::any_of(result_.probes, &Probe::link)) {
-      result_.notes.emplace_back(
-          "A probe that links says yes to a symbol in a namespace. The project's check says no to "
-          "it, unless its C has MODULE_IMPORT_NS.");
-    }
     if (project_.text) {
       add_comments(kept);
       result_.passages = project_.text->passages(remainder(kept));

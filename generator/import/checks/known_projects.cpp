@@ -32,7 +32,8 @@ void KnownProjects::add(std::string_view content, const std::string& file) {
   const std::map<std::string, Strings*> lists = {
       {"unnamed-checks", &unnamed_checks},   {"kernel-variables", &kernel_variables},
       {"other-variables", &other_variables}, {"flag-variables", &flag_variables},
-      {"empty-variables", &empty_variables}, {"undefined-macros", &undefined_macros}};
+      {"empty-variables", &empty_variables}, {"undefined-macros", &undefined_macros},
+      {"stack-variables", &stack_variables}};
   Strings keys = words("m4 usual-values system-values file-values cmake");
   for (const auto& list : lists) keys.push_back(list.first);
 

@@ -32,6 +32,7 @@ struct KnownProjects {
   Strings other_variables;   ///< Prefixes of those that do not, whatever their names suggest.
   Strings flag_variables;    ///< Variables that hold more flags, if a wrapper's body uses them.
   Strings empty_variables;   ///< Variables that are empty when configure starts.
+  Strings stack_variables;   ///< Variables that put the chosen RDMA stack on the include path.
   Strings undefined_macros;  ///< Macros that snippets test, and that kfeat never needs defined.
   /// What a variable holds in a default build, if the script's own default depends on a test. The
   /// value is taken only once the script has assigned it somewhere.

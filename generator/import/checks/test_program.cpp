@@ -122,7 +122,7 @@ void take_last_function(Question& question) {
 }  // namespace
 
 Question question_of_program(std::string_view program, const Strings& undefined) {
-  Question question{.kind = Kind::code, .header_errors_are_no = true};
+  Question question{.kind = Kind::code, .own_stack = true, .header_errors_are_no = true};
   // A comment at the very top comes from the project's wrapper, and is the same in every check.
   question.prelude = without_boilerplate(CLexer(program).rest(), undefined, question.gpl);
   take_last_function(question);

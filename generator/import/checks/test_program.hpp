@@ -6,7 +6,7 @@ namespace kfeat {
 
 /// The `code` probe that asks what this whole C file asks, with its includes and the body of its
 /// last function taken out where that changes nothing. Blocks that need one of the `undefined`
-/// macros are left out.
+/// macros are left out. It is asked of the kernel's own RDMA stack.
 Question question_of_program(std::string_view program, const Strings& undefined = {});
 
 /// Makes the probe fail on the same warnings as a Kbuild run that adds these flags to the kernel's.
