@@ -61,7 +61,7 @@ END
 delete: configure.ac:3-8: the definition of TOY_SRC_FREE
 delete: configure.ac:9-12: the definition of TOY_FREE
 delete: configure.ac:14-15: the call of ZFS_LINUX_TRY_COMPILE
-keep: configure.ac:16: the call of ZFS_LINUX_TRY_COMPILE: the pack does not do all that it does
+keep: configure.ac:16: the call of ZFS_LINUX_TRY_COMPILE: not all of it was converted
 delete: configure.ac:18: the call of TOY_SRC_FREE
 delete: configure.ac:19: the call of TOY_FREE
 END

@@ -18,7 +18,7 @@ class DeletionPlan {
     for (size_t index = 0; index < all_.size(); ++index) {
       const M4Piece& piece = all_[index];
       if (piece.type == Part::check) {
-        if (is_in(remainder, piece)) keep(index, "the pack does not do all that it does");
+        if (is_in(remainder, piece)) keep(index, "not all of it was converted");
         if (!piece.obstacle.empty()) keep(index, piece.obstacle);
       } else if (piece.type != Part::message &&
                  (piece.has_other_text || !checkers.contains(piece.name))) {
@@ -119,8 +119,11 @@ class DeletionPlan {
     }
     for (const auto* names : {&piece.results, &piece.macros}) {
       for (const auto& name : *names) {
+        std::string ending = "_" + lower_case(name);
+        std::ranges::replace_if(
+            ending, [](char c) { return !is_identifier_char(c); }, '_');
         const auto variable = std::ranges::find_if(cache_variables_, [&](const std::string& word) {
-          return lower_case(word).ends_with("_" + lower_case(name));
+          return lower_case(word).ends_with(ending);
         });
         if (variable != cache_variables_.end())
           keep(index, fmt::format("{} reads ${}", needed_.at(*variable), *variable));

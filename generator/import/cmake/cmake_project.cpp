@@ -47,10 +47,9 @@ class TraceReader {
 
   ProjectChecks read() {
     trace();
+    unsure_.note_all_skipped(written_, ran_, options_.variables);
     for (const auto& [file, calls] : written_) {
       for (const auto& [line, call] : calls) {
-        if (!ran_.contains({file, line}) && !call.conditions.empty())
-          unsure_.note_skipped(call, options_.variables);
         if (call.name == "option" || (call.name == "set" && has(call.arguments, "BOOL")))
           option_words_.push_back(call.arguments.empty() ? "" : call.arguments[0]);
       }
@@ -58,6 +57,8 @@ class TraceReader {
     CallStack stack;
     std::optional<std::pair<CallStack, CheckFiles>> check;  // The one that is being written.
     for (const TracedCall& call : calls_) {
+      // CMake 3.22 shows these one level too far out.
+      if (call.name == "else" || call.name == "elseif") continue;
       if (check && call.depth <= check->first.back()->depth) {
         add_check(check->first, check->second);
         check.reset();
@@ -377,13 +378,20 @@ class TraceReader {
   void add_skipped_check(const fs::path& file, int line, const WrittenCall& call) {
     Check check{{{}, call.name, "", place(file, line)}, obstacle_in_conditions(file, call, false)};
     if (check.obstacle.empty()) check.obstacle = "CMake did not get to it";
-    // If another check defines the same macro, this action keeps it from being converted in part.
-    for (const auto& macro : call.arguments) {
-      if (has_action_for(macro))
+    bool is_listed_by_macro = false;
+    const auto wrapper = wrappers_.find(call.name);
+    for (size_t i = 0; i < call.arguments.size(); ++i) {
+      const std::string& macro = call.arguments[i];
+      const bool has_role = wrapper != wrappers_.end() && (wrapper->second.find("macro") == i ||
+                                                           wrapper->second.find("else-macro") == i);
+      const bool is_own = has_role && is_identifier(macro);
+      is_listed_by_macro = is_listed_by_macro || is_own;
+      // If another check defines the same macro, this action keeps it from being converted in part.
+      if (is_own || has_action_for(macro))
         found_.actions.push_back(
             {.macro = macro, .place = check.place, .obstacle = check.obstacle});
     }
-    found_.checks.push_back(std::move(check));
+    if (!is_listed_by_macro) found_.checks.push_back(std::move(check));
   }
 
   bool has_action_for(const std::string& macro) const {

@@ -74,7 +74,7 @@ std::vector<Passage> CMakeText::passages(const Remainder& remainder) const {
           remainder.places.contains(fmt::format("{}:{}", found[i].file, found[i].first_line));
       for (const auto& macro : calls_[i].macros) {
         if (reason.empty() && (is_left || remainder.macros.contains(macro)))
-          reason = "the pack does not do all that it does";
+          reason = "not all of it was converted";
         if (reason.empty() && needed.contains(macro))
           reason = "a command that stays names " + macro;
       }
