@@ -224,7 +224,7 @@ C
   echo 'obj-m := other.o' >net/lnd2/Kbuild
   build_module 0 "$K61" modules
   [ "$(imported_crc net/lnd/deep/lnd ofed_call)" = 0x0fed0001 ]
-  [ -f plain.ko ] && [ -f net/lnd2/other.ko ]
+  ls plain.ko net/lnd2/other.ko
   build_module 0 "$K61" clean
   sed -i 1s/lnd/lmd/ Kbuild
   build_module 2 "$K61" modules
