@@ -221,5 +221,5 @@ END
   import_project 1
   assert_probes HAVE_OBJECT
   assert_has "$output" 'configure.ac:4: HAVE_MODULE' 'only if every check of its batch compiles' \
-    'configure.ac:5: IN_KERNEL_HAVE_OFED_MAP'
+    'configure.ac:6: IN_KERNEL_HAVE_OFED_MAP'
 }

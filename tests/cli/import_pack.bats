@@ -69,3 +69,22 @@ END
   import_project 0 --deletions
   assert_has "$output" "replace with ':': configure.ac:21: the call of TOY_SERIAL"
 }
+
+@test "a check of both RDMA stacks keeps its comment, and can be deleted" {
+  project_file configure.ac <<'END'
+AC_INIT([toy], [1])
+AC_DEFUN([TOY_RDMA], [
+  # Linux 5.10 added it.
+  LB2_OFED_TEST_SRC([locked], [], [locked();], [], [$EXTRA_OFED_INCLUDE])
+  LB2_OFED_TEST_RESULTS([locked exists], [locked], [HAVE_OFED_LOCKED])
+])
+enable_multiple_lnds=no
+TOY_RDMA
+END
+  import_project 0 --deletions
+  assert_has "$(cat pack.toml)" $'# Linux 5.10 added it.\n[CHECK_EXTERNAL_LOCKED]'
+  assert_has "$output" 'delete: configure.ac:2-6: the definition of TOY_RDMA'
+  echo 'AH_BOTTOM([/* See HAVE_OFED_LOCKED. */])' >>project/configure.ac
+  import_project 0 --deletions
+  assert_has "$output" 'keep: configure.ac:4:' 'keep: configure.ac:5:'
+}

@@ -54,7 +54,11 @@ struct MarkSurroundings {
         }
       }
       for (const auto& arm : command.arms) {
-        if (own == nullptr) walk(arm.test, result, depth);
+        // A lone `test` does nothing, and the conversion accounts for what it decides.
+        const bool only_tests = arm.test.size() == 1 && !arm.test[0].words.empty() &&
+                                arm.test[0].words[0] == "test" &&
+                                !contains_any(arm.text, {"`", "$("});
+        if (own == nullptr && !only_tests) walk(arm.test, result, depth);
         walk(arm.body, own != nullptr ? own : result, depth + 1);
       }
     }
@@ -84,7 +88,9 @@ class PieceFinder {
     const MarkSurroundings script(marked);
     for (const Mark& mark : marked.marks) {
       std::string name(trim(mark.field(0)));
-      if (name.starts_with('?')) name.erase(0, 1);
+      // Such a check is asked and read at once, so no other piece needs its source.
+      const bool is_read_at_once = name.starts_with('?');
+      if (is_read_at_once) name.erase(0, 1);
       if (mark.kind == "define") name.resize(std::min(name.find('('), name.size()));
       const bool is_source = has(words("program question written refuse"), mark.kind);
       if (!is_source && !has(words("define result batch"), mark.kind)) continue;
@@ -99,7 +105,7 @@ class PieceFinder {
         if (mark.kind == "define") piece.macros.insert(name);
         if (mark.kind == "result") piece.results.insert(name);
         if (mark.kind == "batch") add_batch(piece, mark.field(1));
-        if (is_source) piece.sources.insert(name);
+        if (is_source && !is_read_at_once) piece.sources.insert(name);
         if (mark.kind == "program" && script.depths.contains(&mark)) {
           piece.depth = script.depths.at(&mark);
           unbuilt_.emplace_back(index);

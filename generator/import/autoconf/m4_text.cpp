@@ -81,9 +81,7 @@ class DeletionPlan {
     const M4Piece& piece = all_[index];
     const std::string user = fmt::format("the check at {}:{}", piece.file, piece.line);
     need(piece.words, user);
-    for (const auto& name : piece.results) {
-      if (!piece.sources.contains(name)) read_results_.try_emplace(name, user);
-    }
+    for (const auto& name : piece.results) read_results_.try_emplace(name, user);
     if (piece.type == Part::use) used_macros_.insert(piece.name);
   }
 

@@ -35,23 +35,34 @@ std::vector<MarkPlaces::Location> MarkPlaces::callers_in_project(const Mark& mar
   return found;
 }
 
-std::string MarkPlaces::of(const Mark& mark, std::string_view word,
-                           const std::string& fallback) const {
-  const auto callers = callers_in_project(mark);
+std::string MarkPlaces::find(const std::vector<Location>& callers, std::string_view word) const {
   for (const auto& [file, first] : callers) {
     const Strings& all = lines_.at(file);
-    for (size_t line = first; line <= all.size() && !word.empty(); ++line) {
+    for (size_t line = first; line <= all.size(); ++line) {
       if (line > first && all[line - 1].starts_with("AC_DEFUN")) break;
       if (has_whole_word(all[line - 1], word)) return place(file, line);
     }
   }
   for (const auto& [file, all] : lines_) {
-    for (size_t line = 1; line <= all.size() && !word.empty(); ++line) {
+    for (size_t line = 1; line <= all.size(); ++line) {
       if (has_whole_word(all[line - 1], word)) return place(file, line);
     }
   }
-  return callers.empty() || !fallback.empty() ? fallback
-                                              : place(callers[0].first, callers[0].second);
+  return "";
+}
+
+std::string MarkPlaces::of(const Mark& mark, std::string_view word,
+                           const std::string& fallback) const {
+  const auto callers = callers_in_project(mark);
+  std::string found = word.empty() ? "" : find(callers, word);
+  // m4 may have put a prefix before an argument, as in external_$1.
+  while (found.empty() && contains(word, "_")) {
+    word.remove_prefix(word.find('_') + 1);
+    // A single word may be any argument, so the fallback is the better guess.
+    if (contains(word, "_") || fallback.empty()) found = find(callers, fmt::format("[{}]", word));
+  }
+  if (found.empty()) found = fallback;
+  return found.empty() && !callers.empty() ? place(callers[0].first, callers[0].second) : found;
 }
 
 std::string MarkPlaces::of_next_unnamed(const Mark& mark) {

@@ -13,8 +13,8 @@ class MarkPlaces {
   explicit MarkPlaces(const Project& project, const Strings& unnamed = {});
 
   /// The "file:line" at which `word` stands. It is sought in the macros that led to the mark, from
-  /// the innermost out, and then in all files. If no line has it, the result is `fallback`, or if
-  /// that is empty, the first line of the innermost macro.
+  /// the innermost out, and then in all files. If no line has it, the result is an argument
+  /// that the word ends with, or `fallback`, or else the first line of the innermost macro.
   std::string of(const Mark& mark, std::string_view word, const std::string& fallback = "") const;
   /// The place of a check that has no name to search for. Call it once for each, in the order of
   /// the script: the Nth such check of a macro is placed at its Nth call of an `unnamed` macro.
@@ -30,6 +30,7 @@ class MarkPlaces {
   using Location = std::pair<std::string, size_t>;
 
   std::vector<Location> callers_in_project(const Mark& mark) const;
+  std::string find(const std::vector<Location>& callers, std::string_view word) const;
   std::string place(const std::string& file, size_t line) const;
   bool is_mentioned(const M4Call& macro) const;
   void add_helpers(Strings& check_macros) const;

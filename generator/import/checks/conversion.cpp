@@ -96,11 +96,10 @@ class Converter {
       rest.places.insert(check.place);
     };
     for (const auto& action : project_.actions) {
+      // The pack does what that line does with the variables that were given or assumed.
       const auto is_copy = [&](const Action* done) {
         return !action.reached && done->place == action.place && done->macro == action.macro &&
-               std::ranges::equal(done->branch, action.branch, [&](Outcome a, Outcome b) {
-                 return a.yes == b.yes && is_same_text(a.check, b.check);
-               });
+               done->type == action.type;
       };
       if (has(kept, &action) || std::ranges::any_of(kept, is_copy)) continue;
       if (action.type == Action::Type::define) {
