@@ -99,6 +99,15 @@ def export(p):
 
 
 @idiom
+def option_in_two_steps(p):
+    names = [p.name().upper(), p.name().upper()]
+    sources = p.macro("\n".join("LB2_SRC_CHECK_CONFIG([%s])" % name for name in names))
+    result = "LB2_TEST_CHECK_CONFIG([%s], [], [%s])"
+    return "\n".join([sources, p.macro(result % (names[0], p.define())),
+                      p.macro(result % (names[1], "missing=yes"))])
+
+
+@idiom
 def sees(p):
     first = p.check(p.define(), "", "[], [kfree(0);]")
     snippet = "[\n#ifndef %s\n#error\n#endif\n], []" % p.names.all[-1]

@@ -40,6 +40,11 @@ AS_IF([test $lb_cv_compile_$2 = yes], [$5], [$6])
 ])
 AC_DEFUN([LB_CHECK_EXPORT], [AS_IF([grep -qw $1 $LINUX_OBJ/Module.symvers], [$3], [$4])])
 AC_DEFUN([LB_CHECK_CONFIG], [AS_IF([grep -qx CONFIG_$1=y $LINUX_OBJ/.config], [$2], [$3])])
+AC_DEFUN([LB2_SRC_CHECK_CONFIG], [grep -x CONFIG_$1=y $LINUX_OBJ/.config >option_$1])
+AC_DEFUN([LB2_TEST_CHECK_CONFIG], [
+test -f option_$1 || AC_MSG_ERROR([no source for CONFIG_$1])
+AS_IF([test -s option_$1], [$2], [$3])
+])
 
 m4_define([ZFS_LINUX_TEST_PROGRAM], [
 #include <linux/module.h>
