@@ -138,7 +138,7 @@ END
   assert_has "$stderr" enable_server=no
 }
 
-@test "a macro that comes of a cached result or of a search in the kernel is listed" {
+@test "a macro that comes of a search in the kernel is listed, unlike one of a cached result" {
   project_file configure.ac <<'END'
 AC_INIT([toy], [1])
 LB_CHECK_COMPILE([if so], [so], [], [int a;])
@@ -151,8 +151,9 @@ AS_IF([test "x$enable_debug" = xyes && test $count = 1], [AC_DEFINE([TOY_DEBUG])
 END
   import_project 1 --json
   jq -e '[.not_converted[] | "\(.place) \(.macro)"] ==
-    ["configure.ac:3 HAVE_CACHED", "configure.ac:4 HAVE_FOUND", "configure.ac:6 COUNT"]
+    ["configure.ac:4 HAVE_FOUND", "configure.ac:6 COUNT"]
     and (.other_macros | index("TOY_DEBUG"))' <<<"$output"
+  assert_probes HAVE_CACHED
 }
 
 @test "macros beside configure.ac are read, and a check that is never expanded is listed" {

@@ -148,7 +148,8 @@ ProjectChecks read_autoconf_project(Project project, const ImportOptions& option
 
   const MarkedScript marked(replace_all(read_file(folder / "configure"), "\r\n", "\n"));
   const MarkPlaces places(project, unnamed);
-  ProjectChecks found = follow_configure(marked, places, with_file_values(options, project));
+  ProjectChecks found =
+      follow_configure(marked, places, with_file_values(options, project), project.root);
   append(found.checks, places.never_expanded(marked, check_macros));
   append(found.notes, notes);
   found.text = std::make_shared<M4Text>(M4Pieces(project, marked, check_macros), check_macros);

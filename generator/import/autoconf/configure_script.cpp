@@ -1,18 +1,18 @@
 #include "import/autoconf/configure_script.hpp"
 
+#include <span>
+
+#include "import/autoconf/check_builder.hpp"
 #include "import/autoconf/guard.hpp"
 #include "import/autoconf/header_text.hpp"
 #include "import/autoconf/kernel_variables.hpp"
-#include "import/autoconf/shell_values.hpp"
-#include "import/autoconf/wrapper_body.hpp"
 #include "import/checks/known_projects.hpp"
-#include "import/checks/test_program.hpp"
 
 namespace kfeat {
 namespace {
 
-// The value of each variable that puts the chosen RDMA stack on the include path.
-constexpr const char* kStackFlag = "-I<o2ib>";
+// Each result that a variable holds doubles the work on the commands that read it.
+constexpr size_t kDeepestBranch = 10;
 
 std::string shortened(const std::string& text) {
   constexpr size_t kWidth = 100;
@@ -39,14 +39,16 @@ bool follows_check(const Guard& guard) {
 
 class ConfigureFollower {
  public:
-  ConfigureFollower(const MarkedScript& marked, MarkPlaces places, const ImportOptions& options)
-      : marked_(marked), places_(std::move(places)) {
+  ConfigureFollower(const MarkedScript& marked, MarkPlaces places, const ImportOptions& options,
+                    const fs::path& root)
+      : marked_(marked), places_(std::move(places)), builder_(values_, root) {
     for (const auto& [name, value] : options.variables) values_.set_given(name, value);
     const KnownProjects& known = known_projects();
     for (const auto& [name, value] : known.usual_values) values_.set_usual(name, value, false);
     for (const auto& [name, value] : known.system_values) values_.set_usual(name, value, true);
     for (const auto& name : known.empty_variables) values_.assigned[name] = "";
-    for (const auto& name : known.stack_variables) values_.set_fixed(name, kStackFlag);
+    for (const auto& name : known.stack_variables) values_.set_fixed(name, kStackFlags);
+    values_.set_fixed("PWD", kProjectFolder);
   }
 
   ProjectChecks follow() {
@@ -57,6 +59,11 @@ class ConfigureFollower {
                                  "its result is read inside a quotation, or inside another check"});
     }
     add_template_macros(marked_, places_, project_.actions);
+    project_.notes = builder_.notes;
+    if (!assumed_conditions_.empty())
+      project_.notes.push_back(
+          fmt::format("configure's tests are taken to go as in a usual build: {}.",
+                      join(assumed_conditions_, ", ")));
     if (!values_.assumptions.empty()) {
       project_.notes.push_back(
           fmt::format("configure's variables are taken to be as in a default build: {}.",
@@ -66,34 +73,78 @@ class ConfigureFollower {
   }
 
  private:
-  void walk(const ShellCommands& commands, const Guard& outer) {
-    using Form = ShellCommand::Form;
+  using Commands = std::span<const ShellCommand>;
+
+  void walk(Commands commands, const Guard& outer) {
     for (const auto& command : commands) {
       Guard guard = outer;
       if (!command.output.empty()) guard.output = command.output;
-      switch (command.form) {
-        case Form::simple:
-          run(command, guard);
-          break;
-        case Form::group:
-          walk(command.arms[0].body, guard);
-          break;
-        case Form::ifs:
-        case Form::cases:
-          if (!walk_marked_if(command, guard)) walk_arms(command, guard);
-          break;
-        case Form::chain:
-          walk_chain(command, guard);
-          break;
-        case Form::unclear:
-          walk_maybe(command.arms[0].body, under_undecided(guard, command.arms[0].text));
-          if (!command.words.empty()) functions_[command.words.back()] = command.arms.data();
-          break;
+      if (command.in_subshell) {
+        auto before = values_.assigned;
+        walk_command(command, guard);
+        values_.assigned = std::move(before);
+      } else {
+        walk_command(command, guard);
       }
     }
   }
 
+  void walk_command(const ShellCommand& command, const Guard& guard) {
+    using Form = ShellCommand::Form;
+    values_.branch = guard.branch;
+    switch (command.form) {
+      case Form::simple:
+        if (!split_at(check_in_source(command), command, guard)) run(command, guard);
+        break;
+      case Form::group:
+        walk(command.arms[0].body, guard);
+        break;
+      case Form::ifs:
+      case Form::cases:
+        if (!walk_marked_if(command, guard)) walk_arms(command, guard);
+        break;
+      case Form::chain:
+        walk_chain(command, guard);
+        break;
+      case Form::unclear:
+        walk_maybe(command.arms[0].body, under_undecided(guard, command.arms[0].text));
+        if (!command.words.empty()) functions_[command.words.back()] = command.arms.data();
+        break;
+    }
+  }
+
+  // An earlier check whose result the command needs, if it writes the source of another.
+  std::optional<size_t> check_in_source(const ShellCommand& command) const {
+    const Mark* mark = command.words.size() == 1 ? marked_.find(command.words[0]) : nullptr;
+    if (mark == nullptr || mark->kind != "program" || key_of(*mark).empty()) return std::nullopt;
+    return values_.open_check(join(mark->fields, " "));
+  }
+
+  // Walks a command that depends on an earlier check once for each result, if it can.
+  bool split_at(std::optional<size_t> check, const ShellCommand& command, const Guard& guard) {
+    if (!check || !guard.is_certain() || guard.branch.size() >= kDeepestBranch) return false;
+    walk_result(*check, {&command, 1}, {&command, 1}, guard);
+    return true;
+  }
+
+  // Walks the branches for a check's result, which the script also keeps in `variable`.
+  void walk_result(size_t check, Commands yes, Commands no, const Guard& guard,
+                   const std::string& variable = "") {
+    if (!variable.empty()) {
+      auto sides = std::pair(values_.assigned, values_.assigned);
+      sides.first[variable] = "yes";
+      sides.second[variable] = "no";
+      values_.merge_result(check, sides.first, sides.second);
+    }
+    std::vector<std::pair<Commands, Guard>> branches = {{yes, guard}, {no, guard}};
+    branches[0].second.branch.push_back({check, true});
+    branches[1].second.branch.push_back({check, false});
+    const auto left = walk_either(branches);
+    if (left.size() == 2) values_.merge_result(check, left[0], left[1]);
+  }
+
   void walk_chain(const ShellCommand& chain, Guard guard) {
+    list_cached_results(chain.words[0], guard);
     walk(chain.arms[0].body, guard);
     for (size_t i = 1; i < chain.arms.size(); ++i) {
       guard = under_undecided(guard, chain.words[0]);
@@ -111,10 +162,12 @@ class ConfigureFollower {
     kernel_.merge(kernel_before);
   }
 
-  // Walks branches of which one is taken, and keeps the values that all of them leave.
-  void walk_either(const std::vector<std::pair<const ShellCommands*, Guard>>& branches) {
+  // Walks branches of which one is taken, and keeps the values that all of them leave. Returns
+  // what each leaves, but for those that are surely not taken.
+  std::vector<ShellValues::Assigned> walk_either(
+      const std::vector<std::pair<Commands, Guard>>& branches) {
     const auto before = values_.assigned;
-    std::optional<ShellValues::Assigned> after;
+    std::vector<ShellValues::Assigned> left;
     const KernelVariables kernel_before = kernel_;
     KernelVariables kernel_after;
     const std::string message_before = message_;
@@ -123,16 +176,16 @@ class ConfigureFollower {
       message_ = message_before;
       values_.assigned = before;
       kernel_ = kernel_before;
-      walk(*commands, guard);
+      walk(commands, guard);
       kernel_after.merge(kernel_);
       same_message = same_message && message_ == message_before;
-      if (!guard.false_condition.empty()) continue;
-      if (after) values_.merge(*after);
-      after = std::move(values_.assigned);
+      if (guard.false_condition.empty()) left.push_back(std::move(values_.assigned));
     }
-    values_.assigned = after.value_or(before);
+    values_.assigned = left.empty() ? before : left[0];
+    for (size_t i = 1; i < left.size(); ++i) values_.merge(left[i]);
     kernel_ = std::move(kernel_after);
     if (!same_message) message_.clear();
+    return left;
   }
 
   Guard under_undecided(Guard guard, const std::string& condition) const {
@@ -141,22 +194,35 @@ class ConfigureFollower {
     return guard;
   }
 
+  std::optional<bool> is_taken(const ShellCommand& command, const ShellArm& arm) {
+    if (!arm.patterns.empty()) return values_.matches(command.words[0], arm.patterns);
+    if (arm.test.empty()) return true;
+    if (const auto holds = values_.holds(arm.test)) return holds;
+    for (const auto& [part, holds] : known_projects().usual_conditions) {
+      if (!contains(arm.text, part) && !contains(message_, part)) continue;
+      append_new(assumed_conditions_, fmt::format("`{}` is {}", part, holds));
+      return holds;
+    }
+    return std::nullopt;
+  }
+
   void walk_arms(const ShellCommand& command, Guard rest) {
-    static const ShellCommands kNothing;
-    std::vector<std::pair<const ShellCommands*, Guard>> branches;
+    std::vector<std::pair<Commands, Guard>> branches;
     bool surely_matches = false;
     for (const auto& arm : command.arms) {
+      values_.branch = rest.branch;
+      const auto taken = is_taken(command, arm);
+      // The arms before this one are surely not taken if `rest` is still certain.
+      if (!taken && split_at(values_.open_check(arm.text), command, rest)) return;
+      if (!taken) list_cached_results(arm.text, rest);
       // Walking the test changes what $? stands for.
       const bool looks_at_kernel = kernel_.is_about_kernel(arm.text);
       walk(arm.test, {.undecided = rest.undecided, .false_condition = rest.false_condition});
-      const auto taken = !arm.patterns.empty() ? values_.matches(command.words[0], arm.patterns)
-                         : arm.test.empty()    ? true
-                                               : values_.holds(arm.test);
       rest.about_kernel = rest.about_kernel || (looks_at_kernel && !taken);
       Guard guard = taken ? rest : under_undecided(rest, arm.text);
       if (taken == false && guard.false_condition.empty())
         guard.false_condition = shortened(arm.text);
-      branches.emplace_back(&arm.body, guard);
+      branches.emplace_back(arm.body, guard);
       surely_matches = surely_matches || taken == true;
       if (!taken) rest = under_undecided(rest, "not " + arm.text);
       if (taken == true && rest.false_condition.empty())
@@ -164,26 +230,41 @@ class ConfigureFollower {
     }
     // An `if` always has an arm for `else`, but a `case` may match nothing.
     if (command.form == ShellCommand::Form::cases && !surely_matches)
-      branches.emplace_back(&kNothing, rest);
+      branches.emplace_back(Commands(), rest);
     walk_either(branches);
   }
 
   // An `if` whose condition is a mark holds a result's branches, or a wrapper's own expansion.
   bool walk_marked_if(const ShellCommand& command, const Guard& guard) {
-    const Mark* mark = command.arms.empty() ? nullptr : marked_.find(command.arms[0].text);
+    if (command.arms.empty()) return false;
+    const auto& headers = known_projects().stack_conditions;
+    if (const auto header = headers.find(command.arms[0].text);
+        header != headers.end() && command.arms.size() == 2) {
+      const size_t check = project_.add(
+          {{{.kind = Kind::header, .subject = header->second, .own_includes = {header->second}},
+            header->second,
+            "",
+            places_.of({}, header->first)}});
+      walk_result(check, command.arms[0].body, command.arms[1].body, guard);
+      return true;
+    }
+    const Mark* mark = marked_.find(command.arms[0].text);
     if (mark == nullptr || (mark->kind != "result" && mark->kind != "written")) return false;
     if (mark->kind == "written") {
+      list_cached_results(WrapperBody(command.arms[0].body).text, guard);
       add_written_program(*mark, WrapperBody(command.arms[0].body), guard);
       return true;
     }
     walked_results_.insert(mark);
-    const size_t check = check_for_result(*mark, guard);
-    std::vector<std::pair<const ShellCommands*, Guard>> branches;
-    for (const bool yes : {true, false}) {
-      branches.emplace_back(&command.arms[yes ? 0 : 1].body, guard);
-      branches.back().second.branch.push_back({check, yes});
-    }
-    walk_either(branches);
+    const auto sources = written_.find(key_of(*mark));
+    if (sources != written_.end() &&
+        split_at(check_between_sources(sources->second, guard), command, guard))
+      return true;
+    std::string variable(trim(mark->field(3)));
+    std::ranges::replace_if(
+        variable, [](char c) { return !is_identifier_char(c); }, '_');
+    walk_result(check_for_result(*mark, guard), command.arms[0].body, command.arms[1].body, guard,
+                variable);
     return true;
   }
 
@@ -216,15 +297,39 @@ class ConfigureFollower {
     kernel_.note(others, values_.assign(command, guard.false_condition.empty()),
                  guard.false_condition.empty() && (guard.about_kernel || !guard.branch.empty()));
     if (!others.empty()) walk_function(others, guard);
-    if (guard.branch.empty() || others.empty() || !guard.false_condition.empty()) return;
+    if (others.empty() || !guard.false_condition.empty()) return;
+    const std::string text = join(others, " ");
+    if (others[0] != "test" && others[0] != "[" && others.back() != "false")
+      list_cached_results(text, guard);
+    if (guard.branch.empty()) return;
+    // A cache variable does nothing until it is read, or substituted into a Makefile.
+    const std::string name = text.substr(0, text.find('='));
+    if (others.size() == 1 && is_identifier(name) && contains(name, "_cv_") &&
+        !contains(marked_.script, "\n" + name + "\n") &&
+        !contains(marked_.script, "'" + name + "\n")) {
+      cached_results_.emplace(name, guard.branch);
+    } else {
+      list_shell_command(guard.branch, text);
+    }
+  }
+
+  // Lists the checks whose cache variables this shell text reads in a way that is not followed.
+  void list_cached_results(const std::string& text, const Guard& guard) {
+    if (!guard.false_condition.empty() || !contains(text, "_cv_")) return;
+    for (const auto& name : shell_variables_in(text)) {
+      if (cached_results_.contains(name)) list_shell_command(cached_results_.at(name), text);
+    }
+  }
+
+  void list_shell_command(const Branch& branch, const std::string& text) {
     // One entry for a check is enough to send the reader there.
-    if (!run_shell_.insert(guard.branch.back().check).second) return;
+    if (!run_shell_.insert(branch.back().check).second) return;
     project_.actions.push_back(
         {.type = Action::Type::other,
-         .branch = guard.branch,
-         .place = project_.checks[guard.branch.back().check].place,
+         .branch = branch,
+         .place = project_.checks[branch.back().check].place,
          .obstacle = fmt::format("its result also runs shell commands, such as `{}`",
-                                 shortened(join(words(join(others, " ")), " ")))});
+                                 shortened(join(words(text), " ")))});
   }
 
   // If the command calls a shell function, follows what that may do.
@@ -266,11 +371,11 @@ class ConfigureFollower {
     } else if (mark.kind == "define" || (mark.kind == "stop" && follows_check(guard))) {
       add_action(mark, guard);
     } else if (mark.kind == "program") {
-      keep_source(mark,
-                  program_check(mark.field(1), mark.field(2), words(mark.field(3)), mark.field(4)),
-                  guard);
+      keep_source(mark, builder_.program(mark, project_.actions.size()), guard);
     } else if (mark.kind == "question") {
-      add_question(mark, guard);
+      keep_source(mark, builder_.question(mark), guard);
+    } else if (mark.kind == "differs") {
+      project_.add({{{}, mark.field(0), "", places_.of(mark, mark.field(0))}, mark.field(1)});
     } else if (mark.kind == "refuse") {
       keep_source(mark, {{}, mark.field(1)}, guard);
     }
@@ -292,6 +397,7 @@ class ConfigureFollower {
       action.macro = trim(mark.field(0));
       action.value = trim(mark.field(1));
       action.doc = mark.field(2);
+      action.hidden = mark.field(3) == "hidden";
       action.place = places_.of(mark, action.name(), last_check_place(guard));
     }
     bool about_kernel = guard.about_kernel || !guard.branch.empty();
@@ -312,67 +418,8 @@ class ConfigureFollower {
     project_.actions.push_back(std::move(action));
   }
 
-  // Fills in the shell's variables, or notes in the check why that cannot be done.
-  std::string expanded(const std::string& text, std::string_view what, Check& check) {
-    const auto filled = values_.expand_text(text);
-    if (!filled && check.obstacle.empty())
-      check.obstacle = fmt::format("{} {}", what, values_.last_unknown);
-    return filled.value_or("");
-  }
-
-  void set_flags(Check& check, const std::string& flags) {
-    const Strings all = words(expanded(flags, "its flags need", check));
-    decide_with_flags(check, all);
-  }
-
-  // A check has an OFED's headers only if these flags give them to it.
-  void set_include_path(Check& check, const std::string& flags) {
-    Strings all = words(expanded(flags, "its include path needs", check));
-    check.own_stack = std::erase(all, kStackFlag) == 0;
-    if (!all.empty()) check.obstacle = "it puts folders of its own before the kernel's headers";
-  }
-
-  Check program_check(const std::string& program, const std::string& flags, const Strings& options,
-                      const std::string& include_flags) {
-    Check check;
-    static_cast<Question&>(check) = question_of_program(
-        has(options, "shell") ? expanded(program, "its C needs", check) : program,
-        known_projects().undefined_macros);
-    set_flags(check, flags);
-    set_include_path(check, include_flags);
-    check.link = has(options, "link");
-    if (has(options, "confdefs")) check.actions_seen = project_.actions.size();
-    return check;
-  }
-
   void add_written_program(const Mark& mark, const WrapperBody& body, const Guard& guard) {
-    Strings options = words(mark.field(5));
-    if (contains(body.text, "confdefs.h")) options.emplace_back("confdefs");
-    if (body.program) {
-      options.emplace_back("shell");
-    } else {
-      append_new(project_.notes,
-                 "Where a macro writes its file in no here-document, that file is taken to be "
-                 "linux/module.h, the prelude, and the code in main().");
-    }
-    const std::string given =
-        mark.field(3).empty() ? usual_program(mark.field(1), mark.field(2)) : mark.field(3);
-    std::string flags = mark.field(4);
-    for (const auto& name : known_projects().flag_variables) {
-      if (has(shell_variables_in(body.text), name)) flags += " $" + name;
-    }
-    Check check = program_check(body.program.value_or(given), flags, options, "");
-    // A known project's file says how its checks are built, and those have names.
-    if (key_of(mark).empty() && check.obstacle.empty())
-      check.obstacle = body.difference_from(check);
-    if (key_of(mark).empty() && contains_any(lower_case(body.text), {"ofed", "ofa_", "o2ib"})) {
-      check.own_stack = false;
-      append_new(project_.notes,
-                 "Where a wrapper or its check names an OFED, it is taken to have that OFED's "
-                 "headers.");
-    }
-    if (!body.obstacle.empty()) check.obstacle = body.obstacle;
-    keep_source(mark, std::move(check), guard);
+    keep_source(mark, builder_.written_program(mark, body, project_.actions.size()), guard);
     for (const ShellCommand* command : body.simple_commands) {
       kernel_.note(command->words, ShellValues().assign(*command), true);
       for (const auto& word : command->words) {
@@ -398,24 +445,6 @@ class ConfigureFollower {
     action.place = written_.at(key_of(wrapper)).back().check.place;
   }
 
-  void add_question(const Mark& mark, const Guard& guard) {
-    static const std::map<std::string, Kind> kKinds = {{"exported", Kind::exported},
-                                                       {"kconfig", Kind::kconfig},
-                                                       {"constant", Kind::constant},
-                                                       {"header", Kind::header},
-                                                       {"gate", Kind::gate}};
-    Check check;
-    check.kind = kKinds.at(mark.field(1));
-    check.subject = trim(expanded(mark.field(2), "its subject needs", check));
-    if (check.kind != Kind::gate) set_include_path(check, mark.field(4));
-    if (check.kind == Kind::header) {
-      check.own_includes = {"linux/kernel.h", check.subject};
-      check.header_errors_are_no = true;
-      set_flags(check, mark.field(3));
-    }
-    keep_source(mark, std::move(check), guard);
-  }
-
   // Keeps the check until a result asks for it by name.
   void keep_source(const Mark& mark, Check check, const Guard& guard) {
     check.name = name_of(mark);
@@ -426,13 +455,20 @@ class ConfigureFollower {
     auto& sources = written_[key_of(mark)];
     // A check without a name is read at once, and never again.
     if (word.empty()) sources.clear();
-    sources.push_back({std::move(check), guard});
+    WrittenSource source{std::move(check), guard,
+                         mark.kind == "program" && has(words(mark.field(3)), "cached")};
+    if (source.cached) use_cached_source(sources, source);
+    sources.push_back(std::move(source));
   }
 
   const MarkedScript& marked_;
   MarkPlaces places_;
   ProjectChecks project_;
   ShellValues values_;
+  CheckBuilder builder_;
+  Strings assumed_conditions_;
+  /// For a cache variable, a branch of a result that sets it.
+  std::map<std::string, Branch> cached_results_;
   std::map<std::string, std::vector<WrittenSource>> written_;
   std::set<const Mark*> walked_results_;  ///< The marks of the results whose branches were walked.
   std::set<size_t> run_shell_;  ///< The checks whose branches were seen to run shell commands.
@@ -444,8 +480,8 @@ class ConfigureFollower {
 }  // namespace
 
 ProjectChecks follow_configure(const MarkedScript& marked, MarkPlaces places,
-                               const ImportOptions& options) {
-  return ConfigureFollower(marked, std::move(places), options).follow();
+                               const ImportOptions& options, const fs::path& root) {
+  return ConfigureFollower(marked, std::move(places), options, root).follow();
 }
 
 }  // namespace kfeat

@@ -8,6 +8,6 @@ namespace kfeat {
 /// branch does. Whatever depends on a shell condition that the variables do not decide gets that
 /// condition as its obstacle.
 ProjectChecks follow_configure(const MarkedScript& marked, MarkPlaces places,
-                               const ImportOptions& options);
+                               const ImportOptions& options, const fs::path& root = {});
 
 }  // namespace kfeat

@@ -36,6 +36,8 @@ kfeat_mark($@)
 m4_define([kfeat_take],
 [m4_ifdef([kfeat_taken($1)], [], [m4_ifdef([$1], [m4_copy([$1], [kfeat_own_$1])])])]dnl
 [m4_define([kfeat_taken($1)])m4_defun([$1], [$2])m4_undefine([m4_location($1)])])
+# kfeat_adapt(NAME, BODY): the same for a macro that is no check of the kernel.
+m4_define([kfeat_adapt], m4_defn([kfeat_take]))
 m4_define([AC_DEFUN],
 [m4_defun(m4_ifdef([kfeat_taken($1)], [[kfeat_own_$1]], [[$1]]), [$2])])
 
@@ -47,6 +49,8 @@ m4_define([kfeat_define],
 [m4_if([$#], [0], [[$0]],
   [m4_builtin([define], m4_ifdef([kfeat_taken($1)], [[kfeat_own_$1]], [[$1]]), [$2])])])
 
+# kfeat_definition(HOW, COUNT, NAME, VALUE, DOC): HOW is shell if the shell expands
+# it, and hidden if later checks do not see it. COUNT is the number of arguments.
 # Autoconf expands a definition's name and value once more, and not its description.
 m4_define([kfeat_definition],
 [kfeat_do([define], m4_expand([$3]), m4_if([$2], [1], [[1]], [m4_expand([$4])]), [$5], [$1])])
@@ -69,7 +73,8 @@ m4_define([AH_TEMPLATE], [m4_ignore(kfeat_mark([template], m4_expand([$1])))])
 # kfeat_program(NAME, C, FLAGS, OPTIONS, INCLUDES): a check that compiles this
 # whole file, with the flags INCLUDES before the kernel's include path.
 # The options are: shell, if the shell expands the text; confdefs, if it sees the
-# macros defined so far; link, if the module must link.
+# macros defined so far; link, if the module must link; cached, if the result of
+# an earlier check of this name is used in its place.
 m4_define([kfeat_program], [kfeat_do([program], $@)])
 
 # kfeat_written_program(NAME, CALL, PRELUDE, CODE, SOURCE, FLAGS, OPTIONS, MACROS):
@@ -83,13 +88,14 @@ $2
 fi ])
 
 # kfeat_question(NAME, KIND, SUBJECT, FLAGS, INCLUDES): a check that is another
-# kind of probe.
+# kind of probe. The kind file is a header that only has to exist.
 m4_define([kfeat_question], [kfeat_do([question], $@)])
 
-# kfeat_if(NAME, YES, NO, DOC, OBSTACLE): the branches for a check's result. An
-# OBSTACLE says why no probe can give that result.
+# kfeat_if(NAME, YES, NO, DOC, OBSTACLE, VARIABLE): the branches for a check's
+# result. An OBSTACLE says why no probe can give that result. The shell VARIABLE
+# is set to yes or no.
 m4_define([kfeat_if], [
-if kfeat_mark([result], [$1], [$4], [$5]); then
+if kfeat_mark([result], [$1], [$4], [$5], [$6]); then
 $2
 else
 $3

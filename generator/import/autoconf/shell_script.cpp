@@ -227,6 +227,7 @@ class ShellParser {
       expect("}");
     } else if (take("(")) {
       command = compound(Form::unclear, "a subshell", read_list());
+      command.in_subshell = true;
       expect(")");
     } else {
       command = read_simple();
@@ -268,7 +269,11 @@ class ShellParser {
       if (at_ >= text_.size() || looking_at(")") || looking_at(";;") ||
           std::ranges::any_of(kClosers, [&](const auto& word) { return at_keyword(word); }))
         return commands;
-      if (!take(";") && !take("&")) commands.push_back(read_chain());
+      if (take("&")) {
+        if (!commands.empty()) commands.back().in_subshell = true;
+      } else if (!take(";")) {
+        commands.push_back(read_chain());
+      }
     }
   }
 

@@ -41,6 +41,8 @@ struct ShellCommand {
   std::vector<ShellArm> arms;
   std::string output;    ///< The file that its standard output goes to, without quotes.
   bool appends = false;  ///< Whether the output is appended, with `>>`.
+  /// Whether it is in parentheses or in the background, and so has variables of its own.
+  bool in_subshell = false;
 };
 
 /// Throws `bad_input` for text that no shell would take.

@@ -8,6 +8,14 @@
 namespace kfeat {
 namespace {
 
+// A value that starts with this is the index of a choice. Alone, it is a variable that is not set.
+constexpr std::string_view kChoiceMark = "\1";
+
+// Autoconf keeps the result of an AC_CACHE_CHECK in a variable with such a name.
+bool is_cache_variable(const std::string& name) {
+  return contains(name, "_cv_");
+}
+
 std::string_view leading_name(std::string_view text) {
   return {text.begin(), std::ranges::find_if_not(text, is_identifier_char)};
 }
@@ -101,7 +109,7 @@ Strings ShellValues::assign_defaults(const std::string& word) {
     const std::string_view rest = std::string_view(word).substr(at + name.size());
     if (!rest.starts_with('=') && !rest.starts_with(":=")) continue;
     auto& value = assigned[name];
-    if (value == "" && rest.starts_with(':')) value.reset();
+    if ((value == "" && rest.starts_with(':')) || choice_of(value) != nullptr) value.reset();
     if (!value) names.push_back(name);
   }
   return names;
@@ -111,6 +119,8 @@ Strings ShellValues::assign_defaults(const std::string& word) {
 // a command.
 Strings ShellValues::assign_by_eval(const Strings& command) {
   Strings names;
+  // This is how Autoconf logs a command.
+  if (command.size() == 3 && command[1] == "echo" && contains(command[2], "$as_me")) return names;
   for (size_t i = 1; i < command.size(); ++i) {
     const auto filled = expand_word(command[i]);
     const std::string text = filled.value_or(without_quotes(command[i]));
@@ -147,6 +157,66 @@ void ShellValues::merge(const Assigned& other) {
   }
 }
 
+void ShellValues::merge_result(size_t check, const Assigned& yes, const Assigned& no) {
+  assigned = yes;
+  merge(no);
+  for (auto& entry : assigned) {
+    const std::string& name = entry.first;
+    if (entry.second || usual_.contains(name)) continue;
+    const auto value_in = [&](const Assigned& side) -> std::optional<std::string> {
+      if (side.contains(name)) return side.at(name);
+      if (given_.contains(name)) return given_.at(name);
+      // configure sets the variables of its options in a way that cannot be seen.
+      if (side.contains("*") || name.starts_with("enable_") || name.starts_with("with_"))
+        return std::nullopt;
+      return std::string(kChoiceMark);
+    };
+    Choice choice{check, value_in(yes), value_in(no)};
+    if (!choice.yes || !choice.no) continue;
+    entry.second = fmt::format("{}{}", kChoiceMark, choices_.size());
+    choices_.push_back(std::move(choice));
+  }
+}
+
+const ShellValues::Choice* ShellValues::choice_of(const std::optional<std::string>& value) const {
+  if (!value || !value->starts_with(kChoiceMark)) return nullptr;
+  const auto index = parse_integer(value->substr(1));
+  return index && std::cmp_less(*index, choices_.size()) ? &choices_.at(static_cast<size_t>(*index))
+                                                         : nullptr;
+}
+
+// Makes each choice that `branch` decides.
+std::optional<std::string> ShellValues::chosen(std::optional<std::string> value) const {
+  while (const Choice* choice = choice_of(value)) {
+    const auto outcome = std::ranges::find(branch, choice->check, &Outcome::check);
+    if (outcome == branch.end()) break;
+    value = outcome->yes ? choice->yes : choice->no;
+  }
+  return value;
+}
+
+std::optional<size_t> ShellValues::open_check(std::string_view text) const {
+  for (const auto& name : shell_variables_in(text)) {
+    if (!assigned.contains(name)) continue;
+    if (const Choice* choice = choice_of(chosen(assigned.at(name)))) return choice->check;
+  }
+  return std::nullopt;
+}
+
+// The expansion of a variable that holds a result. configure is taken to start without a cache.
+std::optional<std::string> ShellValues::result_value(const std::string& name,
+                                                     std::string_view modifier) {
+  if (!assigned.contains(name) && assigned.contains("*")) return std::nullopt;
+  auto value = assigned.contains(name) ? chosen(assigned.at(name)) : std::string(kChoiceMark);
+  if (!value || choice_of(value) != nullptr || (in_condition_ && contains(*value, "\2")))
+    return std::nullopt;
+  const bool is_set = *value != kChoiceMark;
+  if (modifier.starts_with('+')) return is_set ? expand_word(modifier.substr(1)) : "";
+  if (modifier.starts_with('-')) return is_set ? value : expand_word(modifier.substr(1));
+  if (!modifier.empty()) return std::nullopt;
+  return is_set ? *value : "";
+}
+
 // Reads `$NAME`, `${NAME}` or `${NAME-default}`, and leaves `at` on its last character.
 std::optional<std::string> ShellValues::variable(std::string_view text, size_t& at) {
   const bool braced = text.substr(at).starts_with("${");
@@ -159,6 +229,15 @@ std::optional<std::string> ShellValues::variable(std::string_view text, size_t& 
   const auto found = assigned.find(name);
   const auto usual = usual_.find(name);
   at = end;
+  if (fixed_.contains(name))
+    return in_condition_ || (!modifier.empty() && modifier != "-") ? std::nullopt
+                                                                   : std::optional(fixed_.at(name));
+  // Autoconf's own functions set cache variables unseen, so only AC_CACHE_CHECK's test for one
+  // that was never assigned is decided.
+  if (found == assigned.end()
+          ? is_cache_variable(name) && modifier.starts_with('+') && !given_.contains(name)
+          : choice_of(found->second) != nullptr)
+    return result_value(name, modifier);
   // AC_ARG_ENABLE tests ${NAME+set} to see whether its option was given. By default it was not.
   if (usual != usual_.end() && found == assigned.end() && !given_.contains(name)) {
     if (modifier.starts_with('+')) return "";
@@ -166,7 +245,6 @@ std::optional<std::string> ShellValues::variable(std::string_view text, size_t& 
   }
   if (modifier.starts_with('+') && given_.contains(name)) return expand_word(modifier.substr(1));
   if (!modifier.empty() && !modifier.starts_with('-')) return std::nullopt;
-  if (fixed_.contains(name) && !in_condition_) return fixed_.at(name);
   if (const auto given = given_.find(name); given != given_.end())
     return found == assigned.end() ? given->second : found->second.value_or(given->second);
   if (usual != usual_.end() && found != assigned.end() &&
@@ -211,7 +289,17 @@ std::optional<std::string> ShellValues::expand(std::string_view text, bool is_wo
   return result;
 }
 
+std::optional<std::string> ShellValues::expand_text(std::string_view text) {
+  auto filled = expand(text, false);
+  if (!filled || !contains(*filled, "\2")) return filled;
+  last_unknown = "a folder that only a run would show";
+  return std::nullopt;
+}
+
 std::optional<bool> ShellValues::test_words(const Strings& raw) {
+  // Autoconf 2.69 writes `${NAME+:} false` for `test ${NAME+y}`.
+  if (raw.size() == 2 && raw[0].ends_with("+:}") && raw[1] == "false")
+    return test_words({"test", raw[0]});
   if (raw.size() == 1 && has(words("true false :"), raw[0])) return raw[0] != "false";
   if (raw.size() < 2 || (raw[0] != "test" && raw[0] != "[")) return std::nullopt;
   Strings operands;

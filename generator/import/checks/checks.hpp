@@ -39,6 +39,7 @@ struct Action {
   std::string place;
   std::string obstacle;  ///< Why a pack cannot do the same; empty if it can.
   bool reached = true;   ///< False if the variables that were given rule it out.
+  bool hidden = false;   ///< True if it does not go into confdefs.h, so that no check sees it.
 
   /// Whether it defines a plain name as 1, as a probe does.
   bool is_flag() const { return value == "1" && is_identifier(macro); }

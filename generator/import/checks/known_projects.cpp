@@ -34,7 +34,8 @@ void KnownProjects::add(std::string_view content, const std::string& file) {
       {"other-variables", &other_variables}, {"flag-variables", &flag_variables},
       {"empty-variables", &empty_variables}, {"undefined-macros", &undefined_macros},
       {"stack-variables", &stack_variables}};
-  Strings keys = words("m4 usual-values system-values file-values cmake");
+  Strings keys =
+      words("m4 usual-values system-values usual-conditions stack-conditions file-values cmake");
   for (const auto& list : lists) keys.push_back(list.first);
 
   const Toml document = Toml::parse(content, file);
@@ -49,8 +50,12 @@ void KnownProjects::add(std::string_view content, const std::string& file) {
         cmake[lower_case(table.key)] = read_known_function(table);
     } else if (entry.key == "file-values") {
       for (const auto& table : entry.entries()) file_values.push_back(read_file_value(table));
+    } else if (entry.key == "usual-conditions") {
+      for (const auto& test : entry.entries()) usual_conditions[test.key] = test.boolean();
     } else {
-      auto& values = entry.key == "usual-values" ? usual_values : system_values;
+      auto& values = entry.key == "usual-values"    ? usual_values
+                     : entry.key == "system-values" ? system_values
+                                                    : stack_conditions;
       for (const auto& variable : entry.entries()) values[variable.key] = variable.string();
     }
   }

@@ -39,6 +39,11 @@ struct KnownProjects {
   std::map<std::string, std::string> usual_values;
   /// The same for values that come from the system, and that the script never spells out.
   std::map<std::string, std::string> system_values;
+  /// Whether a shell condition holds in a usual build. The key is a part of the condition, or of
+  /// what configure says that it is checking.
+  std::map<std::string, bool> usual_conditions;
+  /// The shell conditions that test for a header of the chosen RDMA stack, with that header.
+  std::map<std::string, std::string> stack_conditions;
   std::vector<FileValue> file_values;
   std::map<std::string, KnownFunction> cmake;  ///< By their names in lower case.
 };

@@ -103,7 +103,8 @@ std::optional<LeftOut> Survey::obstacle(const std::string& macro) const {
 void Survey::find_seen_macros(Check& check) const {
   const std::string text = check.prelude + "\n" + check.code;
   const auto is_earlier = [&](const Action* action) {
-    return action->reached && action < project_.actions.data() + check.actions_seen;
+    return action->reached && !action->hidden &&
+           action < project_.actions.data() + check.actions_seen;
   };
   for (const auto& [name, places] : defines) {
     if (!steers_headers(name) || std::ranges::none_of(places, is_earlier)) continue;
