@@ -152,7 +152,8 @@ Exit exit_for(const Comparison& comparison, const std::string& fail_on, bool use
               Console& console) {
   if (!comparison.unprobed.empty()) {
     console.notice(
-        fmt::format("the pack lacks {} of the header\nfix: add a probe for each that depends on "
+        fmt::format("the pack lacks {} that the header defines or leaves undefined\nfix: add a "
+                    "probe for each that depends on "
                     "the kernel, and "
                     "name the others with --ignore",
                     count_of(comparison.unprobed.size(), "macro")));

@@ -89,7 +89,7 @@ TOML
 
 @test "a probe with stack = \"kernel\" sees neither the OFED's headers, nor its macros, nor its symbols" {
   local name question
-  echo 'stack = "kernel"' | pack
+  printf '%s\n' 'stack = "kernel"' 'COMBINED.all = ["!OWN_HEADER", "OFED_HEADER"]' | pack
   while read -r name question; do
     printf '%s\n' "OWN_$name = { $question }" "OFED_$name = { $question, stack = \"o2ib\" }"
   done >>pack/pack.toml <<'END'
@@ -100,7 +100,7 @@ REPLACED exported = "ib_mr_pool_get"
 HIDDEN prelude = "#include <rdma/iba.h>", code = ""
 END
   configure 0 KBUILD_EXTRA_SYMBOLS="$OFED/Module.symvers"
-  assert_answers OWN_{HEADER,MACRO,SYMBOL}=no OWN_{REPLACED,HIDDEN}=yes \
+  assert_answers COMBINED=yes OWN_{HEADER,MACRO,SYMBOL}=no OWN_{REPLACED,HIDDEN}=yes \
     OFED_{HEADER,MACRO,SYMBOL}=yes OFED_{REPLACED,HIDDEN}=no
 }
 

@@ -71,7 +71,7 @@ EOF
   copy_lnd .
   make_lnd KDIR="$PWD/tree"
   assert_has "$output" "clang version 16" 'build with  CC=clang-16'
-  assert_answers RDMA_CREATE_ID_ARITY=5
+  assert_answers HAVE_RDMA_CREATE_ID_5ARG=yes
   assert_has "$(readelf -p .comment lnd.ko)" 'clang version 16'
 }
 

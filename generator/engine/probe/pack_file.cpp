@@ -254,7 +254,7 @@ class TableReader {
     if (!applies && entry == table_.find("stack"))
       throw entry->error(
           fmt::format("'stack' does not go with {}", probe_.user ? "space = \"user\"" : "'gate'"));
-    probe_.own_stack = applies && entry->text == "kernel";
+    probe_.own_stack = applies && entry->text == "kernel" && probe_.method() != Method::combination;
   }
 
   void read_space(const KindInfo& form) {
