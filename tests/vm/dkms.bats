@@ -24,7 +24,7 @@ load ../cli/lib/lnd
   [ "$status" -eq 0 ]
 
   run -1 grep -i warning make.log
-  assert_has "$(<make.log)" ./kfeat-configure 'wrote kfeat_config.h, kfeat.mk'$'\n'
+  assert_has "$(<make.log)" ./kfeat-configure 'wrote kfeat_config.h, kfeat.mk, kfeat.cmake, kfeat.sh'$'\n'
   assert_has "$(modinfo -F vermagic tree/lnd/1.0/"$release"/*/module/lnd.ko*)" "$release "
   kfeat 0 verify tree/lnd/1.0/"$release"/*/module/lnd.ko* --with-linux "$release"
   [ "$(ls -A /var/lib/dkms)" = "$before" ]
