@@ -4,7 +4,8 @@ namespace kfeat {
 namespace {
 
 // The functions that do nothing but call wrappers, with variables of their own.
-std::set<std::string> with_plain_callers(std::set<std::string> names, const WrittenFiles& files) {
+std::set<std::string> with_plain_callers(const std::set<std::string>& names,
+                                         const WrittenFiles& files) {
   std::set<std::string> plain = with_callers(names, files);
   for (size_t known = 0; known != plain.size();) {
     known = plain.size();
@@ -26,9 +27,9 @@ std::set<std::string> with_plain_callers(std::set<std::string> names, const Writ
 }  // namespace
 
 CMakeText::CMakeText(const Project& project, const WrittenFiles& files,
-                     std::set<std::string> wrappers, const ProjectChecks& found) {
+                     const std::set<std::string>& wrappers, const ProjectChecks& found) {
   const std::set<std::string> checkers = with_callers(wrappers, files);
-  const std::set<std::string> plain = with_plain_callers(std::move(wrappers), files);
+  const std::set<std::string> plain = with_plain_callers(wrappers, files);
   for (const auto& [file, calls] : files) {
     const std::string name =
         (project.shown_root / file.lexically_relative(project.root)).lexically_normal();

@@ -9,8 +9,8 @@ namespace kfeat {
 class CMakeText : public ProjectText {
  public:
   /// `wrappers` are the functions that compile a snippet, and `found` is what the trace showed.
-  CMakeText(const Project& project, const WrittenFiles& files, std::set<std::string> wrappers,
-            const ProjectChecks& found);
+  CMakeText(const Project& project, const WrittenFiles& files,
+            const std::set<std::string>& wrappers, const ProjectChecks& found);
 
   Background background(const std::string& place) const override;
   std::vector<Passage> passages(const Remainder& remainder) const override;
