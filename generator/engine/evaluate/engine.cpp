@@ -171,7 +171,10 @@ Result Engine::ask(const Probe& probe, const Answers& answers) {
     result = state.evaluator.answer(probe);
     if (probe.user && probe.link && result.answer == Answer::yes) result = link(probe);
   } catch (const BrokenProbe& error) {
-    if (!probe.header_errors_are_no || !error.is_header_error || shows_damage(error.cause)) throw;
+    if (!probe.header_errors_are_no || !error.is_header_error) throw;
+    // A sound header of user space may include one of a package that is not installed.
+    if (!probe.user && shows_damage(error.cause))
+      throw BrokenProbe(error, error.cause, error.includes, false);
     // What every probe includes must compile, whatever the key says.
     state.evaluator.prove_includes(probe, probe.user ? Strings() : Strings{"linux/module.h"});
     result = Result::no("its headers do not compile", error.cause);

@@ -15,8 +15,7 @@ struct BrokenProbe : Error {
         is_header_error(header_error) {}
   std::string cause;  ///< In one line.
   Strings includes;
-  bool is_header_error;  ///< A header does not compile. Otherwise one of the file's includes is
-                         ///< missing.
+  bool is_header_error;  ///< A header does not compile, and `header-errors` could make that a no.
 };
 
 /// A probe names something that exists only in another letter case. The engine adds its place.
