@@ -130,6 +130,16 @@ bool contains_any(std::string_view text, std::initializer_list<std::string_view>
   return std::ranges::any_of(parts, [&](auto part) { return contains(text, part); });
 }
 
+std::set<std::string> identifiers_in(std::string_view text) {
+  std::set<std::string> found;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const size_t start = at;
+    while (at < text.size() && is_identifier_char(text[at])) ++at;
+    if (at > start) found.emplace(text.substr(start, at - start));
+  }
+  return found;
+}
+
 bool is_identifier(std::string_view text) {
   return !text.empty() && !is_digit(text[0]) && std::ranges::all_of(text, is_identifier_char);
 }

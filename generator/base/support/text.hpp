@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -39,6 +40,8 @@ inline bool is_identifier_char(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || is_digit(c) || c == '_';
 }
 bool is_identifier(std::string_view text);
+/// The names and numbers in a text.
+std::set<std::string> identifiers_in(std::string_view text);
 /// A whole decimal number, or nothing.
 std::optional<long long> parse_integer(std::string_view text);
 

@@ -44,14 +44,4 @@ Strings comment_above(const Strings& file_lines, size_t line) {
   return comment;
 }
 
-std::set<std::string> identifiers_in(std::string_view text) {
-  std::set<std::string> found;
-  for (size_t at = 0; at < text.size(); ++at) {
-    const size_t start = at;
-    while (at < text.size() && is_identifier_char(text[at])) ++at;
-    if (at > start) found.emplace(text.substr(start, at - start));
-  }
-  return found;
-}
-
 }  // namespace kfeat

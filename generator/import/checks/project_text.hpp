@@ -50,7 +50,4 @@ size_t start_of_comment_above(const Strings& file_lines, size_t line);
 /// That comment's text, without its `#` and `dnl`, and without a title that is only a name.
 Strings comment_above(const Strings& file_lines, size_t line);
 
-/// The names and numbers in a text.
-std::set<std::string> identifiers_in(std::string_view text);
-
 }  // namespace kfeat

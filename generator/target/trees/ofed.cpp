@@ -195,21 +195,17 @@ std::map<std::string, std::optional<std::string>> Ofed::config_macros() const {
 
 std::set<std::string> Ofed::names_in_headers() const {
   std::set<std::string> names;
-  const auto add = [&](std::string text) {
-    std::ranges::replace_if(
-        text, [](unsigned char c) { return c != '_' && std::isalnum(c) == 0; }, ' ');
-    for (auto& name : words(text)) names.insert(std::move(name));
-  };
   for (const auto& folder : include_dirs()) {
     if (!is_folder(folder)) continue;
     for (const auto& entry : fs::recursive_directory_iterator(
              folder, fs::directory_options::follow_directory_symlink)) {
-      if (is_file(entry)) add(read_file(entry));
+      if (is_file(entry)) names.merge(identifiers_in(read_file(entry)));
     }
   }
   const std::string config = try_read(path / "compat/config.h").value_or("");
   for (const auto line : lines(config)) {
-    if (contains_any(line, {"if", "defined"}) && !contains(line, "/*")) add(std::string(line));
+    if (contains_any(line, {"if", "defined"}) && !contains(line, "/*"))
+      names.merge(identifiers_in(line));
   }
   return names;
 }
