@@ -58,6 +58,7 @@ TargetOptions TargetFlags::resolve() const {
   }
   if (without_o2ib) resolved.o2ib = "no";
   resolved.o2ib_errata = options.o2ib_errata || !get_env(kErrataVariable).empty();
+  resolved.keep_kbuilds_compiler = true;
   resolved.make = parse_make_variables(variables);
   Variables defaults = project_make_variables();
   for (const auto& [name, value] : outer_make_variables(current_environment())) {

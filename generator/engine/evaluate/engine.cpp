@@ -347,6 +347,7 @@ TargetInfo Engine::describe_target() {
   TargetInfo info{kernel.release, kernel.arch(),    toolchain.source_tree,
                   kernel.objects, toolchain.banner, target_.kbuild().variables()};
   info.user_compiler = user_compiler;
+  info.compiler_choice = target_.compiler().reason;
   info.make_args = target_.kbuild().arguments();
   info.release_header = is_file(kernel.objects / "include/generated/utsrelease.h")
                             ? "generated/utsrelease.h"

@@ -27,6 +27,7 @@ struct TargetInfo {
   bool quoted_namespaces = false;  ///< MODULE_IMPORT_NS takes a string, as since Linux 6.13
   std::string user_compiler;       ///< if any probe was asked of user space
   Strings make_args;  ///< With these, M= and a goal, make builds a module as the probes were built.
+  std::string compiler_choice;  ///< Why kfeat chose the compiler, if it did.
 
   /// The RDMA stack in a few words.
   std::string describe_stack() const;

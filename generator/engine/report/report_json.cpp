@@ -24,6 +24,7 @@ TargetInfo target_from_json(const Json& json) {
   target.compat_flags = texts_at(o2ib, "compat_flags");
   target.symvers = text_at(o2ib, "symvers");
   target.user_compiler = text_at(json, "user_compiler");
+  target.compiler_choice = text_at(json, "compiler_choice");
   target.make_args = texts_at(json, "make_args");
   target.release_header = text_at(json, "release_header");
   target.quoted_namespaces = text_at(json, "quoted_namespaces") == "true";
@@ -141,6 +142,7 @@ Json to_json(const TargetInfo& target) {
                        {"linux", target.source},
                        {"linux_obj", target.objects},
                        {"compiler", target.compiler},
+                       {"compiler_choice", text_or_null(target.compiler_choice)},
                        {"user_compiler", text_or_null(target.user_compiler)},
                        {"make", target.make},
                        {"make_args", target.make_args},

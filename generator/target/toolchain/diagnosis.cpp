@@ -44,6 +44,25 @@ std::string advice_for(Variables facts) {
   return text;
 }
 
+// Whether the error is that of a compiler which does not suit the kernel. A flag that the user has
+// added is no such reason, nor is a plugin that the tree lacks.
+bool is_refusal(const std::string& cause, const Variables& variables) {
+  for (const char* name : {"KCFLAGS", "KCPPFLAGS"}) {
+    for (const auto& flag : words(make_value(variables, name))) {
+      if (contains(cause, "'" + flag + "'")) return false;
+    }
+  }
+  if (contains(cause, "plugin")) return !contains(cause, "No such file");
+  // Until Linux 4.2, each major version of gcc needed a header of its own.
+  if (matches_shell_pattern(cause, "*compiler-gcc[0-9]*.h: No such file*")) return true;
+  // The last few are the kernel's own complaints, from its Makefiles and its compiler.h.
+  return contains_any(lower_case(cause),
+                      {"unrecognized command", "unrecognized argument", "unknown argument",
+                       "unknown warning option", "unsupported option", "bad value", "--param",
+                       " is too old", "compiler lacks", "non-retpoline compiler",
+                       "supported by the compiler", "supported by compiler"});
+}
+
 }  // namespace
 
 const std::vector<KbuildAdvice>& kbuild_advice() {
@@ -82,12 +101,8 @@ const Strings& suspect_variables() {
   return names;
 }
 
-Error diagnose_kbuild_failure(const Finished& make, const std::string& command,
-                              const std::string& cc, const Variables& variables,
-                              const Kernel& kernel, Context& context) {
-  const std::string cause = make.exited() ? first_error(make.err) : "make " + make.trouble;
-  std::string message =
-      fmt::format("Kbuild cannot compile an empty file for {}: {}\n", kernel.release, cause);
+std::string origins_of_suspects(const Variables& variables) {
+  std::string message;
   for (const auto& name : suspect_variables()) {
     if (variables.contains(name)) {
       message += fmt::format("{}={} comes from the command line, or from 'make' in a TOML file\n",
@@ -96,12 +111,30 @@ Error diagnose_kbuild_failure(const Finished& make, const std::string& command,
       message += fmt::format("{}={} comes from the environment\n", name, get_env(name));
     }
   }
+  return message;
+}
+
+KbuildFailure diagnose_kbuild_failure(const Finished& make, const std::string& command,
+                                      const std::string& cc, const Variables& variables,
+                                      const Kernel& kernel, Context& context) {
+  const std::string cause = make.exited() ? first_error(make.err) : "make " + make.trouble;
+  std::string message =
+      fmt::format("Kbuild cannot compile an empty file for {}: {}\n", kernel.release, cause);
+  message += origins_of_suspects(variables);
   if (!cc.empty()) message += fmt::format("compiler: {}\n", cc);
   if (const std::string built = kernel.option("CONFIG_CC_VERSION_TEXT"); !built.empty()) {
     message += fmt::format("the kernel was built with: {}\n", built);
   }
-  return broken("{}fix: {}\ncommand: {}", message,
-                advice_for(facts_of(make, cause, cc, kernel, context)), command);
+  Variables facts = facts_of(make, cause, cc, kernel, context);
+  KbuildFailure failure(broken("{}fix: {}\ncommand: {}", message, advice_for(facts), command));
+  failure.cc = cc;
+  failure.cause = cause;
+  failure.is_compiler_missing = facts["cc_kind"] == "missing";
+  // A compiler for another machine needs ARCH and CROSS_COMPILE, which only the user can give.
+  const bool is_foreign = facts["cc_kind"] == "gcc" && !facts["foreign_arch"].empty();
+  failure.is_compilers_fault = make.exited() && (failure.is_compiler_missing ||
+                                                 (!is_foreign && is_refusal(cause, variables)));
+  return failure;
 }
 
 }  // namespace kfeat

@@ -5,22 +5,6 @@
 namespace kfeat {
 namespace {
 
-void choose_clang(const Kernel& kernel, Variables& variables) {
-  // Kbuild lets its command line override the configuration.
-  const auto option = [&](const std::string& name) {
-    return variables.contains(name) ? variables[name] : kernel.option(name);
-  };
-  if (option("CONFIG_CC_IS_CLANG") != "y" || variables.contains("CC") ||
-      variables.contains("LLVM") || !get_env("LLVM").empty()) {
-    return;
-  }
-  const auto major = parse_integer(option("CONFIG_CLANG_VERSION")).value_or(0) / 10000;
-  std::string suffix = fmt::format("-{}", major);
-  if (find_programs("clang" + suffix).empty()) suffix.clear();
-  variables["CC"] = "clang" + suffix;
-  if (option("CONFIG_LD_IS_LLD") == "y") variables["LLVM"] = suffix.empty() ? "1" : suffix;
-}
-
 // Kbuild doubles each '$'. It writes '#' as "$(pound)", and before Linux 4.17 as "\#".
 std::string make_unescape(std::string_view text) {
   Strings parts;
@@ -59,7 +43,6 @@ Kbuild::Kbuild(const Kernel& kernel, const std::optional<Ofed>& ofed, Variables 
       unrecorded_(assignments(unrecorded)),
       for_probes_{std::string(kWatchedFlagTests)},
       variables_(std::move(variables)) {
-  choose_clang(kernel, variables_);
   if (!is_file(kernel.objects / "Makefile") && !kernel.source.empty())
     arguments_ = {"-C", kernel.source, "O=" + kernel.objects.string()};
   append(arguments_, assignments(variables_));

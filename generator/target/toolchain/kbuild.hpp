@@ -23,8 +23,7 @@ constexpr std::string_view kFlagTestFault =
 /// Builds modules through the target's own Makefiles.
 class Kbuild {
  public:
-  Kbuild() = default;
-  /// `variables` are the user's VAR=value. For a kernel built by clang, clang is added to them.
+  /// `variables` are the user's VAR=value, with those of `choose_compiler`.
   /// `unrecorded` are an outer make's, which count for the probes and stay out of the outputs.
   Kbuild(const Kernel& kernel, const std::optional<Ofed>& ofed, Variables variables,
          const Variables& unrecorded);

@@ -142,13 +142,17 @@ std::set<std::string> variables_read_by(std::string_view makefile) {
   return names;
 }
 
-Toolchain ask_kbuild(const Kbuild& kbuild, const Kernel& kernel, Context& context) {
+Strings kbuild_key(const Kbuild& kbuild) {
   Strings key = kbuild.identity();
   // These are among the entry's inputs too; in the key they let entries stand side by side.
   for (const char* name : {"ARCH", "CROSS_COMPILE", "LLVM", "KCFLAGS", "KCPPFLAGS"}) {
     key.push_back(get_env(name));
   }
-  return cached_toolchain(key, context,
+  return key;
+}
+
+Toolchain ask_kbuild(const Kbuild& kbuild, const Kernel& kernel, Context& context) {
+  return cached_toolchain(kbuild_key(kbuild), context,
                           [&](Inputs& inputs) { return query(kbuild, kernel, inputs, context); });
 }
 

@@ -87,7 +87,6 @@ Target::Target(const TargetOptions& options, Context& context)
     kernel_as_ofed = stack_.ofed->path;
     stack_.ofed.reset();
   }
-  kbuild_ = Kbuild(kernel_, stack_.ofed, options_.make, options_.unrecorded_make);
   if (!kernel_as_ofed.empty()) refuse_foreign_kernel(kernel_as_ofed);
   if (stack_.ofed && same_file(stack_.ofed->symvers(), kernel_.objects / "Module.symvers")) {
     throw broken(
@@ -106,9 +105,24 @@ void Target::refuse_foreign_kernel(const fs::path& tree) {
       fmt::format("{} is the kernel's own tree, so its own RDMA stack is used", tree.string()));
 }
 
+const CompilerChoice& Target::compiler() {
+  if (compiler_) return *compiler_;
+  return compiler_.emplace(
+      choose_compiler({kernel_, stack_.ofed, options_.make, options_.unrecorded_make,
+                       options_.keep_kbuilds_compiler},
+                      context_));
+}
+
+const Kbuild& Target::kbuild() {
+  if (kbuild_) return *kbuild_;
+  return kbuild_.emplace(kernel_, stack_.ofed, compiler().variables, options_.unrecorded_make);
+}
+
 const Toolchain& Target::toolchain() {
   if (toolchain_) return *toolchain_;
-  const Toolchain& found = toolchain_.emplace(ask_kbuild(kbuild_, kernel_, context_));
+  const auto& asked = compiler().toolchain;
+  const Toolchain& found =
+      toolchain_.emplace(asked ? *asked : ask_kbuild(kbuild(), kernel_, context_));
   if (!kernel_.source.empty() && !share_headers(kernel_.source, found.source_tree)) {
     throw bad_input("--with-linux-obj: {} was built from {}, not from {}", kernel_.objects.string(),
                     found.source_tree.string(), kernel_.source.string());
@@ -122,7 +136,7 @@ Target& Target::without_ofed() {
   // The kernel is open already, and has given its notices.
   without_ofed_ = std::make_unique<Target>(TargetOptions{.user_space_only = true}, context_);
   without_ofed_->kernel_ = kernel_;
-  without_ofed_->kbuild_ = Kbuild(kernel_, std::nullopt, options_.make, options_.unrecorded_make);
+  without_ofed_->compiler_ = CompilerChoice{compiler().variables, compiler().reason};
   without_ofed_->options_ = options_;
   without_ofed_->options_.make["KBUILD_EXTRA_SYMBOLS"] = join(extra_symvers(), " ");
   return *without_ofed_;

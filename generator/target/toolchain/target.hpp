@@ -1,7 +1,6 @@
 #pragma once
 
-#include "target/toolchain/kbuild.hpp"
-#include "target/toolchain/toolchain.hpp"
+#include "target/toolchain/compiler_choice.hpp"
 #include "target/trees/stack.hpp"
 #include "target/trees/symvers.hpp"
 
@@ -22,6 +21,7 @@ struct TargetOptions {
   bool user_space_only = false;  ///< Opens no kernel.
   bool o2ib_errata = false;
   Variables unrecorded_make;  ///< An outer make's other variables; see `toolchain_variables`.
+  bool keep_kbuilds_compiler = false;  ///< Keeps it while it works, though another fits better.
 
   static auto fields(auto& o) {
     return std::tie(o.linux_tree, o.linux_objects, o.o2ib, o.make, o.no_symvers, o.o2ib_errata);
@@ -43,7 +43,10 @@ class Target {
   bool has_kernel() const { return !options_.user_space_only; }
   const Kernel& kernel() const { return kernel_; }
   const Stack& stack() const { return stack_; }
-  const Kbuild& kbuild() const { return kbuild_; }
+  /// Chooses the compiler on first use, which may ask Kbuild.
+  const CompilerChoice& compiler();
+  /// Builds with that compiler.
+  const Kbuild& kbuild();
   bool uses_symvers() const { return !options_.no_symvers; }
   /// Asks Kbuild on first use.
   const Toolchain& toolchain();
@@ -76,7 +79,8 @@ class Target {
   TargetOptions options_;
   Kernel kernel_;
   Stack stack_;
-  Kbuild kbuild_;
+  std::optional<CompilerChoice> compiler_;
+  std::optional<Kbuild> kbuild_;
   std::optional<Toolchain> toolchain_;
   std::optional<Symvers> kernel_symvers_;
   std::optional<Symvers> ofed_symvers_;
