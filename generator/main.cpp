@@ -55,8 +55,8 @@ std::vector<Subcommand> commands() {
        "  kfeat export --probes o2ib --probes ./my-probes.toml -o . --check",
        run_export},
       {"cell", "", "  (kfeat matrix runs this, behind a cell's launcher)", run_cell},
-      {"merge", "Join the shards of a matrix", "  kfeat merge out-1 out-2 out-3 out-4 -o out",
-       run_merge}};
+      {"merge", "Join the results of several runs or shards of matrices",
+       "  kfeat merge results/* --runs 4 -o out", run_merge}};
 }
 
 Exit run_command(int argc, char** argv, Console& console) {

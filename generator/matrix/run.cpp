@@ -8,25 +8,6 @@
 namespace kfeat {
 namespace {
 
-// Makes the cell's folder, empty. The marker keeps kfeat from emptying a folder that is not its
-// own.
-fs::path fresh_folder(const fs::path& output, const Cell& cell) {
-  const fs::path marker = output / kCellsMarker;
-  if (!is_file(marker) && !is_file(output / "matrix.json") &&
-      !list_folder(output / "cells").empty()) {
-    throw bad_input(
-        "{} is there already, and kfeat did not make it\nfix: choose another folder with -o",
-        (output / "cells").string());
-  }
-  fs::path folder = output / cell.folder();
-  std::error_code error;
-  fs::remove_all(folder, error);
-  fs::create_directories(folder, error);
-  if (error) throw bad_input("cannot make {}: {}", folder.string(), error.message());
-  write_file(marker, "");
-  return folder;
-}
-
 // What shards must agree on. Paths are left out, since each may run in a checkout of its own.
 Strings identity(const CellSpec& spec) {
   Strings parts = {spec.name, spec.prefix, spec.build};
@@ -72,6 +53,23 @@ void collect(Cell& cell, const Finished& run, const fs::path& folder, const Cell
 
 }  // namespace
 
+fs::path fresh_cell_folder(const fs::path& output, const Cell& cell) {
+  const fs::path marker = output / kCellsMarker;
+  if (!is_file(marker) && !is_file(output / "matrix.json") &&
+      !list_folder(output / "cells").empty()) {
+    throw bad_input(
+        "{} is there already, and kfeat did not make it\nfix: choose another folder with -o",
+        (output / "cells").string());
+  }
+  fs::path folder = output / cell.folder();
+  std::error_code error;
+  fs::remove_all(folder, error);
+  fs::create_directories(folder, error);
+  if (error) throw bad_input("cannot make {}: {}", folder.string(), error.message());
+  write_file(marker, "");
+  return folder;
+}
+
 Matrix run_matrix(const std::vector<CellSpec>& plan, const MatrixRun& run, Context& context) {
   Strings names;
   Matrix matrix{"", run.shard, run.shards};
@@ -99,7 +97,7 @@ Matrix run_matrix(const std::vector<CellSpec>& plan, const MatrixRun& run, Conte
   };
   for (auto& cell : matrix.cells) {
     const CellSpec& spec = plan[cell.index];
-    const fs::path folder = fresh_folder(real_path(run.output), cell);
+    const fs::path folder = fresh_cell_folder(real_path(run.output), cell);
     order.spec = spec;
     if (spec.timeout == 0) order.spec.timeout = run.context.timeout;
     order.context.timeout = order.spec.timeout;
@@ -120,64 +118,6 @@ Matrix run_matrix(const std::vector<CellSpec>& plan, const MatrixRun& run, Conte
   show_progress();
   context.runner.wait();
   return matrix;
-}
-
-Matrix merge_shards(const std::vector<fs::path>& folders, const fs::path& output) {
-  std::map<size_t, std::pair<fs::path, Matrix>> shards;
-  for (const auto& folder : folders) {
-    Matrix shard = read_matrix(folder);
-    if (!shards.empty()) {
-      const auto& [other, first] = shards.begin()->second;
-      if (first.plan != shard.plan || first.shards != shard.shards) {
-        throw bad_input("{} and {} are shards of different matrices, or of different splits of one",
-                        other.string(), folder.string());
-      }
-    }
-    if (shards.contains(shard.shard)) {
-      throw bad_input("shard {}/{} is given twice: {} and {}", shard.shard, shard.shards,
-                      shards.at(shard.shard).first.string(), folder.string());
-    }
-    const size_t number = shard.shard;
-    shards.emplace(number,
-                   std::pair(is_folder(folder) ? folder : fs::absolute(folder).parent_path(),
-                             std::move(shard)));
-  }
-  const Matrix& first = shards.begin()->second.second;
-  for (size_t number = 1; number <= first.shards; ++number) {
-    if (!shards.contains(number)) throw bad_input("shard {}/{} is missing", number, first.shards);
-  }
-  Matrix merged{first.plan};
-  std::optional<Strings> vanished;
-  for (auto& [number, entry] : shards) {
-    Matrix& shard = entry.second;
-    // A cell has vanished if none of the shards that had a baseline replaced it.
-    append(shard.vanished, shard.maybe_vanished);
-    if (!shard.vanished.empty() || (!shard.cells.empty() && shard.cells[0].baseline)) {
-      if (!vanished) vanished = shard.vanished;
-      std::erase_if(*vanished, [&](const auto& name) { return !has(shard.vanished, name); });
-    }
-    for (auto& cell : shard.cells) {
-      const fs::path from = entry.first / cell.folder();
-      const fs::path to = output / cell.folder();
-      // The log of an earlier run must not pass for that of a shard which came without its own.
-      if ((is_folder(from) || is_folder(to)) && !same_file(from, to)) {
-        fresh_folder(output, cell);
-        if (is_folder(from))
-          fs::copy(from, to, fs::copy_options::recursive | fs::copy_options::skip_symlinks);
-      }
-      merged.cells.push_back(std::move(cell));
-    }
-  }
-  merged.vanished = vanished.value_or(Strings());
-  for (auto& cell : merged.cells) {
-    if (vanished && !cell.baseline) cell.baseline.emplace();
-  }
-  std::ranges::sort(merged.cells, [](const Cell& a, const Cell& b) { return a.index < b.index; });
-  for (size_t i = 0; i < std::max<size_t>(1, merged.cells.size()); ++i) {
-    if (i == merged.cells.size() || merged.cells[i].index != i)
-      throw bad_input("the shards do not hold cell {} of their matrix exactly once", i + 1);
-  }
-  return merged;
 }
 
 }  // namespace kfeat

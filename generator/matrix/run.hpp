@@ -17,8 +17,8 @@ struct MatrixRun {
 
 /// Runs the shard's cells in parallel, each into its folder below the output's.
 Matrix run_matrix(const std::vector<CellSpec>& plan, const MatrixRun& run, Context& context);
-/// Joins the shards in these folders, and copies their cells' folders to `output`. Throws
-/// `bad_input` unless they are all the shards of one matrix, each once.
-Matrix merge_shards(const std::vector<fs::path>& folders, const fs::path& output);
+/// Makes the cell's folder below `output`, empty. Throws `bad_input` if `output` has a folder of
+/// cells that kfeat did not make.
+fs::path fresh_cell_folder(const fs::path& output, const Cell& cell);
 
 }  // namespace kfeat
