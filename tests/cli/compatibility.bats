@@ -23,7 +23,7 @@ setup() {
   kfeat 0 diff kfeat.json "$KOLD" --json
   [ "$(jq .compared <<<"$output")" -eq "$(jq '.results | length' kfeat.json)" ]
   # That release did not record make_args.
-  [ "$(jq -S .old <<<"$output")" = "$(jq -S '.target + {make_args: []}' kfeat.json)" ]
+  [ "$(jq -S .old <<<"$output")" = "$(jq -S '.target + {make_args: [], compiler_choice: null}' kfeat.json)" ]
 }
 
 @test "its matrix file runs, and its matrix.json serves as a baseline and opens whole" {
