@@ -39,7 +39,7 @@ find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
 pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libxxhash libelf libdw libkmod>=25 libarchive>=3.3.3)
 
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
-     probes/*.toml templates/* generator/*.py generator/*.m4 generator/*.cmake
+     probes/*.toml repos/*.repo templates/* generator/*.py generator/*.m4 generator/*.cmake
      generator/import/projects/*.toml)
 add_custom_command(
   OUTPUT embedded.cpp

@@ -20,7 +20,7 @@ install(FILES packaging/kfeat.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
 install(FILES packaging/kfeat.bash RENAME kfeat
         DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
 install(FILES README.md CHANGELOG.md ARCHITECTURE.md LICENSE TYPE DOC)
-install(DIRECTORY docs examples TYPE DOC)
+install(DIRECTORY docs examples repos TYPE DOC)
 # The catalogue's page links to these.
 install(FILES tests/cases/catalogue.tsv tests/cases/verbs.tsv
         DESTINATION "${CMAKE_INSTALL_DOCDIR}/tests/cases")

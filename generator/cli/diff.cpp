@@ -185,6 +185,7 @@ Exit run_diff(Parser& parser, Console& console) {
   DiffSide after;
   Strings assignments;
   TargetOptions shared;
+  ReposFlag repos;
   ProbeFlags probe_flags;
   RunFlags run_flags;
   std::string prefix;
@@ -197,7 +198,7 @@ Exit run_diff(Parser& parser, Console& console) {
   bool as_json = false;
   bool markdown = false;
   parser.argument("OLD", before.name,
-                  "A kernel's folder or release, a saved kfeat.json, or a config header");
+                  "A kernel as for --with-linux, a saved kfeat.json, or a config header");
   parser.argument("NEW", after.name, "The same");
   parser.arguments("VARIABLES", assignments, "VAR=value for Kbuild, on both sides");
   before.declare(parser, "old");
@@ -207,6 +208,7 @@ Exit run_diff(Parser& parser, Console& console) {
   parser.flag("--o2ib-errata", shared.o2ib_errata,
               "Accept an OFED built for another errata of the same minor release");
   parser.flag("--no-symvers", shared.no_symvers, "Skip what needs Module.symvers");
+  repos.declare(parser);
   probe_flags.declare(parser);
   parser.option("--prefix", prefix, "P", "The prefix with which the source tests the macros");
   parser.option("--source", source, "DIR", "Also find drift in what this module's source uses");
@@ -244,6 +246,7 @@ Exit run_diff(Parser& parser, Console& console) {
     throw bad_input("--source: {} is not a folder", source);
 
   context = run_flags.open(console);
+  shared.repos = repos.resolve();
   shared.make = parse_make_variables(assignments);
   if (!source.empty()) {
     source_options.only_gate = fail_on == "breaks";

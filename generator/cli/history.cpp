@@ -74,11 +74,12 @@ Exit run_history(Parser& parser, Console& console) {
   bool as_json = false;
   bool markdown = false;
   parser.arguments("TARGETS", typed,
-                   "Kernels' folders, releases, packages, globs, saved reports or labels, in any "
-                   "order; also VAR=value for Kbuild");
+                   "Kernels' folders, releases, packages, globs, matrix files, saved reports or "
+                   "labels, in any order; also VAR=value for Kbuild");
   parser.option("--name", request.names, "NAME",
                 "A probe, a header or a C name; may be repeated (default: every probe)");
   probe_flags.declare(parser);
+  target_flags.repos.declare(parser);
   parser.option("--prefix", request.prefix, "P",
                 "The prefix with which a NAME may be a probe's macro");
   parser.flag("--bisect", bisect, "Ask only about log n targets, assuming a single change");
@@ -111,6 +112,7 @@ Exit run_history(Parser& parser, Console& console) {
       .context = run_flags.resolve(), .engine = run_flags.engine_kind(), .numbered = false};
 
   const auto context = run_flags.open(console);
+  request.settings.target.look_up_names(*context);
   const auto ask = [&] {
     History asked = plan_history(request, *context);
     asked.bisect = bisect;

@@ -27,11 +27,13 @@ Exit run_matrix(Parser& parser, Console& console) {
   std::string shard = "1/1";
   bool list = false;
   MatrixOutput output;
+  ReposFlag repos;
   RunFlags run_flags;
   parser.argument("FILE", file, "The matrix file, in TOML");
   output.declare(parser);
   parser.option("--shard", shard, "I/N", "Run every Nth cell, from the Ith");
   parser.flag("--list", list, "Only print the names of the cells");
+  repos.declare(parser);
   run_flags.options.timeout = kDefaultCellTimeout;
   run_flags.declare(parser, "one cell");
   parser.parse();
@@ -42,7 +44,7 @@ Exit run_matrix(Parser& parser, Console& console) {
   read_shard(shard, run);
   if (!list) remove_matrix_reports(run.output);
   const auto context = run_flags.open(console);
-  const auto plan = read_plan(user_path(file), *context);
+  const auto plan = read_plan(user_path(file), repos.resolve(), *context);
   if (list) {
     for (size_t i = run.shard - 1; i < plan.size(); i += run.shards)
       console.print(printable(plan[i].name));

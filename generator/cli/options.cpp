@@ -18,13 +18,25 @@ fs::path default_cache_dir() {
 
 }  // namespace
 
+void ReposFlag::declare(Parser& parser) {
+  parser.option("--repos", typed, "DIR",
+                "Repositories for apt: and dnf: names, in place of the host's; may be repeated");
+}
+
+Strings ReposFlag::resolve() const {
+  Strings sources;
+  for (const auto& source : typed) append_new(sources, repos_source(source, fs::current_path()));
+  return sources;
+}
+
 void TargetFlags::declare(Parser& parser) {
   parser.option("--with-linux", linux_trees, "DIR|RELEASE|PACKAGE...",
-                "The kernel (default: the running one)");
+                "The kernel, also as apt:NAME or dnf:NAME (default: the running one)");
   parser.option("--with-linux-obj", options.linux_objects, "DIR",
                 "Its object tree, if it was built with O=");
   parser.option("--with-o2ib", options.o2ib, "STACK",
                 "auto (default), yes, kernel, no, or an OFED's folder or package");
+  repos.declare(parser);
   parser.flag("--without-o2ib", without_o2ib, "The same as --with-o2ib=no");
   parser.flag("--o2ib-errata", options.o2ib_errata,
               "Accept an OFED built for another errata of the same minor release");
@@ -52,6 +64,7 @@ TargetOptions TargetFlags::resolve() const {
   }
   const bool packages = std::ranges::all_of(trees, [](const auto& t) { return is_package(t); });
   resolved.linux_tree = packages ? join(trees, ",") : trees.back();
+  resolved.repos = repos.resolve();
   if (resolved.o2ib.empty()) resolved.o2ib = "auto";
   if (without_o2ib && resolved.o2ib != "auto" && resolved.o2ib != "no") {
     throw bad_input("--without-o2ib contradicts --with-o2ib={}", resolved.o2ib);

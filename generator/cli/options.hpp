@@ -6,6 +6,13 @@
 // The groups of options that several commands share.
 namespace kfeat {
 
+struct ReposFlag {
+  void declare(Parser& parser);
+  Strings resolve() const;
+
+  Strings typed;
+};
+
 struct TargetFlags {
   void declare(Parser& parser);
   TargetOptions resolve() const;
@@ -14,6 +21,7 @@ struct TargetFlags {
 
   Strings linux_trees;
   TargetOptions options;
+  ReposFlag repos;
   bool without_o2ib = false;
   Strings assignments;
 };

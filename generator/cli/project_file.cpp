@@ -19,6 +19,7 @@ const std::map<std::string, Key>& keys() {
       {"with-linux-obj", {Shape::text, {"with-linux"}}},
       {"with-o2ib", {Shape::text, {"without-o2ib"}}},
       {"without-o2ib", {Shape::flag, {"with-o2ib"}}},
+      {"repos", {Shape::list}},
       {"o2ib-errata", {Shape::flag}},
       {"no-symvers", {Shape::flag}},
       {"modules-root", {Shape::text}},

@@ -73,19 +73,42 @@ Strings trees_matching(const std::string& pattern, const fs::path& base, bool ke
   return found;
 }
 
-Strings expand(const Toml& entry, const fs::path& base, bool kernels, Context& context) {
-  Strings values;
-  for (const auto& typed : entry.strings()) {
-    try {
-      for (const auto& value : is_glob(typed) ? trees_matching(typed, base, kernels, context)
-                                              : Strings{anchored(typed, base)})
-        append_new(values, value);
-    } catch (const Error& error) {
-      if (error.code() != Exit::bad_input) throw;
-      throw entry.error(error.what());
+// The folders, packages and words that one typed value stands for.
+Strings expand(const std::string& typed, const fs::path& base, bool kernels, Context& context) {
+  return is_glob(typed) ? trees_matching(typed, base, kernels, context)
+                        : Strings{anchored(typed, base)};
+}
+
+void add_once(std::vector<AxisValue>& values, AxisValue value) {
+  if (std::ranges::find(values, value.option, &AxisValue::option) == values.end())
+    values.push_back(std::move(value));
+}
+
+AxisValue stack_at(const std::string& value, Context& context) {
+  if (!contains(value, "/")) return {value, value == "kernel" ? "" : "o2ib-" + value};
+  const Ofed ofed = or_nothing([&] {
+    return Ofed::open(is_package(value) ? ofed_from_packages({value}, "", context)
+                                        : fs::path(value));
+  });
+  return {value, ofed.version.empty() ? label_of(value) : "ofed-" + ofed.version, ofed.kernel};
+}
+
+// Only an OFED's files tell which kernel it was built for, so it is downloaded at once.
+std::vector<AxisValue> stacks_named(const std::string& name, const Strings& repos,
+                                    Context& context) {
+  std::vector<AxisValue> stacks;
+  for (const auto& tree : find_remote_trees(name, TreeKind::ofed, repos, context)) {
+    download_packages(tree.packages, repos, context);
+    if (is_glob(name) && holds_no_tree(tree.files(), false, context)) {
+      context.console.notice(
+          fmt::format("{} is passed over: it holds no OFED", tree.packages[0].handle));
+      continue;
     }
+    stacks.push_back(stack_at(tree.files(), context));
+    stacks.back().downloads = tree.packages;
   }
-  return values;
+  if (stacks.empty()) throw bad_input("'{}' matches no OFED", printable(name));
+  return stacks;
 }
 
 }  // namespace
@@ -129,7 +152,7 @@ std::string label_of(const fs::path& typed) {
 std::string anchored(const std::string& typed, const fs::path& base) {
   const fs::path path = (base / user_path(typed)).lexically_normal();
   std::error_code ignored;
-  const bool keyword = has(Strings{"auto", "yes", "no", "kernel"}, typed);
+  const bool keyword = has(Strings{"auto", "yes", "no", "kernel"}, typed) || is_package_name(typed);
   return !keyword && (contains(typed, "/") || is_package(path) || fs::exists(path, ignored))
              ? path.string()
              : typed;
@@ -165,29 +188,47 @@ std::optional<AxisValue> kernel_at(const std::string& value, bool among_many, Co
   return AxisValue{join(packages, ","), release.empty() ? label_of(value) : release, release};
 }
 
-std::vector<AxisValue> kernels_of(const Toml& entry, const fs::path& base, Context& context) {
+std::vector<AxisValue> kernels_named(const std::string& name, const Strings& repos,
+                                     Context& context) {
   std::vector<AxisValue> kernels;
-  for (const auto& value : expand(entry, base, true, context)) {
-    if (auto kernel = kernel_at(value, is_glob(join(entry.strings(), "")), context))
-      kernels.push_back(std::move(*kernel));
+  for (const auto& tree : find_remote_trees(name, TreeKind::kernel, repos, context)) {
+    const std::string& release = tree.packages[0].release;
+    kernels.push_back({tree.files(), release, release, tree.packages});
+  }
+  return kernels;
+}
+
+std::vector<AxisValue> kernels_of(const Toml& entry, const CellSpec& base, Context& context) {
+  std::vector<AxisValue> kernels;
+  const bool among_many = is_glob(join(entry.strings(), ""));
+  for (const auto& typed : entry.strings()) {
+    at_place_of(entry, [&] {
+      if (is_package_name(typed)) {
+        for (auto& kernel : kernels_named(typed, base.target.repos, context))
+          add_once(kernels, std::move(kernel));
+        return;
+      }
+      for (const auto& value : expand(typed, base.project, true, context)) {
+        if (auto kernel = kernel_at(value, among_many, context)) add_once(kernels, *kernel);
+      }
+    });
   }
   if (kernels.empty()) throw entry.error("none of these holds a kernel's configured headers");
   return told_apart(std::move(kernels));
 }
 
-std::vector<AxisValue> stacks_of(const Toml& entry, const fs::path& base, Context& context) {
+std::vector<AxisValue> stacks_of(const Toml& entry, const CellSpec& base, Context& context) {
   std::vector<AxisValue> stacks;
-  for (const auto& value : expand(entry, base, false, context)) {
-    if (!contains(value, "/")) {
-      stacks.push_back({value, value == "kernel" ? "" : "o2ib-" + value});
-      continue;
-    }
-    const Ofed ofed = or_nothing([&] {
-      return Ofed::open(is_package(value) ? ofed_from_packages({value}, "", context)
-                                          : fs::path(value));
+  for (const auto& typed : entry.strings()) {
+    at_place_of(entry, [&] {
+      if (is_package_name(typed)) {
+        for (auto& stack : stacks_named(typed, base.target.repos, context))
+          add_once(stacks, std::move(stack));
+        return;
+      }
+      for (const auto& value : expand(typed, base.project, false, context))
+        add_once(stacks, stack_at(value, context));
     });
-    stacks.push_back(
-        {value, ofed.version.empty() ? label_of(value) : "ofed-" + ofed.version, ofed.kernel});
   }
   return told_apart(std::move(stacks));
 }

@@ -15,7 +15,12 @@ constexpr size_t kMaxCells = 10000;
 
 const Strings& shared_keys() {
   static const Strings keys = {"probes",  "prefix",     "build",       "make", "launcher",
-                               "timeout", "no-symvers", "o2ib-errata", "kabi"};
+                               "timeout", "no-symvers", "o2ib-errata", "kabi", "repos"};
+  return keys;
+}
+
+const Strings& table_keys() {
+  static const Strings keys = {"name", "linux", "linux-obj", "o2ib", "exclude"};
   return keys;
 }
 
@@ -39,6 +44,13 @@ void read_settings(const Toml& table, const Strings& further_keys, CellSpec& spe
     if (entry.key == "make") {
       for (const auto& [name, value] : read_make_table(entry)) spec.target.make[name] = value;
     }
+    if (entry.key == "repos") {
+      spec.target.repos.clear();
+      for (const auto& typed : entry.strings()) {
+        append_new(spec.target.repos,
+                   at_place_of(entry, [&] { return repos_source(typed, spec.project); }));
+      }
+    }
     if (entry.key == "timeout") {
       if (entry.integer() < 1 || entry.integer() > 1000000)
         throw entry.error("'timeout' must be from 1 to 1000000 seconds");
@@ -51,11 +63,7 @@ void read_settings(const Toml& table, const Strings& further_keys, CellSpec& spe
                                 ? pack
                                 : (spec.project / user_path(pack)).lexically_normal().string());
     }
-    try {
-      load_probes(spec.probes);
-    } catch (const Error& error) {
-      throw entry.error(error.what());
-    }
+    at_place_of(entry, [&] { return load_probes(spec.probes); });
   }
 }
 
@@ -74,9 +82,9 @@ class Planner {
  public:
   Planner(const CellSpec& defaults, Context& context) : defaults_(defaults), context_(context) {}
 
-  void add_table(const Toml& table) {
+  void add_table(const Toml& table, bool is_whole_file = false) {
     CellSpec spec = defaults_;
-    read_settings(table, {"name", "linux", "linux-obj", "o2ib", "exclude"}, spec);
+    if (!is_whole_file) read_settings(table, table_keys(), spec);
     const Toml* linux_entry = table.find("linux");
     if (linux_entry == nullptr || linux_entry->strings().empty())
       throw table.error(fmt::format("a [[{}]] needs 'linux'", table.key));
@@ -89,8 +97,8 @@ class Planner {
     const bool one_kernel = trees.size() == 1 ||
                             std::ranges::all_of(trees, [](const auto& t) { return is_package(t); });
     if (o2ib != nullptr && stacks.empty()) throw o2ib->error("'o2ib' names no stack");
-    if (table.key == "product" || table.find("exclude") != nullptr || !one_kernel ||
-        stacks.size() != 1 || is_glob(join(trees, "") + stacks[0])) {
+    if (is_whole_file || table.key == "product" || table.find("exclude") != nullptr ||
+        !one_kernel || stacks.size() != 1 || is_glob(join(trees, "") + stacks[0])) {
       return add_product(table, spec);
     }
     // Exactly what was written: if its parts do not fit, that is a broken cell.
@@ -98,8 +106,12 @@ class Planner {
     for (const auto& tree : trees) paths.push_back(anchored(tree, spec.project));
     spec.target.linux_tree = join(paths, ",");
     spec.target.o2ib = anchored(stacks[0], spec.project);
+    at_place_of(table, [&] { spec.target.look_up_names(context_); });
+    const bool by_name = is_package_name(trees[0]);
+    spec.release = by_name ? spec.target.downloads[0].release : "";
     if (spec.name.empty()) {
-      spec.name = label_of(trees[0]) + (o2ib != nullptr ? "+" + label_of(stacks[0]) : "");
+      spec.name = (by_name ? spec.release : label_of(trees[0])) +
+                  (o2ib != nullptr ? "+" + label_of(stacks[0]) : "");
     }
     add(spec, table);
   }
@@ -132,9 +144,9 @@ class Planner {
     const Toml* o2ib = table.find("o2ib");
     const Toml* exclude = table.find("exclude");
     const Strings patterns = exclude != nullptr ? exclude->strings() : Strings();
-    const auto kernels = kernels_of(*table.find("linux"), base.project, context_);
-    const auto stacks = o2ib != nullptr ? stacks_of(*o2ib, base.project, context_)
-                                        : std::vector<AxisValue>{{"auto"}};
+    const auto kernels = kernels_of(*table.find("linux"), base, context_);
+    const auto stacks =
+        o2ib != nullptr ? stacks_of(*o2ib, base, context_) : std::vector<AxisValue>{{"auto"}};
     std::set<std::string> paired;
     std::set<std::string> matched;
     for (const auto& kernel : kernels) {
@@ -143,6 +155,9 @@ class Planner {
         CellSpec spec = base;
         spec.target.linux_tree = kernel.option;
         spec.target.o2ib = stack.option;
+        spec.target.downloads = kernel.downloads;
+        append(spec.target.downloads, stack.downloads);
+        spec.release = kernel.release;
         if (base.name.empty() || kernels.size() * stacks.size() > 1) {
           spec.name = (base.name.empty() ? "" : base.name + "-") + kernel.label +
                       (stack.label.empty() ? "" : "+" + stack.label);
@@ -185,10 +200,14 @@ class Planner {
 
 }  // namespace
 
-std::vector<CellSpec> read_plan(const fs::path& file, Context& context) {
+std::vector<CellSpec> read_plan(const fs::path& file, const Strings& repos, Context& context) {
   const Toml document = Toml::parse(read_input(file), file);
   CellSpec defaults{.probes = {"o2ib"}, .project = real_path(fs::absolute(file).parent_path())};
-  read_settings(document, {"target", "product"}, defaults);
+  // A file without tables is one product.
+  const bool is_flat = document.find("linux") != nullptr && document.find("target") == nullptr &&
+                       document.find("product") == nullptr;
+  read_settings(document, is_flat ? table_keys() : Strings{"target", "product"}, defaults);
+  if (!repos.empty()) defaults.target.repos = repos;
   std::vector<const Toml*> tables;
   for (const auto& entry : document.entries()) {
     if (entry.key != "target" && entry.key != "product") continue;
@@ -198,6 +217,7 @@ std::vector<CellSpec> read_plan(const fs::path& file, Context& context) {
   }
   std::ranges::stable_sort(tables, [](const Toml* a, const Toml* b) { return a->line < b->line; });
   Planner planner(defaults, context);
+  if (is_flat) planner.add_table(document, true);
   for (const Toml* table : tables) planner.add_table(*table);
   if (planner.cells.empty())
     throw bad_input("{}:1: the matrix has no cells; add a [[target]] or a [[product]]",
@@ -208,6 +228,12 @@ std::vector<CellSpec> read_plan(const fs::path& file, Context& context) {
                     file.string());
   }
   return std::move(planner.cells);
+}
+
+void download_for(const std::vector<const CellSpec*>& cells, Context& context) {
+  std::map<Strings, std::vector<RemotePackage>> by_repos;
+  for (const CellSpec* cell : cells) append(by_repos[cell->target.repos], cell->target.downloads);
+  for (const auto& [repos, packages] : by_repos) download_packages(packages, repos, context);
 }
 
 }  // namespace kfeat

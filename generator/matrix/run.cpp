@@ -79,6 +79,10 @@ Matrix run_matrix(const std::vector<CellSpec>& plan, const MatrixRun& run, Conte
   }
   matrix.plan = digest_of(names).substr(0, 16);
 
+  std::vector<const CellSpec*> specs;
+  for (const auto& cell : matrix.cells) specs.push_back(&plan[cell.index]);
+  download_for(specs, context);
+
   CellOrder order{{}, run.context, run.engine};
   if (!order.context.cache_dir.empty())
     order.context.cache_dir = real_path(order.context.cache_dir);

@@ -348,6 +348,8 @@ TargetInfo Engine::describe_target() {
                   kernel.objects, toolchain.banner, target_.kbuild().variables()};
   info.user_compiler = user_compiler;
   info.compiler_choice = target_.compiler().reason;
+  for (const auto& package : target_.options().downloads)
+    info.packages[package.name] = package.version;
   info.make_args = target_.kbuild().arguments();
   info.release_header = is_file(kernel.objects / "include/generated/utsrelease.h")
                             ? "generated/utsrelease.h"

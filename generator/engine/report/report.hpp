@@ -28,6 +28,7 @@ struct TargetInfo {
   std::string user_compiler;       ///< if any probe was asked of user space
   Strings make_args;  ///< With these, M= and a goal, make builds a module as the probes were built.
   std::string compiler_choice;  ///< Why kfeat chose the compiler, if it did.
+  Variables packages;           ///< The version of each package that came from a repository.
 
   /// The RDMA stack in a few words.
   std::string describe_stack() const;

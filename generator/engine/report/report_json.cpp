@@ -14,6 +14,8 @@ TargetInfo target_from_json(const Json& json) {
                     text_at(json, "linux_obj"), text_at(json, "compiler")};
   for (const auto& entry : member(json, "make").items())
     target.make[entry.key()] = text_at(member(json, "make"), entry.key().c_str());
+  for (const auto& entry : member(json, "packages").items())
+    target.packages[entry.key()] = text_at(member(json, "packages"), entry.key().c_str());
   const Json& o2ib = member(json, "o2ib");
   for (const StackKind stack : {StackKind::kernel, StackKind::external}) {
     if (text_at(o2ib, "stack") == stack_name(stack)) target.stack = stack;
@@ -137,18 +139,20 @@ Json to_json(const TargetInfo& target) {
                                   {"include_flags", target.include_flags},
                                   {"compat_flags", target.compat_flags},
                                   {"symvers", text_or_null(target.symvers)}});
-  return Json::object({{"release", target.release},
-                       {"arch", target.arch},
-                       {"linux", target.source},
-                       {"linux_obj", target.objects},
-                       {"compiler", target.compiler},
-                       {"compiler_choice", text_or_null(target.compiler_choice)},
-                       {"user_compiler", text_or_null(target.user_compiler)},
-                       {"make", target.make},
-                       {"make_args", target.make_args},
-                       {"release_header", target.release_header},
-                       {"quoted_namespaces", target.quoted_namespaces},
-                       {"o2ib", o2ib}});
+  Json json = Json::object({{"release", target.release},
+                            {"arch", target.arch},
+                            {"linux", target.source},
+                            {"linux_obj", target.objects},
+                            {"compiler", target.compiler},
+                            {"compiler_choice", text_or_null(target.compiler_choice)},
+                            {"user_compiler", text_or_null(target.user_compiler)},
+                            {"make", target.make},
+                            {"make_args", target.make_args},
+                            {"release_header", target.release_header},
+                            {"quoted_namespaces", target.quoted_namespaces},
+                            {"o2ib", o2ib}});
+  if (!target.packages.empty()) add_member(json, "packages", target.packages);
+  return json;
 }
 
 Json to_json(const Report& report, bool with_diagnostics) {

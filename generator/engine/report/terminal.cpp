@@ -14,6 +14,8 @@ void print_target(const TargetInfo& target, Console& console) {
   if (target.release.empty()) return;
   console.print(fmt::format("kernel      {} in {}", console.paint(Colour::bold, target.release),
                             target.objects));
+  for (const auto& [name, version] : target.packages)
+    console.print(fmt::format("package     {} {}", name, version));
   console.print(fmt::format("RDMA stack  {}", target.describe_stack()));
   console.print(fmt::format("compiler    {}", target.compiler));
   Strings variables;

@@ -25,6 +25,12 @@ class TargetFinder {
   void add(const std::string& typed) {
     const fs::path& base = settings_.project;
     if (typed.empty()) throw bad_input("a target's name is empty");
+    if (is_package_name(typed)) {
+      for (const auto& kernel : kernels_named(typed, settings_.target.repos, context_)) {
+        if (seen_.insert(kernel.option).second) add_kernel(kernel);
+      }
+      return;
+    }
     const bool is_pattern = is_glob(typed) && !path_exists(base / user_path(typed));
     for (const auto& value :
          is_pattern ? glob_matches(typed, base, true) : Strings{anchored(typed, base)}) {
@@ -57,6 +63,7 @@ class TargetFinder {
     const bool is_output = is_folder(path) && !is_kernel_tree(path);
     if (is_output && is_file(path / "matrix.json")) return add_saved(path / "matrix.json");
     if (is_output && is_file(path / "kfeat.json")) return add_saved(path / "kfeat.json");
+    if (is_file(path) && has_suffix(path, ".toml")) return add_matrix(path);
     if (is_file(path) && !is_package(path)) return add_saved(path);
     const Strings packages = packages_in(value);
     const bool exists = path_exists(path) || is_installed(value) ||
@@ -79,10 +86,35 @@ class TargetFinder {
       return context_.console.notice(
           fmt::format("{} is passed over: it holds no configured kernel", printable(value)));
     }
+    add_kernel(*kernel);
+  }
+
+  void add_kernel(const AxisValue& kernel) {
     CellSpec spec = settings_;
     spec.prepare.clear();
-    spec.target.linux_tree = kernel->option;
-    add_target(*kernel, {.spec = spec});
+    spec.target.linux_tree = kernel.option;
+    spec.target.downloads.insert(spec.target.downloads.begin(), kernel.downloads.begin(),
+                                 kernel.downloads.end());
+    add_target(kernel, {.spec = spec});
+  }
+
+  // Each cell keeps its own kernel, stack, compiler and launcher, and is asked what the others are.
+  void add_matrix(const fs::path& file) {
+    for (CellSpec& spec : read_plan(file, settings_.target.repos, context_)) {
+      spec.probes = settings_.probes;
+      spec.build.clear();
+      spec.target.make.merge(Variables(settings_.target.make));
+      spec.target.no_symvers = spec.target.no_symvers || settings_.target.no_symvers;
+      spec.target.o2ib_errata = spec.target.o2ib_errata || settings_.target.o2ib_errata;
+      if (spec.target.o2ib == "auto") {
+        spec.target.o2ib = settings_.target.o2ib;
+        append(spec.target.downloads, settings_.target.downloads);
+      }
+      if (spec.release.empty())
+        spec.release =
+            kernel_at(spec.target.linux_tree, false, context_).value_or(AxisValue()).release;
+      add_target({file.parent_path() / spec.name, spec.name, spec.release}, {.spec = spec});
+    }
   }
 
   void add_saved(const fs::path& file) {

@@ -17,22 +17,6 @@ std::string package_of(const fs::path& path) {
   return path;
 }
 
-// The header and kbuild packages that a .deb depends on.
-Strings depends_of(const fs::path& deb) {
-  const std::string control = peek(deb, "control", "control.tar").value_or("");
-  Strings names;
-  for (const auto line : lines(control)) {
-    if (!line.starts_with("Depends:")) continue;
-    for (const auto& word : words(replace_all(line, ",", " "))) {
-      if (word.starts_with("linux-") && (contains(word, "headers") || contains(word, "kbuild") ||
-                                         word.starts_with("linux-base-"))) {
-        names.push_back(word.substr(0, word.find(':')));
-      }
-    }
-  }
-  return names;
-}
-
 // The file beside `deb` that holds this package, of the same version if there is one.
 std::string deb_beside(const fs::path& deb, const std::string& package) {
   const auto version = [](const fs::path& path) {
@@ -79,10 +63,29 @@ std::string suse_source_beside(const fs::path& package, Context& context) {
 
 }  // namespace
 
+std::vector<std::pair<std::string, std::string>> companions_in_depends(std::string_view depends) {
+  std::vector<std::pair<std::string, std::string>> found;
+  for (const auto dependency : split(depends, ',')) {
+    // Such as "linux-headers-6.1.0-59-common (= 6.1.195-1)". Of alternatives, the first is taken.
+    const Strings parts = words(replace_all(
+        replace_all(replace_all(split(dependency, '|')[0], "(=", " = "), "(", " "), ")", " "));
+    const std::string name = parts.empty() ? "" : parts[0].substr(0, parts[0].find(':'));
+    if (name.starts_with("linux-") &&
+        (contains_any(name, {"headers", "kbuild"}) || name.starts_with("linux-base-")))
+      found.emplace_back(name, parts.size() == 3 && parts[1] == "=" ? parts[2] : "");
+  }
+  return found;
+}
+
 Strings with_companions(const fs::path& package, Context& context) {
   Strings packages = {package};
   if (package.extension() == ".deb") {
-    for (const auto& name : depends_of(package)) packages.push_back(deb_beside(package, name));
+    const std::string control = peek(package, "control", "control.tar").value_or("");
+    for (const auto line : lines(control)) {
+      if (!line.starts_with("Depends:")) continue;
+      for (const auto& [name, version] : companions_in_depends(line.substr(8)))
+        packages.push_back(deb_beside(package, name));
+    }
   } else {
     packages.push_back(suse_source_beside(package, context));
   }

@@ -6,6 +6,8 @@
 // -common and linux-kbuild, or the source half that SUSE calls kernel-devel.
 namespace kfeat {
 
+/// The companions in a .deb's Depends field, each with the version that it must have, if any.
+std::vector<std::pair<std::string, std::string>> companions_in_depends(std::string_view depends);
 /// The package, followed by those of its companions that lie in the same folder.
 Strings with_companions(const fs::path& package, Context& context);
 /// Whether the package holds no configured kernel, and is of the kind that others need beside them.

@@ -64,10 +64,22 @@ std::string stack_folder(const TargetOptions& options, const Kernel& kernel, Con
 
 }  // namespace
 
+void TargetOptions::look_up_names(Context& context) {
+  for (const TreeKind kind : {TreeKind::kernel, TreeKind::ofed}) {
+    std::string& value = kind == TreeKind::kernel ? linux_tree : o2ib;
+    if (!is_package_name(value)) continue;
+    const RemoteTree newest = find_remote_trees(value, kind, repos, context).back();
+    value = newest.files();
+    append(downloads, newest.packages);
+  }
+}
+
 Target::Target(const TargetOptions& options, Context& context)
     : context_(context), options_(options) {
   if (!has_kernel()) return;
-  const std::string tree = kernel_folder(options.linux_tree, context);
+  options_.look_up_names(context);
+  download_packages(options_.downloads, options_.repos, context);
+  const std::string tree = kernel_folder(options_.linux_tree, context);
   kernel_ = open_kernel(tree, take_objects_folder(options_, user_path(tree)), context.console);
   if (const std::string other = get_env("KBUILD_OUTPUT");
       !other.empty() && !same_file(other, kernel_.objects) &&
@@ -78,7 +90,7 @@ Target::Target(const TargetOptions& options, Context& context)
         kernel_.objects.string()));
   }
   stack_ =
-      choose_stack({stack_folder(options, kernel_, context), options.o2ib_errata,
+      choose_stack({stack_folder(options_, kernel_, context), options.o2ib_errata,
                     options.modules_root.empty() ? system_root() : user_path(options.modules_root)},
                    kernel_, context);
   // Taking the kernel for an OFED would hand modpost its symbols twice.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "target/packages/by_name.hpp"
 #include "target/toolchain/compiler_choice.hpp"
 #include "target/trees/stack.hpp"
 #include "target/trees/symvers.hpp"
@@ -22,9 +23,17 @@ struct TargetOptions {
   bool o2ib_errata = false;
   Variables unrecorded_make;  ///< An outer make's other variables; see `toolchain_variables`.
   bool keep_kbuilds_compiler = false;  ///< Keeps it while it works, though another fits better.
+  Strings repos;  ///< Where apt: and dnf: names are looked up; see `Repositories`.
+  /// The packages from repositories that `linux_tree` and `o2ib` name by their files.
+  std::vector<RemotePackage> downloads;
+
+  /// Replaces each apt: or dnf: name with the files of its newest match, and adds those to
+  /// `downloads`.
+  void look_up_names(Context& context);
 
   static auto fields(auto& o) {
-    return std::tie(o.linux_tree, o.linux_objects, o.o2ib, o.make, o.no_symvers, o.o2ib_errata);
+    return std::tie(o.linux_tree, o.linux_objects, o.o2ib, o.make, o.no_symvers, o.o2ib_errata,
+                    o.repos, o.downloads);
   }
 };
 
