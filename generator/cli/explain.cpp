@@ -4,9 +4,11 @@
 
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
+#include "drift/change.hpp"
 #include "drift/name_lookup.hpp"
 #include "engine/report/report_json.hpp"
 #include "engine/report/terminal.hpp"
+#include "target/toolchain/kbuild.hpp"
 
 namespace kfeat {
 namespace {
@@ -48,6 +50,13 @@ Json to_json(const Explanation& found) {
                                  {"namespace", text_or_null(entry->name_space)},
                                  {"origin", found.exported.from_ofed ? "OFED" : "kernel"},
                                  {"obstacle", text_or_null(found.exported.obstacle)}}));
+  const auto& former = found.former;
+  add_member(json, "former",
+             former ? Json::object({{"name", former->name},
+                                    {"release", former->release},
+                                    {"declarations", to_json(former->declarations)}})
+                    : Json());
+  add_member(json, "successor", to_json(former ? former->successor : std::nullopt));
   return json;
 }
 
@@ -90,9 +99,14 @@ void print(const Explanation& found, Console& console) {
   field("snippet", found.compile.snippet);
   field("diagnostic", found.compile.diagnostic);
   field("header", found.header);
-  for (const auto& entry : found.declarations) {
-    field("declaration", fmt::format("{}:{} (the {}'s)\n{}", entry.file, entry.line,
-                                     origin_name(entry.origin), entry.text));
+  for (const auto& entry : found.declarations)
+    field("declaration", place_of(entry) + "\n" + entry.text);
+  if (const auto& former = found.former) {
+    Strings was = {fmt::format("{} had {}", former->release, former->name)};
+    for (const auto& entry : former->declarations) append(was, {place_of(entry), entry.text});
+    field("before", join(was, "\n"));
+    field("now", former->successor ? join(successor_lines(*former->successor), "\n")
+                                   : "it is gone, and the headers point to no successor");
   }
   field("shadows", join(found.shadowed, "\n"));
   field("export", describe_export(found));
@@ -107,12 +121,18 @@ Exit run_explain(Parser& parser, Console& console) {
   TargetFlags target_flags;
   ProbeFlags probe_flags;
   RunFlags run_flags;
+  TargetOptions older;
+  Strings old_assignments;
   bool as_json = false;
   parser.argument("NAME", name,
                   "A probe, a header, or a C name such as rdma_reject or 'struct ib_qp.qp_num'");
   target_flags.declare(parser);
   probe_flags.declare(parser);
   parser.option("--prefix", prefix, "P", "The prefix with which NAME may be a probe's macro");
+  parser.option("--old-linux", older.linux_tree, "DIR|RELEASE|PACKAGE",
+                "A kernel that still has NAME (default: the older ones installed)");
+  parser.option("--old-make", old_assignments, "VAR=value",
+                "For that kernel's Kbuild; may be repeated");
   parser.flag("--json", as_json, "Print the explanation as JSON");
   run_flags.declare(parser);
   parser.parse();
@@ -125,8 +145,11 @@ Exit run_explain(Parser& parser, Console& console) {
       std::ranges::any_of(probes, [&](const Probe& probe) { return probe.name == name; });
   Target target(given ? target_flags.resolve_for(probes) : target_flags.resolve(), *context);
   Engine engine(target, {run_flags.engine_kind(), true}, *context);
-  const Explanation found = explain(name, probes, engine, *context);
+  older.make = parse_make_variables(old_assignments);
+  older.make.insert(target.options().make.begin(), target.options().make.end());
+  const Explanation found = explain(name, probes, engine, older, *context);
   as_json ? console.print(dump(to_json(found))) : print(found, console);
+  if (!found.refusal.empty()) throw bad_input("{}", found.refusal);
   return Exit::done;
 }
 

@@ -97,6 +97,12 @@ Comparison compare_reports(const Report& before, const Report& after) {
   return found;
 }
 
+std::string place_of(const Declaration& declaration) {
+  return fmt::format("{}{} (the {}'s)", declaration.file,
+                     declaration.line == 0 ? "" : fmt::format(":{}", declaration.line),
+                     origin_name(declaration.origin));
+}
+
 Marked mark_changes(std::string_view text, std::string_view other) {
   Marked marked{flatten(text)};
   const std::string other_line = flatten(other);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "drift/successor.hpp"
 #include "engine/report/report.hpp"
 
 namespace kfeat {
@@ -53,8 +54,9 @@ struct Drift {
   /// the source includes.
   Strings old_headers;
   Strings new_headers;
-  Strings uses;        ///< "file:line"
-  Strings call_lines;  ///< The later lines of calls that span several.
+  std::optional<Successor> successor;  ///< For what has vanished.
+  Strings uses;                        ///< "file:line"
+  Strings call_lines;                  ///< The later lines of calls that span several.
   bool breaks = false;
   std::vector<BuildError> errors;  ///< The errors that it causes on the new side.
 
@@ -95,6 +97,9 @@ struct Comparison {
 
 /// Compares the probes that both reports have.
 Comparison compare_reports(const Report& before, const Report& after);
+
+/// "file:line (the kernel's)", without the line if it is a whole header.
+std::string place_of(const Declaration& declaration);
 
 /// A declaration on one line, and a line of `^` marks under the parts that differ from another.
 struct Marked {

@@ -44,8 +44,7 @@ Strings side_lines(char sign, const Declarations& ours, const Declarations& thei
     const auto same = [&](const Declaration& other) { return other.text == entry.text; };
     if (ours.size() > 2 && std::ranges::any_of(theirs, same)) continue;
     const Marked marked = mark(entry, theirs);
-    lines.push_back(fmt::format("{} {}:{} (the {}'s)", sign, entry.file, entry.line,
-                                origin_name(entry.origin)));
+    lines.push_back(fmt::format("{} {}", sign, place_of(entry)));
     lines.push_back(fmt::format("{}   {}", sign, entry.lacks_member ? entry.text : marked.text));
     if (!marked.marks.empty() && !entry.lacks_member) lines.push_back("    " + marked.marks);
   }
@@ -62,6 +61,8 @@ Entry change_entry(const Drift& drift) {
   Entry entry{drift.title(), drift.detail};
   append(entry.lines, side_lines('-', drift.before, drift.after, ""));
   append(entry.lines, side_lines('+', drift.after, drift.before, ""));
+  for (const auto& line : drift.successor ? successor_lines(*drift.successor) : Strings())
+    entry.lines.push_back("  " + line);
   for (const auto& use : drift.uses) entry.lines.push_back("  used at " + use);
   entry.lines.emplace_back(drift.breaks ? "  it breaks the build" : "  it still compiles");
   for (const auto& error : drift.errors) entry.lines.push_back("  " + error_line(error));
@@ -228,6 +229,7 @@ Json to_json(const Comparison& comparison) {
                                    {"entity", subject_name(drift.entity)},
                                    {"change", kind_name(drift.kind)},
                                    {"detail", drift.detail},
+                                   {"successor", to_json(drift.successor)},
                                    {"uses", drift.uses},
                                    {"breaks", drift.breaks},
                                    {"errors", errors_json(drift.errors)},

@@ -3,8 +3,10 @@
 #include "base/ctext/header_index.hpp"
 #include "base/ctext/includes.hpp"
 #include "base/process/shell.hpp"
-#include "drift/name_lookup.hpp"
+#include "drift/header_search.hpp"
 #include "engine/probe/catalogue.hpp"
+#include "engine/query/declarations.hpp"
+#include "target/trees/release_order.hpp"
 
 namespace kfeat {
 namespace {
@@ -87,9 +89,10 @@ void explain_probe(Explanation& found, const Probe& probe, const Probes& probes,
   add_evidence(found, probe, engine);
 }
 
-[[noreturn]] void refuse_name(const std::string& name, const Strings& includes,
-                              const Probes& probes, Engine& engine, Runner& runner) {
+std::string unknown_name(const std::string& name, const Probes& probes, Engine& engine,
+                         Runner& runner) {
   Target& target = engine.target();
+  const Strings includes = usual_includes(target);
   Strings known;
   for (const Probes* list : {&probes, &builtin_probes()}) {
     for (const auto& probe : *list) known.push_back(probe.name);
@@ -107,9 +110,9 @@ void explain_probe(Explanation& found, const Probe& probe, const Probes& probes,
                                });
   runner.wait();
   const Strings close = nearest(name, known, 5);
-  throw bad_input("{} is no probe, and {} neither declares nor exports it{}{}", name,
-                  target.kernel().release,
-                  close.empty() ? "" : "\nthe nearest names: ", join(close, ", "));
+  return fmt::format("{} is no probe, and {} neither declares nor exports it{}{}", name,
+                     target.kernel().release,
+                     close.empty() ? "" : "\nthe nearest names: ", join(close, ", "));
 }
 
 void explain_name(Explanation& found, const CName& name, const Probes& probes, Engine& engine,
@@ -117,16 +120,21 @@ void explain_name(Explanation& found, const CName& name, const Probes& probes, E
   Target& target = engine.target();
   const NameLookup lookup = look_up_names({name}, engine).front();
   if (name.is_header) {
-    if (lookup.header.empty())
-      throw bad_input("{} has no header {} that a module can include", target.kernel().release,
-                      found.name);
+    if (lookup.header.empty()) {
+      const Strings others = headers_of_like_name(found.name, target);
+      found.refusal = fmt::format(
+          "{} has no header {} that a module can include{}{}", target.kernel().release, found.name,
+          others.empty() ? "" : "\nwith the same file name: ", join(others, ", "));
+      return;
+    }
     found.header = lookup.header;
     return add_shadows(found, found.header, target.toolchain());
   }
   if (!lookup.lacking.empty()) {
     const Declaration& type = lookup.lacking.front();
-    throw bad_input("in {}, {} has no member {}\n{}:{}: {}", target.kernel().release, name.subject,
-                    name.member, type.file, type.line, type.text);
+    found.refusal = fmt::format("in {}, {} has no member {}\n{}:{}: {}", target.kernel().release,
+                                name.subject, name.member, type.file, type.line, type.text);
+    return;
   }
   found.declarations = lookup.declarations;
   if (name.member.empty()) add_export(found, found.name, true, target);
@@ -136,8 +144,10 @@ void explain_name(Explanation& found, const CName& name, const Probes& probes, E
       throw broken("cannot tell whether a header declares {}: {}", found.name, lookup.doubt);
     const std::string probe =
         name.is_export ? "" : probe_behind_prefix(found.name, probes, context.console);
-    if (probe.empty())
-      refuse_name(name.subject, usual_includes(target), probes, engine, context.runner);
+    if (probe.empty()) {
+      found.refusal = unknown_name(name.subject, probes, engine, context.runner);
+      return;
+    }
     found = {.name = probe};
     return explain_probe(found, *probe_named(probe, probes), probes, engine);
   }
@@ -147,10 +157,80 @@ void explain_name(Explanation& found, const CName& name, const Probes& probes, E
     add_export(found, found.declarations.back().name, true, target);
 }
 
+// The name that a probe asks about, if its no means that the target lacks that name.
+std::optional<CName> missing_subject(const Explanation& found, const Probes& probes) {
+  const Probe& probe = *probe_named(found.name, probes);
+  const Method method = probe.method();
+  if (probe.user || found.result->answer != (probe.negated ? Answer::yes : Answer::no) ||
+      (method != Method::header && method != Method::check && method != Method::function) ||
+      !std::ranges::all_of(found.declarations, &Declaration::lacks_member))
+    return std::nullopt;
+  try {
+    return parse_name(CName{probe.subject, probe.member}.text());
+  } catch (const Error&) {
+    return std::nullopt;  // The subject is an expression.
+  }
+}
+
+std::optional<Former> former_in(const CName& name, Target& older, Engine& engine,
+                                Context& context) {
+  Engine before(older, {}, context);
+  const NameLookup was = look_up_names({name}, before).front();
+  if (!was.is_found()) return std::nullopt;
+  return Former{name.text(), older.kernel().release,
+                name.is_header ? with_origins({{name.subject, was.header}}, &older.stack())
+                               : was.declarations,
+                guess_successor(name, before, engine)};
+}
+
+// The newest installed kernel of each series before the target, newest first, and only a few.
+std::vector<fs::path> older_installed_kernels(const Kernel& kernel) {
+  constexpr size_t kMostKernels = 3;
+  Strings unreadable;
+  std::vector<fs::path> trees = installed_kernels(&unreadable);
+  std::ranges::reverse(trees);
+  std::vector<fs::path> found;
+  for (const auto& tree : trees) {
+    const std::string release = release_of_tree(tree);
+    if (found.size() < kMostKernels && is_older(release, kernel.release) &&
+        (found.empty() || !are_of_one_series(release, release_of_tree(found.back()))))
+      found.push_back(tree);
+  }
+  return found;
+}
+
+std::optional<Former> find_former(const CName& name, TargetOptions options, Engine& engine,
+                                  Context& context) {
+  const Kernel& kernel = engine.target().kernel();
+  // An OFED is built for one kernel, so the older one is read with its own RDMA stack.
+  options.o2ib = engine.target().stack().off ? "no" : "kernel";
+  if (!options.linux_tree.empty()) {
+    Target older(options, context);
+    auto former = former_in(name, older, engine, context);
+    if (!former)
+      context.console.notice(
+          fmt::format("{} has no {} either", older.kernel().release, name.text()));
+    return former;
+  }
+  for (const auto& tree : older_installed_kernels(kernel)) {
+    options.linux_tree = tree;
+    try {
+      Target older(options, context);
+      if (older.kernel().arch() != kernel.arch()) continue;
+      if (auto former = former_in(name, older, engine, context)) return former;
+    } catch (const Error& error) {
+      // The user did not ask for this kernel, so its faults must not change the outcome.
+      context.console.notice(fmt::format("{} was not searched for {}: {}", tree.string(),
+                                         name.text(), first_line(error.what())));
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Explanation explain(const std::string& typed, const Probes& probes, Engine& engine,
-                    Context& context) {
+                    const TargetOptions& older, Context& context) {
   if (trim(typed).empty()) throw bad_input("the name to explain is empty");
   const CName name = parse_name(typed);
   Explanation found{.name = name.text()};
@@ -158,6 +238,21 @@ Explanation explain(const std::string& typed, const Probes& probes, Engine& engi
     explain_probe(found, *probe, probes, engine);
   } else {
     explain_name(found, name, probes, engine, context);
+  }
+  const std::optional<CName> missing = found.result            ? missing_subject(found, probes)
+                                       : found.refusal.empty() ? std::optional<CName>()
+                                                               : name;
+  if (missing) found.former = find_former(*missing, older, engine, context);
+  // A probe may say no only because its includes do not reach the name.
+  if (found.former && found.result && look_up_names({*missing}, engine).front().is_found() &&
+      !found.former->successor)
+    found.former.reset();
+  if (!found.refusal.empty() && !found.former) {
+    throw bad_input(
+        "{}{}", found.refusal,
+        older.linux_tree.empty()
+            ? "\nfor a guess at what replaced it, name a kernel that has it with --old-linux"
+            : "");
   }
   for (const auto& declaration : found.declarations) {
     if (declaration.origin != Origin::system)

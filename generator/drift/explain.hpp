@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/evaluate/engine.hpp"
+#include "drift/successor.hpp"
 
 namespace kfeat {
 
@@ -12,6 +12,14 @@ struct Link {
   std::string reason;
   bool met = false;
   bool seen = false;  ///< Listed in `sees`: a no does not skip the probe.
+};
+
+/// Something that the target lacks, as an older kernel had it.
+struct Former {
+  std::string name;
+  std::string release;
+  std::vector<Declaration> declarations;  ///< For a header, its file with no line or text.
+  std::optional<Successor> successor;
 };
 
 /// Why a probe got its answer, or what a C name is on the target.
@@ -28,11 +36,15 @@ struct Explanation {
   Strings shadowed;  ///< Headers of the same names that come later on the include path.
   std::string symbol;
   ExportLookup exported;
+  std::optional<Former> former;
+  /// If only an older kernel has the name, the message that says so. The name is still bad input.
+  std::string refusal;
 };
 
 /// `typed` is one of `probes` or of the built-in packs, with or without a prefix, or else a
-/// `CName`. Throws `bad_input`, with the nearest names, if it is neither.
+/// `CName`. What the target lacks is looked for in the `older` kernel, or if that names no tree, in
+/// the older ones that are installed. Throws `bad_input`, with the nearest names, if none has it.
 Explanation explain(const std::string& typed, const Probes& probes, Engine& engine,
-                    Context& context);
+                    const TargetOptions& older, Context& context);
 
 }  // namespace kfeat

@@ -9,18 +9,32 @@ namespace {
 
 constexpr size_t kMostCandidates = 3;
 
+// Where the word next stands alone, from that offset on; `npos` if nowhere.
+size_t find_word(std::string_view text, std::string_view word, size_t from) {
+  while (const void* hit =
+             memmem(text.data() + from, text.size() - from, word.data(), word.size())) {
+    const auto at = static_cast<size_t>(static_cast<const char*>(hit) - text.data());
+    from = at + word.size();
+    if ((at == 0 || !is_identifier_char(text[at - 1])) &&
+        (from == text.size() || !is_identifier_char(text[from])))
+      return at;
+  }
+  return std::string_view::npos;
+}
+
+// What a module would call the file in an `#include`; empty if it may not include it.
+std::string includable_name(const fs::path& path, Target& target) {
+  const std::string header = target.toolchain().header_name(path.native());
+  return target.hides_header(header) || (target.stack().off && is_rdma_header(header)) ? ""
+                                                                                       : header;
+}
+
 // Scores how likely the text is to declare the word, by its best line; 0 if no line looks so.
 int declaration_score(std::string_view text, std::string_view word) {
   int best = 0;
-  for (const char* hit = text.data();
-       (hit = static_cast<const char*>(memmem(hit, static_cast<size_t>(text.end() - hit),
-                                              word.data(), word.size()))) != nullptr;
-       hit += word.size()) {
-    const auto at = static_cast<size_t>(hit - text.data());
+  for (size_t at = find_word(text, word, 0); at != std::string_view::npos;
+       at = find_word(text, word, at + word.size())) {
     const std::string_view after = text.substr(at + word.size());
-    if ((at > 0 && is_identifier_char(text[at - 1])) ||
-        (!after.empty() && is_identifier_char(after[0])))
-      continue;
     const size_t start = text.rfind('\n', at) + 1;
     const std::string_view before = text.substr(start, at - start);
     if (trim(before).starts_with('*') || contains(before, "/*")) continue;
@@ -59,28 +73,51 @@ void for_each_header(const std::vector<fs::path>& folders,
   }
 }
 
+bool has_word(std::string_view text, std::string_view word) {
+  return find_word(text, word, 0) != std::string_view::npos;
+}
+
+Strings headers_of_like_name(const std::string& header, Target& target) {
+  std::set<std::pair<size_t, std::string>> ranked;
+  for_each_header(target.toolchain().include_dirs, [&](const fs::path& path, std::string_view) {
+    if (path.filename() != fs::path(header).filename()) return;
+    const std::string name = includable_name(path, target);
+    if (!name.empty() && name != header) ranked.emplace(name.size(), name);
+  });
+  Strings found;
+  for (const auto& entry : ranked) {
+    if (found.size() < kMostCandidates) found.push_back(entry.second);
+  }
+  return found;
+}
+
+std::map<std::string, Strings> propose_headers(const Strings& names, Target& target) {
+  if (names.empty()) return {};
+  std::map<std::string, std::set<std::tuple<int, size_t, std::string>>> candidates;
+  for_each_header(target.toolchain().include_dirs,
+                  [&](const fs::path& path, std::string_view text) {
+                    for (const auto& name : names) {
+                      const int score = declaration_score(text, name);
+                      const std::string header = score > 0 ? includable_name(path, target) : "";
+                      if (!header.empty()) candidates[name].emplace(-score, header.size(), header);
+                    }
+                  });
+  std::map<std::string, Strings> found;
+  for (const auto& [name, ranked] : candidates) {
+    for (const auto& [score, size, header] : ranked) {
+      if (found[name].size() < kMostCandidates) found[name].push_back(header);
+    }
+  }
+  return found;
+}
+
 std::map<std::string, DeclaringHeader> find_declaring_headers(
     const Strings& names, Engine& engine, std::vector<DeclarationQuery>* refuted) {
   if (names.empty()) return {};
-  Target& target = engine.target();
-  const Toolchain& toolchain = target.toolchain();
-  std::map<std::string, std::set<std::tuple<int, size_t, std::string>>> candidates;
-  for_each_header(toolchain.include_dirs, [&](const fs::path& path, std::string_view text) {
-    for (const auto& name : names) {
-      const int score = declaration_score(text, name);
-      const std::string header = score > 0 ? toolchain.header_name(path.native()) : "";
-      if (header.empty() || target.hides_header(header) ||
-          (target.stack().off && is_rdma_header(header)))
-        continue;
-      candidates[name].emplace(-score, header.size(), header);
-    }
-  });
+  const Toolchain& toolchain = engine.target().toolchain();
   std::vector<DeclarationQuery> queries;
-  for (const auto& [name, ranked] : candidates) {
-    size_t count = 0;
-    for (const auto& [score, size, header] : ranked) {
-      if (count++ < kMostCandidates) queries.push_back({{"linux/module.h", header}, name});
-    }
+  for (const auto& [name, headers] : propose_headers(names, engine.target())) {
+    for (const auto& header : headers) queries.push_back({{"linux/module.h", header}, name});
   }
   std::map<std::string, DeclaringHeader> homes;
   const auto found = engine.declarations(queries);

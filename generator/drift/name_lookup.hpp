@@ -50,6 +50,8 @@ struct NameLookup {
   std::vector<Declaration> lacking;
   /// If none was found: the error of a header that might declare the name, and cannot be read.
   std::string doubt;
+
+  bool is_found() const { return !declarations.empty() || !header.empty(); }
 };
 
 /// Looks each C name up in the usual includes, and then in all other headers. A bare name is also

@@ -73,6 +73,7 @@ class Comparer {
     }
     compare_members(context);
     find_moves();
+    add_successors();
     std::vector<Drift> drifts;
     for (auto& [title, drift] : found_) {
       for (const auto& [path, line] : places_[title])
@@ -312,6 +313,18 @@ class Comparer {
       drift.detail =
           fmt::format("it moved out of reach of the source's includes: include <{}>", home.header);
     }
+  }
+
+  void add_successors() {
+    std::vector<Loss> losses;
+    for (const auto& [title, drift] : found_) {
+      if (drift.kind != DriftKind::vanished) continue;
+      losses.push_back({{drift.name, drift.member, drift.entity == Subject::header},
+                        drift.old_headers.empty() ? "" : drift.old_headers.back()});
+    }
+    const auto successors = successors_of(losses, old_.engine, new_.engine);
+    for (size_t i = 0; i < losses.size(); ++i)
+      found_.at(losses[i].name.text()).successor = successors[i];
   }
 
   const Uses& uses_;

@@ -1,0 +1,285 @@
+#include "drift/successor_likeness.hpp"
+
+#include <map>
+
+namespace kfeat {
+namespace {
+
+using Role = Sketch::Role;
+
+// A candidate needs this score, and this lead over every rival.
+constexpr double kLeastScore = 1.0;
+constexpr double kLeastLead = 0.1;
+
+std::string without_underscores(std::string_view name) {
+  return std::string(name.substr(std::min(name.find_first_not_of('_'), name.size())));
+}
+
+// Spells a type so that `const __u32` and `u32` come out alike.
+std::string type_text(const Tokens& tokens) {
+  Strings kept;
+  for (const auto token : tokens) {
+    if (!has(Tokens{"extern", "static", "inline", "const", "volatile", "typedef", ";"}, token))
+      kept.push_back(without_underscores(token));
+  }
+  return replace_all(join(kept, " "), "unsigned int", "unsigned");
+}
+
+void sketch_function(const Tokens& tokens, size_t name, Sketch& sketch) {
+  sketch.shape = {type_text({tokens.begin(), tokens.begin() + static_cast<long>(name)})};
+  size_t open = name;
+  while (open < tokens.size() && tokens[open] != "(") ++open;
+  if (open == tokens.size()) return;
+  for (Tokens parameter : call_arguments(tokens, open)) {
+    if (parameter.empty() || parameter == Tokens{"void"}) continue;
+    const bool named = parameter.size() > 1 && is_identifier(parameter.back()) &&
+                       !is_c_keyword(parameter.back()) &&
+                       !is_tag_keyword(parameter[parameter.size() - 2]);
+    sketch.parameters.push_back(named ? without_underscores(parameter.back()) : "");
+    if (named) parameter.pop_back();
+    sketch.shape.push_back(type_text(parameter));
+  }
+}
+
+void sketch_macro(const Declared& entry, Sketch& sketch) {
+  const Tokens tokens = c_tokens(entry.definition);
+  sketch.role = entry.definition.starts_with('(') ? Role::call : Role::constant;
+  if (sketch.role == Role::constant) {
+    if (!tokens.empty()) sketch.shape = {type_text(tokens)};
+    return;
+  }
+  for (const auto& parameter : call_arguments(tokens, 0)) {
+    if (!parameter.empty()) sketch.parameters.push_back(without_underscores(parameter[0]));
+  }
+}
+
+Strings words_of_name(std::string_view name) {
+  Strings found;
+  for (const auto word : split(name.substr(name.find(' ') + 1), '_')) {
+    if (!word.empty()) found.push_back(lower_case(std::string(word)));
+  }
+  return found;
+}
+
+// "del" is much like "delete", and "page" like "pages".
+double word_likeness(const std::string& a, const std::string& b) {
+  if (a == b) return 1;
+  const auto& [shorter, longer] = a.size() < b.size() ? std::tie(a, b) : std::tie(b, a);
+  return shorter.size() >= 3 && (longer.starts_with(shorter) || longer.ends_with(shorter)) ? 0.7
+                                                                                           : 0;
+}
+
+// Compares names, with each word weighed by how rare it is among the neighbours.
+class NameScale {
+ public:
+  explicit NameScale(const Sketches& neighbours) {
+    for (const auto& sketch : neighbours) {
+      for (const auto& word : words_of_name(sketch.name)) ++counts_[word];
+    }
+  }
+
+  double likeness(std::string_view a, std::string_view b) const {
+    const Strings ours = words_of_name(a);
+    const Strings theirs = words_of_name(b);
+    if (join(ours, "") == join(theirs, "")) return 1;
+    double shared = 0;
+    double all = 0;
+    for (const auto& [words, others] : {std::tie(ours, theirs), std::tie(theirs, ours)}) {
+      for (const auto& word : words) {
+        double best = 0;
+        for (const auto& other : others) best = std::max(best, word_likeness(word, other));
+        shared += best * weight(word);
+        all += weight(word);
+      }
+    }
+    return shared / all;
+  }
+
+ private:
+  double weight(const std::string& word) const {
+    const auto found = counts_.find(word);
+    const int count = found == counts_.end() ? 0 : found->second;
+    return count >= 10 || word.size() == 1 ? 0.4 : count >= 5 ? 0.7 : 1;
+  }
+
+  std::map<std::string, int> counts_;
+};
+
+// The share of the two lists that they have in common.
+double overlap(const Strings& ours, Strings theirs) {
+  const size_t all = ours.size() + theirs.size();
+  double shared = 0;
+  for (const auto& part : ours) {
+    const auto found = std::ranges::find(theirs, part);
+    if (found == theirs.end()) continue;
+    theirs.erase(found);
+    shared += 2;
+  }
+  return all == 0 ? 0 : shared / static_cast<double>(all);
+}
+
+// Whether few unrelated things would have this shape by chance, as many do `int` or `void (void)`.
+bool is_telling(const Sketch& sketch) {
+  if (sketch.role == Role::call) return sketch.parameters.size() >= 3;
+  if (sketch.role == Role::constant) return false;
+  return sketch.shape.size() >= 3 ||
+         (!sketch.shape.empty() && contains_any(sketch.shape[0], {"struct ", "enum ", "(", "le16",
+                                                                  "le32", "le64", "be16", "be32"}));
+}
+
+// Something that only one side has, with its place among the things that both have.
+struct Loner {
+  const Sketch* sketch = nullptr;
+  std::string previous;  ///< The nearest name above it that both sides have.
+  std::string next;
+  size_t rank = 0;   ///< How many others of its role stand between `previous` and it.
+  size_t count = 0;  ///< How many of its role stand between `previous` and `next`.
+};
+
+std::vector<Loner> loners(const Sketches& ours, const Sketches& theirs, Role role) {
+  std::set<std::string_view> shared;
+  for (const auto& sketch : theirs) shared.insert(sketch.name);
+  std::vector<Loner> found;
+  std::string previous;
+  size_t first = 0;
+  const auto close_gap = [&](const std::string& next) {
+    for (size_t i = first; i < found.size(); ++i) {
+      found[i].next = next;
+      found[i].count = found.size() - first;
+    }
+    first = found.size();
+    previous = next;
+  };
+  for (const auto& sketch : ours) {
+    if (shared.contains(sketch.name)) {
+      close_gap(sketch.name);
+    } else if (sketch.role == role) {
+      found.push_back({&sketch, previous, "", found.size() - first});
+    }
+  }
+  close_gap("");
+  return found;
+}
+
+struct Resemblance {
+  double score = 0;
+  Strings shared;
+};
+
+Resemblance resemblance(const Loner& lost, const Loner& added, const NameScale& scale) {
+  const Sketch& was = *lost.sketch;
+  const Sketch& now = *added.sketch;
+  const double name = scale.likeness(was.name, now.name);
+  const bool typed = !was.shape.empty() && !now.shape.empty();
+  const double shape =
+      typed ? overlap(was.shape, now.shape) : overlap(was.parameters, now.parameters);
+  const bool in_gap = lost.previous == added.previous || lost.next == added.next;
+  const bool in_place = lost.previous == added.previous && lost.next == added.next &&
+                        lost.count == added.count && lost.rank == added.rank;
+  Resemblance found{name + shape * (is_telling(was) ? 0.6 : 0.3) +
+                    (in_place ? 0.4
+                     : in_gap ? 0.2
+                              : 0)};
+  if (name >= 0.4) found.shared.emplace_back("a like name");
+  const std::string what = was.role == Role::call              ? typed ? "signature" : "parameters"
+                           : was.role == Role::constant        ? "value"
+                           : was.declared->kind == Entity::tag ? "members"
+                                                               : "type";
+  if (shape == 1 && (was.role != Role::call || !typed || was.shape == now.shape)) {
+    found.shared.push_back("the same " + what);
+  } else if (shape >= 0.5) {
+    found.shared.push_back("much the same " + what);
+  }
+  if (in_gap) found.shared.emplace_back("the same place");
+  return found;
+}
+
+}  // namespace
+
+Sketch sketch_of(const HeaderIndex& index, const Declared& entry) {
+  Sketch sketch{.name = std::string(entry.name), .declared = &entry};
+  if (entry.kind == Entity::macro) {
+    sketch_macro(entry, sketch);
+    return sketch;
+  }
+  const std::string text = index.spell(entry.span);
+  Tokens tokens = c_tokens(text);
+  // The struct in its type may have the same name.
+  size_t name = 0;
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    if (tokens[i] == entry.name && (i == 0 || !is_tag_keyword(tokens[i - 1]))) {
+      name = i;
+      break;
+    }
+  }
+  if (entry.kind == Entity::function) {
+    sketch.role = Role::call;
+    sketch_function(tokens, name, sketch);
+  } else if (entry.kind == Entity::enumerator) {
+    sketch.role = Role::constant;
+    if (tokens.size() > 2) sketch.shape = {type_text({tokens.begin() + 2, tokens.end()})};
+  } else if (entry.kind == Entity::tag) {
+    sketch.role = Role::type;
+    sketch.name = std::string(tokens[0]) + " " + sketch.name;
+    for (const auto& member : index.members(entry)) sketch.shape.emplace_back(member.name);
+    for (size_t i = 1; tokens[0] == "enum" && i < tokens.size(); ++i) {
+      if (is_identifier(tokens[i]) && (tokens[i - 1] == "{" || tokens[i - 1] == ","))
+        sketch.shape.emplace_back(tokens[i]);
+    }
+  } else {
+    sketch.role = entry.kind == Entity::member      ? Role::member
+                  : entry.kind == Entity::type_name ? Role::type
+                                                    : Role::variable;
+    tokens.erase(tokens.begin() + static_cast<long>(name));
+    sketch.shape = {type_text(tokens)};
+  }
+  return sketch;
+}
+
+Sketches sketch_files(const HeaderIndex& index, const std::set<uint32_t>& files) {
+  Sketches found;
+  for (const auto& [name, entry] : index.declared) {
+    if (files.contains(entry.position.file)) found.push_back(sketch_of(index, entry));
+  }
+  for (const auto& [name, entry] : index.macros) {
+    if (files.contains(entry.position.file) && index.find(std::string(name)) == nullptr)
+      found.push_back(sketch_of(index, entry));
+  }
+  std::ranges::sort(found, {}, [](const Sketch& sketch) {
+    return std::tie(sketch.declared->position.file, sketch.declared->position.line, sketch.name);
+  });
+  return found;
+}
+
+double name_likeness(std::string_view a, std::string_view b, const Sketches& neighbours) {
+  return NameScale(neighbours).likeness(a, b);
+}
+
+std::optional<Match> closest_newcomer(const Sketch& lost, const Sketches& before,
+                                      const Sketches& after) {
+  const std::vector<Loner> losses = loners(before, after, lost.role);
+  const std::vector<Loner> newcomers = loners(after, before, lost.role);
+  const auto ours = std::ranges::find_if(
+      losses, [&](const Loner& loner) { return loner.sketch->name == lost.name; });
+  if (ours == losses.end()) return std::nullopt;
+  const NameScale scale(before);
+  const Loner* best = nullptr;
+  Resemblance closest;
+  double runner_up = 0;
+  for (const auto& newcomer : newcomers) {
+    Resemblance found = resemblance(*ours, newcomer, scale);
+    if (found.score > closest.score) {
+      std::swap(found, closest);
+      best = &newcomer;
+    }
+    runner_up = std::max(runner_up, found.score);
+  }
+  if (closest.score < kLeastScore || closest.score - runner_up < kLeastLead) return std::nullopt;
+  // The newcomer may rather be the successor of something else that is gone.
+  for (const auto& other : losses) {
+    if (resemblance(other, *best, scale).score > closest.score + kLeastLead) return std::nullopt;
+  }
+  return Match{best->sketch, closest.shared};
+}
+
+}  // namespace kfeat
