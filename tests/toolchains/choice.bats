@@ -263,6 +263,29 @@ configure() { kfeat "$1" configure --with-linux ./k-tiny --without-o2ib --probes
   assert_lacks "$stderr" gcc-8
 }
 
+@test "a damaged compiler is passed over by name, and is chosen once it is whole" {
+  installed gcc=gcc-12
+  built_by k 11
+  # shellcheck disable=SC2016  # the wrapper expands them
+  printf '%s\n' '#!/bin/sh' "[ \$1 = -dumpversion ] || [ -e '$PWD/whole' ] ||" \
+    '{ echo "gcc: fatal error: cannot execute cc1" >&2; exit 1; }' "exec $(type -P gcc-11) \"\$@\"" >bin/gcc-11
+  chmod +x bin/gcc-11
+  one_cell 0
+  assert_has "$(cell out k .report.target.compiler_choice)" 'using gcc (gcc 12)' 'gcc-11 (gcc 11) fails' cc1
+  touch whole
+  one_cell 0
+  [ "$(chosen)" = gcc-11 ]
+}
+
+@test "with Kbuild's own compiler missing, a damaged tree is still reported as that" {
+  installed gcc-12=gcc-12
+  built_by k 8
+  rm k-common/include/linux/kconfig.h
+  configure 3
+  assert_has "$stderr" 'kconfig.h: No such file' 'compiler: gcc-12'
+  assert_lacks "$stderr" gcc-8
+}
+
 @test "if the version that built the kernel fails too, its error stands" {
   installed gcc=gcc-12 gcc-11=gcc-11
   built_by k 11

@@ -60,6 +60,8 @@ struct Contender {
   std::optional<Toolchain> toolchain;    ///< Set if it compiles an empty file.
   std::optional<KbuildFailure> refusal;  ///< Set if it does not.
   std::string trouble;  ///< Its first error, in the empty file or in the trial module.
+  /// A failure that says nothing about its version. The tree or the compiler may be damaged.
+  std::optional<Error> fault;
 };
 
 // A choice as the cache keeps it. It holds while the same compilers are installed, and Kbuild gives
@@ -102,10 +104,12 @@ class CompilerChooser {
     if (cross_prefix_.empty()) cross_prefix_ = cross_prefix_in(own.cc);
     const Strings installed = installed_compilers(wanted_.clang, cross_prefix_);
     std::vector<Contender> contenders = in_order_of_fit(own, installed);
-    const CompilerChoice choice = try_in_turn(contenders);
+    CompilerChoice choice = try_in_turn(contenders);
     const StoredChoice stored{choice.variables, choice.reason, cross_prefix_, installed,
                               choice.toolchain.value_or(Toolchain()).identity};
-    context_.cache.store(key, {inputs_of(own, installed), to_record(stored)});
+    // A fault may pass, and the next run must then have the better compiler.
+    if (std::ranges::none_of(contenders, [](const Contender& c) { return c.fault.has_value(); }))
+      context_.cache.store(key, {inputs_of(own, installed), to_record(stored)});
     return choice;
   }
 
@@ -152,8 +156,8 @@ class CompilerChooser {
     return inputs;
   }
 
-  // Has Kbuild compile an empty file. A failure that is not the compiler's ends the choice, since
-  // another compiler that happened to get past it would only hide it.
+  // Has Kbuild compile an empty file. If its own compiler fails for another reason than its
+  // version, the choice ends, since another that happened to get past the fault would hide it.
   void ask(Contender& contender) {
     try {
       contender.toolchain = ask_kbuild(kbuild_with(contender.variables), kernel_, context_);
@@ -225,29 +229,40 @@ class CompilerChooser {
     return contenders;
   }
 
-  CompilerChoice try_in_turn(std::vector<Contender>& contenders) {
-    const Contender& own = *std::ranges::find_if(contenders, &Contender::is_own);
-    for (auto& contender : contenders) {
+  void put_to_trial(Contender& contender) {
+    try {
       if (!contender.is_own) ask(contender);
-      if (!contender.toolchain) continue;
       // If the headers fail under the version that built them, the probes report the tree's fault.
-      if (contender.major != wanted_.major) contender.trouble = error_in_module(contender);
+      if (contender.toolchain && contender.major != wanted_.major)
+        contender.trouble = error_in_module(contender);
+    } catch (const Error& error) {
+      // A damaged compiler that nobody asked for must not stop one that works.
+      if (contender.is_own) throw;
+      contender.fault = error;
+      contender.trouble = first_line(error.what());
+    }
+  }
+
+  CompilerChoice try_in_turn(std::vector<Contender>& contenders) {
+    for (auto& contender : contenders) {
+      put_to_trial(contender);
       if (contender.trouble.empty())
-        return {contender.variables, reason_for(contender, own), contender.toolchain};
+        return {contender.variables, reason_for(contender, contenders), contender.toolchain};
     }
     // A warning that the kernel makes an error stops a build, but decides no probe.
     for (const auto& contender : contenders) {
       if (contender.toolchain && contains(contender.trouble, "[-Werror"))
-        return {contender.variables, reason_for(contender, own), contender.toolchain};
+        return {contender.variables, reason_for(contender, contenders), contender.toolchain};
     }
-    refuse(contenders, own);
+    refuse(contenders);
   }
 
   std::string advice() const {
     return advice_to_install(wanted_, kernel_, cross_prefix_, system_major_);
   }
 
-  std::string reason_for(const Contender& chosen, const Contender& own) const {
+  std::string reason_for(const Contender& chosen, const std::vector<Contender>& contenders) const {
+    const Contender& own = *std::ranges::find_if(contenders, &Contender::is_own);
     const bool is_flawless = chosen.trouble.empty();
     if (chosen.is_own && request_.keep_kbuilds_own && is_flawless) return "";
     const auto shown = [&](const Contender& contender) {
@@ -266,13 +281,20 @@ class CompilerChooser {
       text += fmt::format("; Kbuild would run {}", shown(own));
       if (!own.trouble.empty()) text += ", which fails: " + own.trouble;
     }
+    for (const auto& other : contenders) {
+      if (&other != &chosen && !other.is_own && !other.trouble.empty())
+        text += fmt::format("\n{} fails: {}", shown(other), other.trouble);
+    }
     if (!is_flawless) text += "\nit answers the probes, but builds no module: " + chosen.trouble;
     if (wanted_.major > 0 && chosen.major != wanted_.major && !has_wanted_)
       text += fmt::format("\nfor {}, {}", wanted_.text(), advice());
     return text;
   }
 
-  [[noreturn]] void refuse(const std::vector<Contender>& contenders, const Contender& own) const {
+  [[noreturn]] void refuse(const std::vector<Contender>& contenders) const {
+    for (const auto& contender : contenders) {
+      if (contender.fault) throw Error(*contender.fault);
+    }
     // With the right version at hand, or none known, no package would help.
     for (const auto& contender : contenders) {
       if (contender.refusal && (wanted_.major == 0 || contender.major == wanted_.major))
@@ -290,7 +312,7 @@ class CompilerChooser {
     const bool fails_in_headers = std::ranges::any_of(
         contenders, [](const Contender& contender) { return contender.toolchain.has_value(); });
     throw broken("no installed compiler can compile a module for {}, which {} built\n{}{}fix: {}{}",
-                 kernel_.release, wanted_.text(), tried, origins_of_suspects(own.variables),
+                 kernel_.release, wanted_.text(), tried, origins_of_suspects(request_.variables),
                  advice(),
                  fails_in_headers ? "\nif that compiler fails too, the tree is damaged" : "");
   }

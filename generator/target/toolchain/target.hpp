@@ -22,7 +22,9 @@ struct TargetOptions {
   bool user_space_only = false;  ///< Opens no kernel.
   bool o2ib_errata = false;
   Variables unrecorded_make;  ///< An outer make's other variables; see `toolchain_variables`.
-  bool keep_kbuilds_compiler = false;  ///< Keeps it while it works, though another fits better.
+  /// Keeps Kbuild's own compiler while it works, though another fits better. A cell is not told of
+  /// this, and so always takes the best fit.
+  bool keep_kbuilds_compiler = false;
   Strings repos;  ///< Where apt: and dnf: names are looked up; see `Repositories`.
   /// The packages from repositories that `linux_tree` and `o2ib` name by their files.
   std::vector<RemotePackage> downloads;
