@@ -67,6 +67,31 @@ apt_install() {
   apt_get "${install[@]}"
 }
 
+# The IDs of dnf's repositories, enabled or not, that match this extended regular expression.
+dnf_repositories() {
+  as_root dnf -q repolist --all | awk '{ print $1 }' | grep -Ex "$1"
+}
+
+# RHEL and its rebuilds keep most libraries' headers in CRB, which they ship disabled, and leave
+# other libraries to EPEL. Those are added only if the enabled repositories will not do.
+dnf_install() {
+  local release repositories
+  release=$(rpm --eval '%{?rhel}')
+  if [ "$release" = 8 ] && [[ " $* " == *" gcc-c++ "* || " $* " == *" fmt-devel "* ]]; then
+    die "RHEL 8's gcc, fmt and nlohmann-json are too old to build kfeat; use scripts/el8-tarball"
+  fi
+  as_root dnf install -y "$@" && return
+  [ -n "$release" ] || return
+  say "trying again with CRB and EPEL"
+  if ! dnf_repositories epel >/dev/null && ! as_root dnf install -y epel-release; then
+    say "there is no package epel-release; on RHEL itself, add EPEL as its own pages say"
+  fi
+  mapfile -t repositories < <(dnf_repositories 'epel|crb|powertools|codeready-builder-for-rhel-[0-9]+-[^-]+-rpms')
+  as_root dnf install -y "${repositories[@]/#/--enablerepo=}" "$@" && return
+  say "if a library is in no repository, use scripts/el8-tarball, whose kfeat runs here too"
+  return 1
+}
+
 # install_missing PACKAGE...: needs neither root nor the network when nothing is missing.
 # With KFEAT_NO_INSTALL set, it lists what is missing and stops.
 install_missing() {
@@ -84,10 +109,7 @@ install_missing() {
   if [ "$(package_manager)" = apt ]; then
     apt_install "${missing[@]}"
   else
-    ! grep -qs '^PLATFORM_ID=.*el8' /etc/os-release ||
-      die "RHEL 8's fmt and nlohmann-json are too old to build kfeat; use the tarball (docs/install.md)"
-    say "installing with dnf is untried; RHEL needs EPEL and CRB"
-    as_root dnf install -y "${missing[@]}"
+    dnf_install "${missing[@]}"
   fi >&2 || die "could not install ${missing[*]}"
 }
 
