@@ -39,8 +39,8 @@ find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
 pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libxxhash libelf libdw libkmod>=25 libarchive>=3.3.3)
 
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
-     probes/*.toml repos/*.repo templates/* generator/*.py generator/*.m4 generator/*.cmake
-     generator/import/projects/*.toml)
+     probes/*.toml repos/*.repo templates/* generator/*.py generator/*.sh generator/*.m4
+     generator/*.cmake generator/import/projects/*.toml)
 add_custom_command(
   OUTPUT embedded.cpp
   COMMAND "${CMAKE_COMMAND}" "-DOUTPUT=${PROJECT_BINARY_DIR}/embedded.cpp" "-DFILES=${resources}"
@@ -67,7 +67,7 @@ layer(engine/evaluate  query report)
 layer(verify           compile)
 layer(drift            evaluate)
 layer(drift/source     drift)
-layer(matrix           drift verify)
+layer(matrix           source verify)
 layer(matrix/history   matrix)
 layer(import/checks    binary probe)
 layer(import/autoconf  checks)

@@ -53,6 +53,8 @@ std::vector<Report> reports_at(const fs::path& path) {
   const fs::path file = is_folder(path) ? path / (of_matrix ? "matrix.json" : "kfeat.json") : path;
   std::vector<Report> reports;
   for (auto& cell : read_saved_cells(file)) {
+    // No module can be built for an unsupported cell, so it is none of the module's targets.
+    if (cell.is_unsupported()) continue;
     if (!cell.name.empty() && cell.report.results.empty()) {
       throw broken(
           "{}: the cell '{}' has no answers, so nothing can be said of all targets\nfix: mend that "
@@ -67,7 +69,7 @@ std::vector<Report> reports_at(const fs::path& path) {
     }
     reports.push_back(std::move(cell.report));
   }
-  if (reports.empty()) throw bad_input("{} has no cells", file.string());
+  if (reports.empty()) throw bad_input("{} has no cells with answers", file.string());
   return reports;
 }
 

@@ -46,8 +46,11 @@ void refuse_empty_history(const History& history, const Strings& packs) {
       static_cast<size_t>(std::ranges::count_if(history.targets, &HistoryTarget::is_broken));
   if (broken_count > 0 && history.targets.size() - broken_count < 2) {
     const Cell& cell = std::ranges::find_if(history.targets, &HistoryTarget::is_broken)->cell;
-    throw broken("with {} of {} broken, there is nothing to compare\n{}: {}", broken_count,
-                 count_of(history.targets.size(), "target"), printable(cell.name),
+    const bool any_unsupported =
+        std::ranges::any_of(history.targets, &Cell::is_unsupported, &HistoryTarget::cell);
+    throw broken("with {} of {} {}, there is nothing to compare\n{}: {}", broken_count,
+                 count_of(history.targets.size(), "target"),
+                 any_unsupported ? "unsupported or broken" : "broken", printable(cell.name),
                  printable(cell.message, true));
   }
   for (const auto& topic : history.topics) {

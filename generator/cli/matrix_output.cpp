@@ -37,7 +37,7 @@ Exit MatrixOutput::finish(Matrix& matrix, Context& context, const Strings& plann
     apply_baseline(matrix, *baseline_, planned);
     Strings unknown;
     for (const auto& cell : matrix.cells) {
-      if (cell.baseline->cell.empty()) unknown.push_back(cell.name);
+      if (cell.baseline->cell.empty() && !cell.is_unsupported()) unknown.push_back(cell.name);
     }
     if (!unknown.empty())
       context.console.notice("the baseline lacks these targets: " + printable(join(unknown, ", ")));
@@ -46,10 +46,17 @@ Exit MatrixOutput::finish(Matrix& matrix, Context& context, const Strings& plann
                              printable(join(matrix.maybe_vanished, ", ")));
     }
   }
+  if (matrix.shards > 1 && !matrix.cells.empty() &&
+      matrix.count_unsupported() == matrix.cells.size())
+    context.console.notice(
+        "every target of this shard is unsupported; only merge can tell whether the matrix checked "
+        "any");
   const fs::path folder = user_path(folder_.empty() ? "." : folder_);
   write_matrix_reports(matrix, folder, context);
   if (json_ || context.console.quiet) {
     for (const auto& text : matrix.baseline_findings()) context.console.error(printable(text));
+    if (matrix.checked_nothing())
+      context.console.error("every target is unsupported, so nothing was checked");
   }
   if (json_) {
     context.console.print(dump(to_json(matrix)));

@@ -52,7 +52,9 @@ void apply_baseline(Matrix& matrix, const Matrix& baseline, const Strings& plann
   std::vector<const Cell*> vanished;
   for (const Cell* old_cell : baseline.by_version()) {
     by_name[old_cell->name] = old_cell;
-    if (!present.contains(old_cell->name)) vanished.push_back(old_cell);
+    // An unsupported cell had no answers to lose.
+    if (!present.contains(old_cell->name) && !old_cell->is_unsupported())
+      vanished.push_back(old_cell);
   }
   std::set<const Cell*> replaced;
   for (auto& cell : matrix.cells) {
@@ -72,6 +74,7 @@ void apply_baseline(Matrix& matrix, const Matrix& baseline, const Strings& plann
     cell.baseline = BaselineMatch{old_cell->name, comparison.compared, comparison.not_compared,
                                   comparison.compared == 0 && !old_cell->report.results.empty() &&
                                       !cell.report.results.empty()};
+    cell.baseline->lost = cell.is_unsupported() && !old_cell->report.results.empty();
     for (const auto& change : comparison.probes)
       cell.changes.push_back({change.before.name, change.before.shown(), change.after.shown()});
   }

@@ -1,5 +1,7 @@
 #include "matrix/cell.hpp"
 
+#include <unistd.h>
+
 #include <chrono>
 #include <nlohmann/json.hpp>
 
@@ -8,6 +10,7 @@
 #include "engine/probe/catalogue.hpp"
 #include "engine/report/terminal.hpp"
 #include "matrix/names.hpp"
+#include "matrix/ofed_build.hpp"
 #include "matrix/prepare.hpp"
 #include "matrix/user_command.hpp"
 #include "target/toolchain/kbuild.hpp"
@@ -38,14 +41,9 @@ void build(const CellOrder& order, const fs::path& folder, const ProjectCopy& co
                                                       {"out", shell_quote(folder.native())},
                                                       {"kfeat", shell_quote(self.native())},
                                                       {"make", shell_join(variables)}});
-  // Through MAKEFLAGS, the cell's variables are on the command line of every make that it starts.
   Variables env = build_environment(current_environment());
   env.erase("CCACHE_DISABLE");
-  env["MAKEFLAGS"] = fmt::format("-j{} --", context.runner.jobs());
-  for (const auto& word : variables) {
-    env["MAKEFLAGS"] +=
-        " " + replace_all(replace_all(replace_all(word, "\\", "\\\\"), " ", "\\ "), "$", "$$");
-  }
+  env["MAKEFLAGS"] = makeflags_for(variables, context.runner.jobs());
   if (spec.target.o2ib_errata) env[kErrataVariable] = "1";
   env["PATH"] = self.parent_path().string() + ":" + env["PATH"];
   if (!order.context.cache_dir.empty()) env["KFEAT_CACHE_DIR"] = order.context.cache_dir;
@@ -155,6 +153,29 @@ void begin_stage(const std::string& stage, const fs::path& folder, Cell& cell) {
   AtomicFile(folder / kProgressFile, dump(to_json(cell), -1)).commit();
 }
 
+// If the options name an OFED's source, builds it and names the built tree in its place. False if
+// the OFED does not support the kernel.
+bool provide_ofed(TargetOptions& options, const fs::path& folder, Cell& cell, Context& context) {
+  begin_stage("configure", folder, cell);
+  const auto source = ofed_to_build(options, context);
+  if (!source) return true;
+  begin_stage("ofed", folder, cell);
+  options.o2ib = "no";
+  Target kernel(options, context);
+  const OfedBuild built = build_ofed(*source, kernel, context,
+                                     [](std::string_view text) { write_all(STDOUT_FILENO, text); });
+  if (built.tree.empty()) {
+    cell.status = CellStatus::unsupported;
+    cell.message = built.refusal;
+    cell.errors = built.errors;
+    context.console.print(built.refusal);
+    return false;
+  }
+  options.o2ib = built.tree;
+  begin_stage("configure", folder, cell);
+  return true;
+}
+
 void answer_for_history(const CellOrder& order, const fs::path& folder, Cell& cell,
                         Context& context) {
   TargetOptions options = order.spec.target;
@@ -162,7 +183,7 @@ void answer_for_history(const CellOrder& order, const fs::path& folder, Cell& ce
     begin_stage("prepare", folder, cell);
     options.linux_tree = prepare_tree(order.spec, context);
   }
-  begin_stage("configure", folder, cell);
+  if (!provide_ofed(options, folder, cell, context)) return;
   Target target(options, context);
   Engine engine(target, {order.engine, true}, context);
   cell.report = answer_names(*order.spec.history_names, load_probes(order.spec.probes), engine,
@@ -171,8 +192,9 @@ void answer_for_history(const CellOrder& order, const fs::path& folder, Cell& ce
 }
 
 void run_stages(const CellOrder& order, const fs::path& folder, Cell& cell, Context& context) {
-  begin_stage("configure", folder, cell);
-  const ConfigureRequest request{order.spec.target,
+  TargetOptions options = order.spec.target;
+  if (!provide_ofed(options, folder, cell, context)) return;
+  const ConfigureRequest request{options,
                                  load_probes(order.spec.probes, &context.console),
                                  order.spec.prefix,
                                  {},
@@ -203,7 +225,7 @@ Cell run_cell(const CellOrder& order, const fs::path& folder, Console& console) 
   Context context(order.context, console);
   try {
     (order.spec.history_names ? answer_for_history : run_stages)(order, folder, cell, context);
-    cell.stage.clear();
+    if (cell.status == CellStatus::ok) cell.stage.clear();
   } catch (const std::exception& fault) {
     const auto* error = dynamic_cast<const Error*>(&fault);
     cell.status = error != nullptr && error->code() == Exit::finding ? CellStatus::failed

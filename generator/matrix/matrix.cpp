@@ -35,11 +35,13 @@ Matrix matrix_from_json(const Json& json, const fs::path& file) {
 
 std::string_view status_name(CellStatus status) {
   if (status == CellStatus::ok) return "ok";
+  if (status == CellStatus::unsupported) return "unsupported";
   return status == CellStatus::failed ? "failed" : "broken";
 }
 
 std::string Cell::outcome() const {
-  if (status != CellStatus::ok) return status == CellStatus::failed ? stage + " failed" : "broken";
+  if (status == CellStatus::failed) return stage + " failed";
+  if (status != CellStatus::ok) return std::string(status_name(status));
   return fmt::format("{}{}{}", changes.empty() ? "ok" : "changed",
                      unverified.empty() ? "" : ", not verified",
                      is_not_compared() ? ", not compared" : "");
@@ -64,7 +66,7 @@ std::string Cell::details(size_t most_errors) const {
 Strings Cell::notes() const {
   Strings found;
   if (!unverified.empty()) found.push_back(unverified);
-  if (!baseline) return found;
+  if (!baseline || is_unsupported()) return found;
   if (is_not_compared()) {
     found.emplace_back(report.results.empty() ? "not compared, since it has no answers"
                        : baseline->cell.empty()
@@ -102,14 +104,27 @@ Strings Matrix::baseline_findings() const {
   for (const auto& cell : cells) {
     if (cell.baseline && cell.baseline->disjoint)
       found.push_back(cell.name + " has no answered probe in common with the baseline");
+    if (cell.baseline && cell.baseline->lost)
+      found.push_back(cell.name + " has answers in the baseline, and is now unsupported");
   }
-  if (found.empty() && !cells.empty() && std::ranges::all_of(cells, &Cell::is_not_compared))
+  const auto not_compared =
+      static_cast<size_t>(std::ranges::count_if(cells, &Cell::is_not_compared));
+  if (found.empty() && not_compared > 0 && not_compared + count_unsupported() == cells.size())
     found.emplace_back("no answer was compared with the baseline");
   return found;
 }
 
+size_t Matrix::count_unsupported() const {
+  return static_cast<size_t>(std::ranges::count_if(cells, &Cell::is_unsupported));
+}
+
+bool Matrix::checked_nothing() const {
+  return shards == 1 && !cells.empty() && count_unsupported() == cells.size();
+}
+
 bool Matrix::passed() const {
-  return std::ranges::all_of(cells, &Cell::passed) && baseline_findings().empty();
+  const auto is_fine = [](const Cell& cell) { return cell.passed() || cell.is_unsupported(); };
+  return std::ranges::all_of(cells, is_fine) && !checked_nothing() && baseline_findings().empty();
 }
 
 std::vector<const Cell*> Matrix::by_version() const {
@@ -144,7 +159,8 @@ Json to_json(const Cell& cell) {
                Json::object({{"cell", text_or_null(match->cell)},
                              {"compared", match->compared},
                              {"not_compared", match->not_compared},
-                             {"disjoint", match->disjoint}}));
+                             {"disjoint", match->disjoint},
+                             {"lost", match->lost}}));
   }
   add_member(json, "report", cell.report.results.empty() ? Json() : to_json(cell.report, true));
   return json;
@@ -157,7 +173,8 @@ Json to_json(const Matrix& matrix) {
                             {"plan", matrix.plan},
                             {"shard", matrix.shard},
                             {"shards", matrix.shards},
-                            {"passed", matrix.passed()}});
+                            {"passed", matrix.passed()},
+                            {"unsupported", matrix.count_unsupported()}});
   if (std::ranges::any_of(matrix.cells, [](const Cell& cell) { return cell.baseline.has_value(); }))
     add_member(json, "not_compared", std::ranges::count_if(matrix.cells, &Cell::is_not_compared));
   if (!matrix.vanished.empty()) add_member(json, "vanished", matrix.vanished);
@@ -169,7 +186,8 @@ Json to_json(const Matrix& matrix) {
 Cell cell_from_json(const Json& json, const std::string& file) {
   Cell cell{number_in(json, "index", 0), text_at(json, "name"), CellStatus::ok,
             text_at(json, "stage"), text_at(json, "message")};
-  for (const CellStatus status : {CellStatus::failed, CellStatus::broken}) {
+  for (const CellStatus status :
+       {CellStatus::failed, CellStatus::broken, CellStatus::unsupported}) {
     if (text_at(json, "status") == status_name(status)) cell.status = status;
   }
   if (text_at(json, "status") != status_name(cell.status))
@@ -180,9 +198,9 @@ Cell cell_from_json(const Json& json, const std::string& file) {
   cell.unverified = text_at(json, "unverified");
   cell.errors = texts_at(json, "errors");
   if (const Json& match = member(json, "baseline"); match.is_object()) {
-    cell.baseline =
-        BaselineMatch{text_at(match, "cell"), number_in(match, "compared", 0),
-                      texts_at(match, "not_compared"), member(match, "disjoint") == true};
+    cell.baseline = BaselineMatch{text_at(match, "cell"), number_in(match, "compared", 0),
+                                  texts_at(match, "not_compared"),
+                                  member(match, "disjoint") == true, member(match, "lost") == true};
   }
   for (const auto& change : member(json, "changes"))
     cell.changes.push_back(

@@ -23,10 +23,12 @@ struct BaselineMatch {
   size_t compared = 0;    ///< The number of probes that both have answered.
   Strings not_compared;   ///< The probes that one of the two was not asked.
   bool disjoint = false;  ///< Both have answers, but not to one and the same probe.
+  bool lost = false;      ///< The baseline's cell has answers, and this one is unsupported.
 };
 
-/// A cell has `failed` if it ended in a finding, and is `broken` if it could not be answered.
-enum class CellStatus { ok, failed, broken };
+/// A cell has `failed` if it ended in a finding, and is `broken` if it could not be answered. It is
+/// `unsupported` if its OFED refuses its kernel, so that there is nothing to check.
+enum class CellStatus { ok, failed, broken, unsupported };
 
 std::string_view status_name(CellStatus status);
 
@@ -35,7 +37,7 @@ struct Cell {
   size_t index = 0;  ///< its place in the whole matrix
   std::string name;
   CellStatus status = CellStatus::ok;
-  std::string stage;  ///< where it stopped: launch, prepare, configure, build or verify
+  std::string stage;  ///< where it stopped: launch, prepare, ofed, configure, build or verify
   std::string message;
   Report report;
   Strings modules;  ///< those that were built
@@ -45,8 +47,9 @@ struct Cell {
   Strings errors;          ///< Every line in which a failed build reported an error.
 
   bool passed() const { return status == CellStatus::ok && changes.empty(); }
-  /// True if there is a baseline, and not one answer could be compared with it.
-  bool is_not_compared() const { return baseline && baseline->compared == 0; }
+  bool is_unsupported() const { return status == CellStatus::unsupported; }
+  /// True if there is a baseline, and not one answer of a supported cell could be compared with it.
+  bool is_not_compared() const { return baseline && baseline->compared == 0 && !is_unsupported(); }
   /// "ok", "ok, not verified", "changed", "build failed", "broken", ...
   std::string outcome() const;
   /// The message, the changes from the baseline, and up to so many of the build's errors.
@@ -72,8 +75,12 @@ struct Matrix {
   /// them.
   Strings maybe_vanished;
 
-  /// Why the answers were not held to the baseline: a cell has vanished, or nothing was compared.
+  /// Why the answers were not held to the baseline: a cell has vanished or is no longer
+  /// supported, or nothing was compared.
   Strings baseline_findings() const;
+  size_t count_unsupported() const;
+  /// True if every cell is unsupported. A shard leaves that for `merge` to tell.
+  bool checked_nothing() const;
   bool passed() const;
   /// The cells, the oldest kernel first.
   std::vector<const Cell*> by_version() const;

@@ -148,6 +148,7 @@ Json page_data(const Matrix& matrix, const Grid& grid, const std::string& summar
   for (const auto& row : grid.rows) rows.push_back(row_data(row, columns));
   Json data = Json::object({{"summary", summary},
                             {"baseline_findings", matrix.baseline_findings()},
+                            {"checked_nothing", matrix.checked_nothing()},
                             {"cells", cells},
                             {"by_version", by_version},
                             {"columns", heads},

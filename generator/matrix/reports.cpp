@@ -27,6 +27,9 @@ std::string summary(const Matrix& matrix, const Grid& grid) {
   if (const size_t cells = count([](const Cell& cell) { return !cell.unverified.empty(); });
       cells > 0)
     text += fmt::format("; {} not verified", count_of(cells, "build"));
+  if (const size_t cells = matrix.count_unsupported(); cells > 0)
+    text += fmt::format("; {} unsupported", count_of(cells, "target"));
+  if (matrix.checked_nothing()) text += ", so nothing was checked";
   if (!matrix.baseline_findings().empty()) text += "; not held to the baseline";
   if (matrix.shards > 1) text += fmt::format(" (shard {}/{})", matrix.shard, matrix.shards);
   return text;
@@ -154,9 +157,10 @@ void print_matrix(const Matrix& matrix, Console& console) {
   }
   for (const auto& cell : matrix.cells) {
     if (cell.passed()) continue;
-    console.print(fmt::format("\n{}: {} (see {})", printable(cell.name),
-                              console.paint(Colour::red, cell.outcome()),
-                              (cell.folder() / "log.txt").string()));
+    console.print(fmt::format(
+        "\n{}: {} (see {})", printable(cell.name),
+        console.paint(cell.is_unsupported() ? Colour::yellow : Colour::red, cell.outcome()),
+        (cell.folder() / "log.txt").string()));
     const std::string details = printable(cell.details(kMostErrorsShown), true);
     for (const auto line : lines(details)) {
       if (!line.starts_with("command: ")) console.print(fmt::format("  {}", line));

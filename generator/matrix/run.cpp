@@ -43,6 +43,8 @@ void collect(Cell& cell, const Finished& run, const fs::path& folder, const Cell
         run.status());
     if (cell.stage != "launch") cell.message += fmt::format(" in its {} stage", cell.stage);
     if (run.exited()) cell.message += ", and left no result: " + first_error(run.err);
+    if (cell.stage == "ofed" && run.ending == Ending::timed_out)
+      cell.message += "\nfix: raise 'timeout'; an OFED is slow to build, but is built only once";
     if (cell.stage == "build") cell.errors = error_lines(run.out);
   }
   write_file(folder / "log.txt", run.out + run.err + (ended ? "" : "\n" + cell.message + "\n"));

@@ -18,6 +18,13 @@ std::string fill_placeholders(std::string_view command, const Variables& values)
   return filled;
 }
 
+std::string makeflags_for(const Strings& variables, size_t jobs) {
+  std::string flags = fmt::format("-j{} --", jobs);
+  for (const auto& word : variables)
+    flags += " " + replace_all(replace_all(replace_all(word, "\\", "\\\\"), " ", "\\ "), "$", "$$");
+  return flags;
+}
+
 Finished run_user_command(const std::string& script, const fs::path& folder, const Variables& env,
                           Context& context, const fs::path& top) {
   const auto shortened = [&](std::string_view whole) {

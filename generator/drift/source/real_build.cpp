@@ -95,6 +95,18 @@ RealBuild::RealBuild(const SourceOptions& options, const LiveSide& side, Context
   context.runner.submit(make_command(build.copy), [this](Finished run) { made_ = std::move(run); });
 }
 
+std::string tree_damage_in(std::string_view errors, const fs::path& cwd,
+                           const Toolchain& toolchain) {
+  const Diagnostics said = parse_diagnostics(errors);
+  for (const auto& error : said.errors) {
+    const fs::path file = cwd / error.file;
+    if (!toolchain.header_name(file.native()).empty() &&
+        shows_damage(error, said.missing, file, toolchain))
+      return error.line;
+  }
+  return "";
+}
+
 void require_usable_tools(Target& target) {
   if (const std::string trouble = target.unusable_tool(); !trouble.empty()) {
     throw broken(
@@ -199,13 +211,9 @@ void RealBuild::require_sound_tree() {
         "the VAR=value words",
         target.kernel().release, cause);
   };
-  const Diagnostics said = parse_diagnostics(made_.err);
-  for (const auto& error : said.errors) {
-    const fs::path file = cwd / error.file;
-    if (!target.toolchain().header_name(file.native()).empty() &&
-        shows_damage(error, said.missing, file, target.toolchain()))
-      throw refuse(error.line);
-  }
+  if (const std::string damage = tree_damage_in(made_.err, cwd, target.toolchain());
+      !damage.empty())
+    throw refuse(damage);
   const fs::path folder = context_.scratch().make_folder();
   target.kbuild().prepare(folder, "#include <linux/module.h>\nMODULE_LICENSE(\"GPL\");\n", ".o",
                           "");

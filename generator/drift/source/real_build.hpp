@@ -8,6 +8,11 @@ namespace kfeat {
 /// Throws `broken` if the tree's modpost or objtool cannot run on this machine.
 void require_usable_tools(Target& target);
 
+/// The first of a build's errors that shows a header of the tree to be missing or cut short; empty
+/// if none does. Relative paths start at `cwd`.
+std::string tree_damage_in(std::string_view errors, const fs::path& cwd,
+                           const Toolchain& toolchain);
+
 /// `make -k modules` for one side, in a copy of the module's folder. Its status is the verdict.
 class RealBuild {
  public:

@@ -190,12 +190,17 @@ std::string history_summary(const History& history) {
   return text;
 }
 
+const char* status_of(const HistoryTarget& target) {
+  if (!target.asked) return "not asked";
+  return target.cell.is_unsupported() ? "unsupported" : target.is_broken() ? "broken" : "ok";
+}
+
 Strings stepped_over(const History& history) {
   Strings found;
   for (const auto& target : history.targets) {
     if (target.is_broken()) {
-      found.push_back(printable(fmt::format("stepped over {}, which is broken: {}",
-                                            target.cell.name, first_line(target.cell.message))));
+      found.push_back(printable(fmt::format("stepped over {}, which is {}: {}", target.cell.name,
+                                            status_of(target), first_line(target.cell.message))));
     }
   }
   return found;
@@ -282,7 +287,7 @@ std::string to_markdown(const History& history) {
 Json to_json(const History& history) {
   Json targets = Json::array();
   for (const auto& target : history.targets) {
-    const char* status = !target.asked ? "not asked" : target.is_broken() ? "broken" : "ok";
+    const char* status = status_of(target);
     targets.push_back(
         Json::object({{"name", target.cell.name},
                       {"release", text_or_null(target.cell.report.target.release)},

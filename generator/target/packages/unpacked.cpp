@@ -7,6 +7,7 @@
 #include "base/process/lock.hpp"
 #include "base/support/hash.hpp"
 #include "target/trees/kernel.hpp"
+#include "target/trees/ofed.hpp"
 
 namespace kfeat {
 namespace {
@@ -47,14 +48,12 @@ void rebase_makefile(const fs::path& makefile, const fs::path& root) {
   AtomicFile(makefile, text).commit();
 }
 
-int64_t unpack_all(const Strings& packages, const fs::path& root, Console& console) {
+void unpack_all(const Strings& packages, const fs::path& root, Console& console) {
   const int64_t limit =
       parse_integer(get_env("KFEAT_MAX_UNPACKED_MIB")).value_or(kMaxUnpackedMebibytes);
   int64_t budget = std::clamp<int64_t>(limit, 0, INT32_MAX) << 20;
-  const int64_t whole = budget;
-  fs::create_directories(root);
-  for (const auto& package : packages) {
-    console.progress("unpacking " + fs::path(package).filename().string());
+  const auto unpack_one = [&](const fs::path& package) {
+    console.progress("unpacking " + package.filename().string());
     try {
       unpack(package, root, budget);
     } catch (const Error& error) {
@@ -62,13 +61,26 @@ int64_t unpack_all(const Strings& packages, const fs::path& root, Console& conso
       throw bad_input("{}\nthe limit is {} MiB; KFEAT_MAX_UNPACKED_MIB sets another", error.what(),
                       limit);
     }
+  };
+  for (const auto& package : packages) unpack_one(package);
+  // An OFED's source rpm holds its source as a tar file.
+  for (const auto& path : list_folder(root)) {
+    if (is_package(path) && !fs::is_symlink(path) && !ofed_version_in_name(path).empty())
+      unpack_one(path);
   }
   rebase_links(root);
   for (const auto& tree :
        find_folders(root, [](const fs::path& dir) { return !release_of_tree(dir).empty(); })) {
     rebase_makefile(tree / "Makefile", root);
   }
-  return whole - budget;
+}
+
+int64_t bytes_below(const fs::path& root) {
+  constexpr uintmax_t kBlock = 4096;
+  uintmax_t bytes = 0;
+  for (const auto& entry : fs::recursive_directory_iterator(root))
+    bytes += kBlock + (fs::is_regular_file(entry.symlink_status()) ? entry.file_size() : 0);
+  return static_cast<int64_t>(bytes);
 }
 
 // Another run may be building against a tree, so only those unused for a day are dropped.
@@ -106,10 +118,8 @@ std::vector<fs::path> find_folders(const fs::path& root,
   return found;
 }
 
-fs::path unpacked(const Strings& packages, Context& context) {
-  Strings key;
-  for (const auto& package : packages) key.push_back(digest_file(package));
-  std::ranges::sort(key);
+fs::path stored_folder(Strings key, std::string_view what,
+                       const std::function<void(const fs::path&)>& fill, Context& context) {
   append(key, {KFEAT_VERSION, kFiles});
   std::error_code error;
   fs::path store =
@@ -124,7 +134,7 @@ fs::path unpacked(const Strings& packages, Context& context) {
   if (!store.empty()) fs::create_directories(store, error);
   if (store.empty() || !is_make_safe(store) || access(store.c_str(), W_OK) != 0) {
     context.console.notice(
-        "without a cache that Kbuild can use, the packages are unpacked for this run only");
+        fmt::format("without a cache that Kbuild can use, {} for this run only", what));
     store = real_path(context.scratch().path());
   }
   fs::path root = store / name;
@@ -133,8 +143,9 @@ fs::path unpacked(const Strings& packages, Context& context) {
   if (!is_file(root / kMarker)) {
     try {
       fs::remove_all(root);
-      const int64_t size = unpack_all(packages, root / kFiles, context.console);
-      AtomicFile(root / kMarker, std::to_string(size)).commit();
+      fs::create_directories(root / kFiles);
+      fill(root / kFiles);
+      AtomicFile(root / kMarker, std::to_string(bytes_below(root))).commit();
     } catch (...) {
       fs::remove_all(root, error);
       throw;
@@ -143,6 +154,15 @@ fs::path unpacked(const Strings& packages, Context& context) {
   }
   context.cache.reopen();
   return root / kFiles;
+}
+
+fs::path unpacked(const Strings& packages, Context& context) {
+  Strings key;
+  for (const auto& package : packages) key.push_back(digest_file(package));
+  std::ranges::sort(key);
+  return stored_folder(
+      key, "the packages are unpacked",
+      [&](const fs::path& root) { unpack_all(packages, root, context.console); }, context);
 }
 
 }  // namespace kfeat

@@ -41,30 +41,39 @@ Strings backport_flags(Variables& records, const fs::path& tree) {
   return words(flags);
 }
 
-std::string version_in_name(const fs::path& folder) {
-  const std::string name = folder.filename();
-  for (const auto& stem : ofed_layout().source_stems) {
-    if (name.starts_with(stem) && is_digit(name[stem.size()])) return name.substr(stem.size());
-  }
-  return "";
+// "24.10-OFED.24.10.2.1.8.1" is the packaging of release 24.10-2.1.8. Since 25.01 a dot stands
+// before OFED.
+std::string release_of_packaging(const std::string& version) {
+  const size_t mark = version.find("OFED.");
+  if (mark == std::string::npos) return version;
+  const auto parts = split(split(std::string_view(version).substr(mark + 5), '-')[0], '.');
+  if (parts.size() < 5) return version;
+  return fmt::format("{}.{}-{}.{}.{}", parts[0], parts[1], parts[2], parts[3], parts[4]);
 }
 
 std::string find_version(const fs::path& tree) {
   const std::string changelog = first_line(try_read(tree / "debian/changelog").value_or(""));
-  if (const size_t open = changelog.find('('); open != std::string::npos) {
-    std::string version = changelog.substr(open + 1, changelog.find(')') - open - 1);
-    // "24.10-OFED.24.10.2.1.8.1" is the packaging of release 24.10-2.1.8. Since 25.01 a dot
-    // stands before OFED.
-    const size_t mark = version.find("OFED.");
-    if (mark == std::string::npos) return version;
-    const auto parts = split(split(std::string_view(version).substr(mark + 5), '-')[0], '.');
-    if (parts.size() < 5) return version;
-    return fmt::format("{}.{}-{}.{}.{}", parts[0], parts[1], parts[2], parts[3], parts[4]);
-  }
+  if (const size_t open = changelog.find('('); open != std::string::npos)
+    return release_of_packaging(changelog.substr(open + 1, changelog.find(')') - open - 1));
   for (const auto& folder : {tree, tree / "source", tree / "../source", tree / "../../source"}) {
-    if (std::string version = version_in_name(real_path(folder)); !version.empty()) return version;
+    if (std::string version = ofed_version_in_name(real_path(folder)); !version.empty())
+      return version;
   }
   return "";
+}
+
+// The -source rpm has ofa_kernel-VERSION/source, and a DKMS package is named by its packaging.
+std::string version_of_source(const fs::path& tree) {
+  std::string version = find_version(tree);
+  if (version.empty() && tree.filename() == "source")
+    version = ofed_version_in_name(tree.parent_path());
+  const std::string conf = try_read(tree / "dkms.conf").value_or("");
+  for (const auto line : lines(conf)) {
+    const std::string value = replace_all(trim(line.substr(line.find('=') + 1)), "\"", "");
+    if (version.empty() && line.starts_with("PACKAGE_VERSION=") && is_digit(value[0]))
+      version = value;
+  }
+  return release_of_packaging(version);
 }
 
 // ofa_kernel/RELEASE and ofa_kernel/ARCH/RELEASE name their kernel.
@@ -111,6 +120,14 @@ const OfedLayout& ofed_layout() {
   return layout;
 }
 
+std::string ofed_version_in_name(const fs::path& path) {
+  const std::string name = path.filename();
+  for (const auto& stem : ofed_layout().source_stems) {
+    if (name.starts_with(stem) && is_digit(name[stem.size()])) return name.substr(stem.size());
+  }
+  return "";
+}
+
 const Strings& core_rdma_headers() {
   static const Strings headers = {"rdma/rdma_cm.h", "rdma/ib_cm.h", "rdma/ib_verbs.h"};
   return headers;
@@ -133,18 +150,21 @@ Ofed Ofed::open(const fs::path& folder) {
   }
   if (is_unconfigured_source(ofed.path, records)) {
     ofed.defect = "it is OFED source that was never configured: it has no compat/config.h";
+    ofed.is_source =
+        !ofed.unreadable && (is_file(ofed.path / "configure") || is_file(ofed.path / "dkms.conf"));
   }
   for (const auto& header : core_rdma_headers()) {
     if (is_file(ofed.path / "include" / header)) continue;
     ofed.defect = "it is no OFED tree: it has no include/" + header;
+    ofed.is_source = false;
     break;
   }
   if (!is_folder(ofed.path)) ofed.defect = "there is no such folder";
   if (!is_make_safe(ofed.path)) {
     ofed.defect = "Kbuild cannot take a path with a space or a character special to make";
   }
-  ofed.kernel = release_built_for(records, ofed.path);
-  ofed.version = find_version(ofed.path);
+  if (!ofed.is_source) ofed.kernel = release_built_for(records, ofed.path);
+  ofed.version = ofed.is_source ? version_of_source(ofed.path) : find_version(ofed.path);
   ofed.backports = backport_flags(records, ofed.path);
   return ofed;
 }
@@ -236,7 +256,7 @@ std::vector<Ofed> installed_ofeds() {
   }
   append(places, last_resorts);
   for (const auto& folder : list_folder(system_root() / "usr/src")) {
-    if (!version_in_name(folder).empty()) places.push_back(folder);
+    if (!ofed_version_in_name(folder).empty()) places.push_back(folder);
   }
   std::vector<Ofed> found;
   for (const auto& place : places) {

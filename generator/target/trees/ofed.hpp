@@ -24,6 +24,9 @@ struct OfedLayout {
 
 const OfedLayout& ofed_layout();
 
+/// What follows one of the `source_stems` in the name of a file or a folder; else empty.
+std::string ofed_version_in_name(const fs::path& path);
+
 /// An external RDMA stack: MLNX_OFED, DOCA-OFED or OFA OFED.
 struct Ofed {
   fs::path path;
@@ -34,6 +37,8 @@ struct Ofed {
 
   /// The defect is that it could not be read, so it may be for this very kernel, and in use.
   bool unreadable = false;
+  /// It is source that was never configured, and has the scripts to be built for any kernel.
+  bool is_source = false;
 
   /// Reads the tree at `folder`, or the one whose include folder that is.
   static Ofed open(const fs::path& folder);
