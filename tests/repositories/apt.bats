@@ -13,16 +13,6 @@ for n in "${NUMBERS[@]}"; do
   FILES+=("linux-headers-6.1.0-$n-tiny_6.1.$n-1_all.deb")
 done
 
-# make_deb NAME VERSION DEPENDS [FOLDER]: puts a package in www, with the folder in its usr/src.
-make_deb() {
-  mkdir -p deb/{DEBIAN,usr/src}
-  [ -z "${4:-}" ] || mv "$4" deb/usr/src
-  printf '%s\n' "Package: $1" "Version: $2" 'Architecture: all' 'Maintainer: kfeat' ${3:+"Depends: $3"} \
-    'Description: test' >deb/DEBIAN/control
-  dpkg-deb -Zgzip --build deb www >/dev/null
-  rm -r deb
-}
-
 # index [KEY]: writes the lists, signed with that key if one is given.
 index() (
   cd www || exit

@@ -6,28 +6,12 @@ load lib
 
 MANAGER=dnf
 ERRATA=kernel-devel
-ARCH_NAME=$(uname -m)
 BUILDS=(570.el9_6 570.9.1.el9_6 570.10.1.el9_6 570.11.1.el9_6 570.12.1.el9_6)
 for build in "${BUILDS[@]}"; do
   RELEASES+=("5.14.0-$build.$ARCH_NAME")
   HANDLES+=("kernel-devel-5.14.0-$build.$ARCH_NAME")
   FILES+=("kernel-devel-5.14.0-$build.$ARCH_NAME.rpm")
 done
-
-# make_rpm NAME RELEASE [TAG...]: puts a signed package in www, with what lies in ./root.
-make_rpm() {
-  mkdir -p root/usr
-  printf '%s\n' "Name: $1" 'Version: 5.14.0' "Release: $2" 'Summary: test' 'License: GPL-2.0' 'AutoReqProv: no' \
-    "${@:3}" '%description' '%install' "cp -a $PWD/root/usr %{buildroot}" '%files' /usr >spec
-  HOME=$PWD rpmbuild -bb --quiet -D "_topdir $PWD/top" -D "_tmppath $PWD" -D "_rpmdir $PWD/www" \
-    -D "_rpmfilename $1-5.14.0-$2.$ARCH_NAME.rpm" -D '__spec_install_post %{nil}' -D '_build_id_links none' spec
-  rm -r root
-  sign good "www/$1-5.14.0-$2.$ARCH_NAME.rpm"
-}
-
-sign() {
-  HOME=$PWD rpmsign --addsign -D "_gpg_name $1@example.org" -D "__gpg $(command -v gpg)" "$2" >/dev/null 2>&1 3>&-
-}
 
 index() { createrepo_c -q --no-database www; }
 

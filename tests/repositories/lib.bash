@@ -7,6 +7,33 @@ load ../cli/lib/matrix
 load ../cli/lib/ofed
 load ../cli/lib/tiny
 
+ARCH_NAME=$(uname -m)
+
+# make_rpm NAME RELEASE [TAG...]: puts a signed package in www, with what lies in ./root.
+make_rpm() {
+  mkdir -p root/usr
+  printf '%s\n' "Name: $1" 'Version: 5.14.0' "Release: $2" 'Summary: test' 'License: GPL-2.0' 'AutoReqProv: no' \
+    "${@:3}" '%description' '%install' "cp -a $PWD/root/usr %{buildroot}" '%files' /usr >spec
+  HOME=$PWD rpmbuild -bb --quiet -D "_topdir $PWD/top" -D "_tmppath $PWD" -D "_rpmdir $PWD/www" \
+    -D "_rpmfilename $1-5.14.0-$2.$ARCH_NAME.rpm" -D '__spec_install_post %{nil}' -D '_build_id_links none' spec
+  rm -r root
+  sign good "www/$1-5.14.0-$2.$ARCH_NAME.rpm"
+}
+
+sign() {
+  HOME=$PWD rpmsign --addsign -D "_gpg_name $1@example.org" -D "__gpg $(command -v gpg)" "$2" >/dev/null 2>&1 3>&-
+}
+
+# make_deb NAME VERSION DEPENDS [FOLDER]: puts a package in www, with the folder in its usr/src.
+make_deb() {
+  mkdir -p deb/{DEBIAN,usr/src}
+  [ -z "${4:-}" ] || mv "$4" deb/usr/src
+  printf '%s\n' "Package: $1" "Version: $2" 'Architecture: all' 'Maintainer: kfeat' ${3:+"Depends: $3"} \
+    'Description: test' >deb/DEBIAN/control
+  dpkg-deb -Zgzip --build deb www >/dev/null
+  rm -r deb
+}
+
 # Makes the keys "good" and "other", and the repository that each test gets a copy of.
 setup_file() {
   local key

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # A real one-node Slurm with munge, private to this file and on loopback only.
-# shellcheck disable=SC2016  # other shells expand these
+# shellcheck disable=SC2016,SC2154  # other shells expand these, and bats sets stderr
 
 load ../cli/lib/common
 load ../cli/lib/matrix
@@ -110,7 +110,19 @@ teardown_file() {
   matrix_pack
   { target old "$K61"; target new "$K612"; target twin "$K61"; } >matrix.toml
   kfeat 0 matrix matrix.toml -o whole
-  timeout 300 sbatch --wait --array 1-2 "$ROOT/examples/matrix/matrix.sbatch"
+  timeout 300 sbatch --wait --array 1-2 "$ROOT/examples/matrix/matrix.sbatch" 2
   kfeat 0 merge shards/* -o merged
   assert_same_reports whole merged
+}
+
+@test "one shard of the example's job array can be redone alone" {
+  matrix_pack
+  { target old "$K61"; target new "$K612"; target twin "$K61"; } >matrix.toml
+  timeout 300 sbatch --wait "$ROOT/examples/matrix/matrix.sbatch"
+  rm -r shards/3
+  kfeat 2 merge shards/* -o merged
+  assert_has "$stderr" 'shard 3/4 is missing'
+  timeout 300 sbatch --wait --array=3 "$ROOT/examples/matrix/matrix.sbatch"
+  kfeat 0 merge shards/* -o merged
+  [ "$(cells merged)" = "old=ok new=ok twin=ok" ]
 }
