@@ -286,8 +286,10 @@ class OfedBuilder {
       fs::create_directories(place.parent_path());
       fs::copy(path, place, fs::copy_options::recursive | fs::copy_options::skip_existing);
     }
-    // Reports name modules by these paths, and must be the same from run to run.
-    write_file(tree / "Module.symvers", without_copy(read_file(built.symvers())));
+    // Reports name modules by these paths, and must be the same from run to run. They still need a
+    // folder of their own, or modpost takes the OFED's ib_core for the kernel's.
+    write_file(tree / "Module.symvers",
+               replace_all(read_file(built.symvers()), tree_.native() + "/", "/ofed/"));
   }
 
   const fs::path& source_;

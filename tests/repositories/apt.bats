@@ -98,6 +98,19 @@ sources() {
   [ "$(jq '.targets | length' <<<"$output")" -eq 6 ]
 }
 
+@test "apt: an OFED's DKMS package is downloaded and built, and the report has its version" {
+  load ../cli/lib/ofed_source
+  ofed_source small-25.10 25.10
+  make_deb small-dkms 25.10-1 dkms small-25.10
+  index good
+  printf '%s\n' 'repos = "repos"' 'probes = ["./pack.toml"]' '[[target]]' "linux = 'apt:linux-headers-6.1.0-12-tiny'" \
+    'o2ib = "apt:small-dkms"' >m.toml
+  OFED_RUNS=$PWD/runs kfeat 0 matrix m.toml -o out
+  [ "$(<runs)" = 6.1.0-12-tiny ]
+  [ "$(jq -r '.cells[0].report.target | .o2ib.version + " " + .packages["small-dkms"]' out/matrix.json)" = \
+    '25.10 25.10-1' ]
+}
+
 @test "apt: no match is exit 2, with the nearest names" {
   ask 2 'linux-headers-6.1.0-*-tini'
   assert_has "$stderr" "no package matches 'apt:linux-headers-6.1.0-*-tini'" linux-headers-6.1.0-8-tiny

@@ -33,7 +33,7 @@ END
 include configure.mk.kernel
 all:
 	$(MAKE) -C $(KSRC_OBJ) M=$(CWD) modules
-	cat rdma.symvers >>Module.symvers
+	sed 's,/var/tmp/ofed-build,$(CWD),' rdma.symvers >>Module.symvers
 END
   echo 'obj-m := core.o' >"$dir/Kbuild"
   cat >"$dir/core.c" <<'END'
