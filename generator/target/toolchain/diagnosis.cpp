@@ -1,6 +1,7 @@
 #include "target/toolchain/diagnosis.hpp"
 
 #include "base/process/shell.hpp"
+#include "target/toolchain/make_variables.hpp"
 
 namespace kfeat {
 namespace {
