@@ -1,5 +1,7 @@
 #include "drift/explain.hpp"
 
+#include <array>
+
 #include "base/ctext/header_index.hpp"
 #include "base/ctext/includes.hpp"
 #include "base/process/shell.hpp"
@@ -157,19 +159,26 @@ void explain_name(Explanation& found, const CName& name, const Probes& probes, E
     add_export(found, found.declarations.back().name, true, target);
 }
 
-// The name that a probe asks about, if its no means that the target lacks that name.
-std::optional<CName> missing_subject(const Explanation& found, const Probes& probes) {
-  const Probe& probe = *probe_named(found.name, probes);
-  const Method method = probe.method();
-  if (probe.user || found.result->answer != (probe.negated ? Answer::yes : Answer::no) ||
-      (method != Method::header && method != Method::check && method != Method::function) ||
+// The header or the name that the target lacks, if that is why the probe says no.
+std::optional<CName> missing_subject(const Explanation& found, const Probe& probe, Engine& engine) {
+  if (probe.user || probe.own_stack ||
+      found.result->answer != (probe.negated ? Answer::yes : Answer::no))
+    return std::nullopt;
+  for (const auto& header : probe.own_includes) {
+    if (!engine.target().toolchain().find_header(header)) return CName{header, "", true};
+  }
+  const std::array methods = {Method::header, Method::check, Method::function, Method::exported};
+  if (!has(methods, probe.method()) ||
       !std::ranges::all_of(found.declarations, &Declaration::lacks_member))
     return std::nullopt;
+  CName name;
   try {
-    return parse_name(CName{probe.subject, probe.member}.text());
+    name = parse_name(CName{probe.subject, probe.member}.text());
   } catch (const Error&) {
     return std::nullopt;  // The subject is an expression.
   }
+  const NameLookup lookup = look_up_names({name}, engine).front();
+  return lookup.is_found() || !lookup.doubt.empty() ? std::optional<CName>() : name;
 }
 
 std::optional<Former> former_in(const CName& name, Target& older, Engine& engine,
@@ -199,19 +208,9 @@ std::vector<fs::path> older_installed_kernels(const Kernel& kernel) {
   return found;
 }
 
-std::optional<Former> find_former(const CName& name, TargetOptions options, Engine& engine,
-                                  Context& context) {
+std::optional<Former> former_in_installed(const CName& name, TargetOptions options, Engine& engine,
+                                          Context& context) {
   const Kernel& kernel = engine.target().kernel();
-  // An OFED is built for one kernel, so the older one is read with its own RDMA stack.
-  options.o2ib = engine.target().stack().off ? "no" : "kernel";
-  if (!options.linux_tree.empty()) {
-    Target older(options, context);
-    auto former = former_in(name, older, engine, context);
-    if (!former)
-      context.console.notice(
-          fmt::format("{} has no {} either", older.kernel().release, name.text()));
-    return former;
-  }
   for (const auto& tree : older_installed_kernels(kernel)) {
     options.linux_tree = tree;
     try {
@@ -230,29 +229,34 @@ std::optional<Former> find_former(const CName& name, TargetOptions options, Engi
 }  // namespace
 
 Explanation explain(const std::string& typed, const Probes& probes, Engine& engine,
-                    const TargetOptions& older, Context& context) {
+                    TargetOptions older, Context& context) {
   if (trim(typed).empty()) throw bad_input("the name to explain is empty");
   const CName name = parse_name(typed);
+  // An OFED is built for one kernel, so the older one is read with its own RDMA stack.
+  older.o2ib = engine.target().stack().off ? "no" : "kernel";
+  std::optional<Target> named;
+  if (!older.linux_tree.empty()) named.emplace(older, context);
   Explanation found{.name = name.text()};
   if (const Probe* probe = name.is_export ? nullptr : probe_named(found.name, probes)) {
     explain_probe(found, *probe, probes, engine);
   } else {
     explain_name(found, name, probes, engine, context);
   }
-  const std::optional<CName> missing = found.result            ? missing_subject(found, probes)
-                                       : found.refusal.empty() ? std::optional<CName>()
-                                                               : name;
-  if (missing) found.former = find_former(*missing, older, engine, context);
-  // A probe may say no only because its includes do not reach the name.
-  if (found.former && found.result && look_up_names({*missing}, engine).front().is_found() &&
-      !found.former->successor)
-    found.former.reset();
+  std::optional<CName> missing;
+  if (!found.refusal.empty()) missing = name;
+  if (found.result) missing = missing_subject(found, *probe_named(found.name, probes), engine);
+  if (missing) {
+    found.former = named ? former_in(*missing, *named, engine, context)
+                         : former_in_installed(*missing, older, engine, context);
+  }
+  if (missing && named && !found.former) {
+    context.console.notice(
+        fmt::format("{} has no {} either", named->kernel().release, missing->text()));
+  }
   if (!found.refusal.empty() && !found.former) {
-    throw bad_input(
-        "{}{}", found.refusal,
-        older.linux_tree.empty()
-            ? "\nfor a guess at what replaced it, name a kernel that has it with --old-linux"
-            : "");
+    const char* hint =
+        "\nfor a guess at what replaced it, name a kernel that has it with --old-linux";
+    throw bad_input("{}{}", found.refusal, named ? "" : hint);
   }
   for (const auto& declaration : found.declarations) {
     if (declaration.origin != Origin::system)

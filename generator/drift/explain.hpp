@@ -45,6 +45,6 @@ struct Explanation {
 /// `CName`. What the target lacks is looked for in the `older` kernel, or if that names no tree, in
 /// the older ones that are installed. Throws `bad_input`, with the nearest names, if none has it.
 Explanation explain(const std::string& typed, const Probes& probes, Engine& engine,
-                    const TargetOptions& older, Context& context);
+                    TargetOptions older, Context& context);
 
 }  // namespace kfeat

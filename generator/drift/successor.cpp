@@ -2,11 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/ctext/includes.hpp"
 #include "drift/change.hpp"
 #include "drift/header_search.hpp"
 #include "drift/successor_clues.hpp"
-#include "engine/query/declarations.hpp"
+#include "drift/successor_headers.hpp"
+#include "drift/successor_members.hpp"
 #include "engine/report/report_json.hpp"
 
 namespace kfeat {
@@ -14,177 +14,117 @@ namespace {
 
 using Guess = std::optional<Successor>;
 
-// One kernel's headers, as far as they have been preprocessed.
-class KernelHeaders {
- public:
-  explicit KernelHeaders(Engine& side) : engine(side), toolchain(side.target().toolchain()) {}
-
-  bool has_header(const std::string& name) const {
-    return !engine.target().hides_header(name) && toolchain.find_header(name);
-  }
-
-  // What a module sees if it includes the header. It is empty if the preprocessor fails. Only the
-  // last is kept, since an index is large.
-  const HeaderIndex& read(const std::string& header) {
-    if (index_ && header == header_) return *index_;
-    Strings includes = {"linux/module.h"};
-    if (has_header(header)) includes.push_back(header);
-    Compiler& compiler = engine.compiler_for();
-    compiler.submit(
-        {include_lines(includes), Stage::preprocess, {"-dD"}},
-        [&](const Compiled& run) { index_.emplace(run.succeeded ? read_file(run.output) : ""); });
-    compiler.context().runner.wait();
-    header_ = header;
-    return *index_;
-  }
-
-  // The files of the index that `#include` knows by this name: a header and its uapi half.
-  std::set<uint32_t> files_named(const HeaderIndex& index, const std::string& header) const {
-    std::set<uint32_t> found;
-    for (uint32_t i = 1; i < index.files.size(); ++i) {
-      const std::string& path = index.files[i].path;
-      if (path.ends_with(header) && toolchain.header_name(path) == header) found.insert(i);
-    }
-    return found;
-  }
-
-  std::string header_of(const HeaderIndex& index, const Declared& entry) const {
-    return toolchain.header_name(index.files[entry.position.file].path);
-  }
-
-  std::vector<Declaration> quote(const HeaderIndex& index, const std::string& name,
-                                 const std::string& member = "") const {
-    return with_origins(Quoter(index, toolchain).look_up(name, member), &engine.target().stack());
-  }
-
-  Engine& engine;
-  const Toolchain& toolchain;
-
- private:
-  std::string header_;
-  std::optional<HeaderIndex> index_;
-};
-
-const Declared* find_any(const HeaderIndex& index, const std::string& name) {
-  const Declared* declared = index.find(name);
-  return declared != nullptr ? declared : index.find_macro(name);
-}
-
 // "x" for "x", "struct x" and "struct y.x".
 std::string own_word(const CName& name) {
   const std::string text = name.text();
   return text.substr(text.find_last_of(" .") + 1);
 }
 
-std::string in_words(Strings parts) {
-  if (parts.size() < 2) return join(parts, "");
-  const std::string last = parts.back();
-  parts.pop_back();
-  return join(parts, ", ") + " and " + last;
-}
-
-Sketches sketch_all(const HeaderIndex& index, const std::vector<Declared>& entries) {
-  Sketches found;
-  found.reserve(entries.size());
-  for (const auto& entry : entries) found.push_back(sketch_of(index, entry));
-  return found;
-}
-
-// The key with the most votes, if it has more than all the others together.
-std::string majority(const Strings& votes) {
-  for (const auto& vote : votes) {
-    if (static_cast<size_t>(std::ranges::count(votes, vote)) * 2 > votes.size()) return vote;
-  }
-  return "";
-}
+// What the text of all the headers says about a name that is gone.
+struct Traces {
+  Strings replacements;  ///< What stands in its place, on each line that used it.
+  std::set<std::string> old_longer_names;
+  std::set<std::string> longer_names;
+};
 
 class SuccessorSearch {
  public:
   SuccessorSearch(const std::vector<Loss>& losses, Engine& before, Engine& after)
       : old_(before), new_(after) {
-    std::set<std::string> lost_words;
     for (const auto& loss : losses) {
-      if (!loss.name.is_header) lost_words.insert(own_word(loss.name));
+      if (!loss.name.is_header) traces_[own_word(loss.name)];
+      // A single word is part of too many unrelated names.
+      if (is_identifier(loss.name.text()) && loss.name.subject.find('_', 2) != std::string::npos)
+        extensible_.insert(loss.name.subject);
     }
-    if (lost_words.empty()) return;
-    for_each_header(old_.toolchain.include_dirs, [&](const fs::path& path, std::string_view text) {
-      for (const auto& word : lost_words) {
-        if (!has_word(text, word)) continue;
-        const std::string folder = contains(path.native(), "/uapi/") ? "uapi/" : "";
-        const auto twin =
-            new_.toolchain.find_header(folder + old_.toolchain.header_name(path.native()));
-        if (twin) append(replacements_[word], replacements_in_lines(word, text, read_file(*twin)));
-      }
-    });
+    if (!traces_.empty()) read_traces();
   }
 
   Guess guess(const Loss& loss) {
     if (loss.name.is_header) return for_header(loss.name.subject);
+    const std::string header = new_.has_header(loss.header)
+                                   ? loss.header
+                                   : for_header(loss.header).value_or(Successor()).name;
     const HeaderIndex& was = old_.read(loss.header);
-    const Declared* declared = find_any(was, loss.name.subject);
-    if (declared == nullptr) return std::nullopt;
-    std::string header = loss.header;
-    if (!new_.has_header(header)) header = for_header(header).value_or(Successor()).name;
     const HeaderIndex& now = new_.read(header);
-    if (now.items.empty()) return std::nullopt;
-    return loss.name.member.empty() ? for_name(loss.name, *declared, was, now)
-                                    : for_member(loss.name, *declared, was, now);
+    const Declared* declared = find_any(was, loss.name.subject);
+    if (declared == nullptr || now.items.empty()) return std::nullopt;
+    const Traces& traces = traces_.at(own_word(loss.name));
+    if (loss.name.member.empty()) return for_name(sketch_of(was, *declared), traces, was, now);
+    const auto found = guess_member(loss.name, was, now, traces.replacements);
+    if (!found) return std::nullopt;
+    return Successor{found->name.text(), new_.quote(now, found->name.subject, found->name.member),
+                     found->reason};
   }
 
  private:
-  Guess for_header(const std::string& header) {
-    const HeaderIndex& was = old_.read(header);
-    Strings names;
-    for (const auto& sketch : sketch_files(was, old_.files_named(was, header))) {
-      const bool is_guard = sketch.role == Sketch::Role::constant && sketch.shape.empty() &&
-                            sketch.declared->kind == Entity::macro;
-      if (!is_guard) names.push_back(sketch.name);
-    }
-    // A few of them, from all over the file, show where the rest went.
-    constexpr size_t kSample = 16;
-    Strings sample;
-    for (size_t i = 0; i < std::min(kSample, names.size()); ++i)
-      sample.push_back(names[i * names.size() / std::min(kSample, names.size())]);
-    Strings homes;
-    for (const auto& entry : propose_headers(sample, new_.engine.target()))
-      homes.push_back(entry.second[0]);
-    Strings candidates = headers_of_like_name(header, new_.engine.target());
-    if (const std::string home = majority(homes); !home.empty()) append_new(candidates, home);
-    for (const auto& candidate : candidates) {
-      const HeaderIndex& now = new_.read(candidate);
-      if (now.items.empty()) continue;
-      const auto kept = static_cast<size_t>(std::ranges::count_if(
-          names, [&](const std::string& name) { return find_any(now, name) != nullptr; }));
-      if (kept * 2 < names.size()) continue;
-      const fs::path file = *new_.toolchain.find_header(candidate);
-      return Successor{candidate, with_origins({{candidate, file}}, &new_.engine.target().stack()),
-                       names.empty()
-                           ? "it has the same file name"
-                           : fmt::format("it gives {} of the {} that the old header declared", kept,
-                                         count_of(names.size(), "name"))};
-    }
-    return std::nullopt;
+  void read_traces() {
+    for_each_header(old_.toolchain.include_dirs, [&](const fs::path& path, std::string_view text) {
+      for (const auto& word : extensible_)
+        add_longer_names(word, text, traces_[word].old_longer_names);
+      for (auto& [word, traces] : traces_) {
+        if (!has_word(text, word)) continue;
+        const std::string folder = contains(path.native(), "/uapi/") ? "uapi/" : "";
+        const auto twin =
+            new_.toolchain.find_header(folder + old_.toolchain.header_name(path.native()));
+        if (twin) append(traces.replacements, replacements_in_lines(word, text, read_file(*twin)));
+      }
+    });
+    if (extensible_.empty()) return;
+    for_each_header(new_.toolchain.include_dirs, [&](const fs::path&, std::string_view text) {
+      for (const auto& word : extensible_) add_longer_names(word, text, traces_[word].longer_names);
+    });
   }
 
-  Guess for_name(const CName& name, const Declared& declared, const HeaderIndex& was,
-                 const HeaderIndex& now) {
-    const std::string header = old_.header_of(was, declared);
-    const std::string keyword = name.subject.substr(0, name.subject.find(' ') + 1);
-    const auto named = [&](const std::string& other, const std::string& reason) -> Guess {
-      if (other.empty()) return std::nullopt;
-      auto quoted = new_.quote(now, other);
-      if (quoted.empty()) quoted = look_up_names({{other}}, new_.engine)[0].declarations;
-      return quoted.empty() ? Guess() : Successor{other, quoted, reason};
-    };
-    const fs::path file = old_.toolchain.resolve(was.files[declared.position.file].path);
-    if (auto found = named(advised_name(try_read(file).value_or(""), declared.position.line),
-                           "the comment on the old one says to use it"))
-      return found;
-    const Strings& lines = replacements_[own_word(name)];
-    if (const std::string other = majority(lines); !other.empty()) {
-      if (auto found = named(keyword + other, stands_in_its_place(lines, other))) return found;
-    }
+  Guess for_header(const std::string& header) {
+    if (!headers_.contains(header)) headers_[header] = guess_header(header, old_, new_);
+    return headers_[header];
+  }
 
+  // The clues are tried in the order of their strength. Each must lead to a name that is declared.
+  Guess for_name(const Sketch& lost, const Traces& traces, const HeaderIndex& was,
+                 const HeaderIndex& now) {
+    Guess found;
+    const auto accept = [&](const std::string& name, const std::string& reason) {
+      if (name.empty()) return false;
+      auto quoted = new_.quote(now, name);
+      if (quoted.empty()) quoted = find_declaring_headers({name}, new_.engine)[name].declarations;
+      if (!quoted.empty()) found = Successor{name, quoted, reason};
+      return found.has_value();
+    };
+    const Position at = lost.declared->position;
+    const std::string text = try_read(old_.toolchain.resolve(was.files[at.file].path)).value_or("");
+    if (accept(advised_name(text, at.line), "the comment on the old one says to use it"))
+      return found;
+
+    const std::string keyword = lost.name.substr(0, lost.name.find(' ') + 1);
+    if (const std::string name = majority(traces.replacements);
+        !name.empty() && accept(keyword + name, describe_replacement(traces.replacements, name)))
+      return found;
+
+    if (const auto [name, reason] = newcomer_in_header(lost, was, now); accept(name, reason))
+      return found;
+    if (accept(wrapped_name(was, *lost.declared, text), "the old one only stood for it"))
+      return found;
+
+    const std::string for_folios = replace_all(lost.name, "page", "folio");
+    if (for_folios != lost.name && accept(for_folios, "it has the same name, but for folios"))
+      return found;
+
+    Strings longer;
+    std::ranges::set_difference(traces.longer_names, traces.old_longer_names,
+                                std::back_inserter(longer));
+    std::erase_if(longer, [&](const std::string& name) {
+      return std::ranges::count(name, '_') != std::ranges::count(lost.name, '_') + 1;
+    });
+    if (longer.size() == 1) accept(longer[0], "it is new, and has the old name with one more word");
+    return found;
+  }
+
+  // The name of the likeliest successor in the same header and the reason, or two empty strings.
+  std::pair<std::string, std::string> newcomer_in_header(const Sketch& lost, const HeaderIndex& was,
+                                                         const HeaderIndex& now) {
+    const std::string header = old_.header_of(was, *lost.declared);
     const Sketches before = sketch_files(was, old_.files_named(was, header));
     std::set<uint32_t> files = new_.files_named(now, header);
     // If the header is gone, its place is wherever its other declarations went.
@@ -192,82 +132,26 @@ class SuccessorSearch {
       if (const Declared* kept = find_any(now, sketch.name)) files.insert(kept->position.file);
     }
     Sketches after = sketch_files(now, files);
-    // What merely came from another header is not new.
+    // What merely came from another header is not new, and `__f` is only a helper of `f`.
     std::erase_if(after, [&](const Sketch& sketch) {
+      if (sketch.name.starts_with("__") && !lost.name.starts_with("__") &&
+          find_any(now, sketch.name.substr(2)) != nullptr && find_any(was, sketch.name) == nullptr)
+        return true;
       const Declared* known = find_any(was, sketch.name);
       return known != nullptr && old_.header_of(was, *known) != header;
     });
-    if (const auto match = closest_newcomer(sketch_of(was, declared), before, after)) {
-      return named(match->sketch->name, fmt::format("it is new in <{}>, with {}",
-                                                    new_.header_of(now, *match->sketch->declared),
-                                                    in_words(match->shared)));
-    }
-    return named(wrapped_name(was, declared), "the old one was only a wrapper around it");
-  }
-
-  Guess for_member(const CName& name, const Declared& old_type, const HeaderIndex& was,
-                   const HeaderIndex& now) {
-    const Declared* new_type = now.find(name.subject);
-    if (new_type == nullptr) return std::nullopt;
-    const size_t dot = name.member.rfind('.');
-    const std::string path = dot == std::string::npos ? "" : name.member.substr(0, dot + 1);
-    const MemberWalk old_owner = was.walk_members(old_type, path);
-    const MemberWalk new_owner = now.walk_members(*new_type, path);
-    if (!old_owner.missing.empty() || !new_owner.missing.empty()) return std::nullopt;
-    const std::vector<Declared> old_members = was.members(old_owner.reached);
-    const std::vector<Declared> new_members = now.members(new_owner.reached);
-    const Sketches before = sketch_all(was, old_members);
-    const Sketches after = sketch_all(now, new_members);
-    const std::string word = own_word(name);
-    const auto lost = std::ranges::find(before, word, &Sketch::name);
-    if (lost == before.end()) return std::nullopt;
-    const auto named = [&](const std::string& member, const std::string& reason) {
-      return Successor{fmt::format("{}.{}{}", name.subject, path, member),
-                       new_.quote(now, name.subject, path + member), reason};
-    };
-    const auto is_new = [&](const std::string& member) {
-      return std::ranges::count(after, member, &Sketch::name) >
-             std::ranges::count(before, member, &Sketch::name);
-    };
-
-    for (const auto& part : after) {
-      const std::string inner = part.name + "." + word;
-      if (!contains(part.shape[0], "*") &&
-          now.walk_members(new_owner.reached, inner).missing.empty() &&
-          !was.walk_members(old_owner.reached, inner).missing.empty())
-        return named(inner, fmt::format("a member of that name is new in {}", part.name));
-    }
-    // Other structs have members of the same name, so only the lines that lead here count.
-    Strings lines = replacements_[word];
-    std::erase_if(lines, [&](const std::string& other) { return !is_new(other); });
-    if (const std::string other = majority(lines); !other.empty())
-      return named(other, stands_in_its_place(lines, other));
-    if (const auto match = closest_newcomer(*lost, before, after))
-      return named(match->sketch->name, "it is a new member with " + in_words(match->shared));
-    // A new pointer to a struct may lead to what the old member pointed to.
-    for (const auto& part : after) {
-      if (!is_new(part.name) || !lost->shape[0].starts_with("struct ")) continue;
-      const std::vector<Declared> inner = now.members(*part.declared);
-      for (const auto& sketch : sketch_all(now, inner)) {
-        if (sketch.shape == lost->shape && name_likeness(word, sketch.name, {}) >= 0.5) {
-          return named(part.name, fmt::format("it is a new member, whose own member {} has the old "
-                                              "one's type and a like name",
-                                              sketch.name));
-        }
-      }
-    }
-    return std::nullopt;
-  }
-
-  static std::string stands_in_its_place(const Strings& lines, const std::string& other) {
-    return fmt::format("it has taken the old one's place in {} of the headers' own code",
-                       count_of(static_cast<size_t>(std::ranges::count(lines, other)), "line"));
+    const auto match = closest_newcomer(lost, before, after);
+    if (!match) return {};
+    return {match->sketch->name,
+            fmt::format("it is new in <{}>, with {}", new_.header_of(now, *match->sketch->declared),
+                        match->shared)};
   }
 
   KernelHeaders old_;
   KernelHeaders new_;
-  /// For each lost word, what stands in its place on each line that used it.
-  std::map<std::string, Strings> replacements_;
+  std::map<std::string, Traces> traces_;  ///< By `own_word`.
+  std::set<std::string> extensible_;      ///< The words for which longer names are looked for.
+  std::map<std::string, Guess> headers_;
 };
 
 // The name is still there. That is worth telling if the old header no longer leads to it.

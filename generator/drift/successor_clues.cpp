@@ -1,10 +1,15 @@
 #include "drift/successor_clues.hpp"
 
+#include <fmt/format.h>
+
+#include <cstring>
+
 namespace kfeat {
 namespace {
 
-// A macro's replacement text, or what stands between an inline function's braces.
-Tokens body_of(const HeaderIndex& index, const Declared& entry) {
+// A macro's replacement text, or what stands between an inline function's braces. The latter is
+// read from the header, where the macros that it calls are not expanded.
+Tokens body_of(const Declared& entry, std::string_view header) {
   if (entry.kind == Entity::macro) {
     Tokens tokens = c_tokens(entry.definition);
     if (entry.definition.starts_with('(')) {
@@ -13,11 +18,15 @@ Tokens body_of(const HeaderIndex& index, const Declared& entry) {
     }
     return tokens;
   }
-  const auto item = std::ranges::find(index.items, entry.span.first,
-                                      [](const auto& each) { return each.span.first; });
-  if (entry.kind != Entity::function || item == index.items.end() || item->body == 0) return {};
-  return {index.tokens.begin() + static_cast<long>(item->body) + 1,
-          index.tokens.begin() + static_cast<long>(item->span.last)};
+  const auto all = lines(header);
+  const uint32_t line = entry.position.line;
+  if (entry.kind != Entity::function || line == 0 || line > all.size()) return {};
+  const Tokens tokens = c_tokens({all[line - 1].begin(), header.end()});
+  const auto open = std::ranges::find_first_of(tokens, Tokens{"{", ";"});
+  if (open == tokens.end() || *open != "{" || std::find(tokens.begin(), open, entry.name) == open)
+    return {};
+  const size_t close = closing_bracket(tokens, static_cast<size_t>(open - tokens.begin()));
+  return {open + 1, tokens.begin() + static_cast<long>(close)};
 }
 
 bool is_c_name(std::string_view token) {
@@ -55,6 +64,7 @@ std::string_view replacement_in(const Tokens& was, const Tokens& now, std::strin
 bool is_telling_use(const Tokens& line, std::string_view word) {
   const auto at = std::ranges::find(line, word);
   if (at == line.end() || std::ranges::count_if(line, is_c_name) < 3) return false;
+  if (at + 1 != line.end() && *(at + 1) == "{") return false;
   if (at == line.begin()) return true;
   // After a type or `#define`, the word is being declared. After `struct`, it is the type.
   const std::string_view previous = *(at - 1);
@@ -64,8 +74,14 @@ bool is_telling_use(const Tokens& line, std::string_view word) {
 
 }  // namespace
 
-std::string wrapped_name(const HeaderIndex& index, const Declared& entry) {
-  Tokens body = body_of(index, entry);
+std::string wrapped_name(const HeaderIndex& index, const Declared& entry, std::string_view header) {
+  if (entry.kind == Entity::tag) {
+    const size_t next = entry.span.last + 1;
+    const Declared* alias =
+        next < index.tokens.size() ? index.find(std::string(index.tokens[next])) : nullptr;
+    return alias != nullptr && alias->kind == Entity::type_name ? std::string(alias->name) : "";
+  }
+  Tokens body = body_of(entry, header);
   if (!body.empty() && body.back() == ";") body.pop_back();
   if (!body.empty() && body[0] == "return") body.erase(body.begin());
   while (body.size() > 2 && body[0] == "(" && closing_bracket(body, 0) == body.size() - 1)
@@ -79,7 +95,8 @@ std::string wrapped_name(const HeaderIndex& index, const Declared& entry) {
     const size_t start = std::min(token.find_first_not_of('_'), token.size());
     return has(Tokens{"(", ")", ","}, token) || has(sketch.parameters, token.substr(start));
   });
-  const bool is_kin = name_likeness(entry.name, body[0], {}) >= 0.5;
+  const bool is_kin =
+      name_likeness(entry.name, body[0]) >= (sketch.parameters.size() >= 3 ? 0.3 : 0.5);
   return sketch.role == Sketch::Role::call && (same_arguments || is_kin) ? std::string(body[0])
                                                                          : "";
 }
@@ -96,6 +113,26 @@ Strings replacements_in_lines(std::string_view word, std::string_view before,
     if (names.size() == 1) found.emplace_back(*names.begin());
   }
   return found;
+}
+
+std::string describe_replacement(const Strings& replacements, const std::string& name) {
+  return fmt::format("it has taken the old one's place in {} of the headers' own code",
+                     count_of(static_cast<size_t>(std::ranges::count(replacements, name)), "line"));
+}
+
+std::string majority(const Strings& votes) {
+  for (const auto& vote : votes) {
+    if (static_cast<size_t>(std::ranges::count(votes, vote)) * 2 > votes.size()) return vote;
+  }
+  return "";
+}
+
+void add_longer_names(std::string_view word, std::string_view text, std::set<std::string>& names) {
+  if (memmem(text.data(), text.size(), word.data(), word.size()) == nullptr) return;
+  const std::string inner = fmt::format("_{}_", word);
+  for (const auto& name : identifiers_in(text)) {
+    if (name != word && contains("_" + name + "_", inner)) names.insert(name);
+  }
 }
 
 std::string advised_name(std::string_view header, uint32_t line) {

@@ -25,6 +25,16 @@ std::string type_text(const Tokens& tokens) {
   return replace_all(join(kept, " "), "unsigned int", "unsigned");
 }
 
+// The names in a constant's value, and the numbers without their suffixes.
+Strings value_words(const Tokens& tokens) {
+  Strings found;
+  for (const auto token : tokens) {
+    if (is_identifier(token)) found.emplace_back(token);
+    if (is_digit(token[0])) found.emplace_back(token.substr(0, token.find_first_of("uUlL")));
+  }
+  return found;
+}
+
 void sketch_function(const Tokens& tokens, size_t name, Sketch& sketch) {
   sketch.shape = {type_text({tokens.begin(), tokens.begin() + static_cast<long>(name)})};
   size_t open = name;
@@ -45,7 +55,7 @@ void sketch_macro(const Declared& entry, Sketch& sketch) {
   const Tokens tokens = c_tokens(entry.definition);
   sketch.role = entry.definition.starts_with('(') ? Role::call : Role::constant;
   if (sketch.role == Role::constant) {
-    if (!tokens.empty()) sketch.shape = {type_text(tokens)};
+    sketch.shape = value_words(tokens);
     return;
   }
   for (const auto& parameter : call_arguments(tokens, 0)) {
@@ -53,10 +63,15 @@ void sketch_macro(const Declared& entry, Sketch& sketch) {
   }
 }
 
+// Linux has been replacing pages with folios, one function at a time.
+std::string folio_as_page(std::string_view text) {
+  return replace_all(text, "folio", "page");
+}
+
 Strings words_of_name(std::string_view name) {
   Strings found;
   for (const auto word : split(name.substr(name.find(' ') + 1), '_')) {
-    if (!word.empty()) found.push_back(lower_case(std::string(word)));
+    if (!word.empty()) found.push_back(folio_as_page(lower_case(std::string(word))));
   }
   return found;
 }
@@ -69,13 +84,25 @@ double word_likeness(const std::string& a, const std::string& b) {
                                                                                            : 0;
 }
 
-// Compares names, with each word weighed by how rare it is among the neighbours.
+// Compares names. A word counts for less if many of the old names have it, as they do a prefix.
 class NameScale {
  public:
-  explicit NameScale(const Sketches& neighbours) {
-    for (const auto& sketch : neighbours) {
+  NameScale(const Sketches& before, const Sketches& after) {
+    for (const auto& sketch : before) {
       for (const auto& word : words_of_name(sketch.name)) ++counts_[word];
     }
+    for (const auto& sketch : after) {
+      for (const auto& word : words_of_name(sketch.name)) ++new_counts_[word];
+    }
+  }
+
+  // Whether the names share a word that no other of either side has.
+  bool share_own_word(std::string_view old_name, std::string_view new_name) const {
+    const Strings theirs = words_of_name(new_name);
+    return std::ranges::any_of(words_of_name(old_name), [&](const std::string& word) {
+      return word.size() >= 5 && has(theirs, word) && counts_.at(word) == 1 &&
+             new_counts_.at(word) == 1;
+    });
   }
 
   double likeness(std::string_view a, std::string_view b) const {
@@ -103,6 +130,7 @@ class NameScale {
   }
 
   std::map<std::string, int> counts_;
+  std::map<std::string, int> new_counts_;
 };
 
 // The share of the two lists that they have in common.
@@ -110,7 +138,7 @@ double overlap(const Strings& ours, Strings theirs) {
   const size_t all = ours.size() + theirs.size();
   double shared = 0;
   for (const auto& part : ours) {
-    const auto found = std::ranges::find(theirs, part);
+    const auto found = std::ranges::find(theirs, folio_as_page(part), folio_as_page);
     if (found == theirs.end()) continue;
     theirs.erase(found);
     shared += 2;
@@ -120,8 +148,8 @@ double overlap(const Strings& ours, Strings theirs) {
 
 // Whether few unrelated things would have this shape by chance, as many do `int` or `void (void)`.
 bool is_telling(const Sketch& sketch) {
-  if (sketch.role == Role::call) return sketch.parameters.size() >= 3;
-  if (sketch.role == Role::constant) return false;
+  if (sketch.role == Role::call || !sketch.parameters.empty()) return sketch.parameters.size() >= 3;
+  if (sketch.role == Role::constant) return sketch.shape.size() >= 4;
   return sketch.shape.size() >= 3 ||
          (!sketch.shape.empty() && contains_any(sketch.shape[0], {"struct ", "enum ", "(", "le16",
                                                                   "le32", "le64", "be16", "be32"}));
@@ -161,6 +189,13 @@ std::vector<Loner> loners(const Sketches& ours, const Sketches& theirs, Role rol
   return found;
 }
 
+std::string in_words(Strings parts) {
+  if (parts.size() < 2) return join(parts, "");
+  const std::string last = parts.back();
+  parts.pop_back();
+  return join(parts, ", ") + " and " + last;
+}
+
 struct Resemblance {
   double score = 0;
   Strings shared;
@@ -176,21 +211,22 @@ Resemblance resemblance(const Loner& lost, const Loner& added, const NameScale& 
   const bool in_gap = lost.previous == added.previous || lost.next == added.next;
   const bool in_place = lost.previous == added.previous && lost.next == added.next &&
                         lost.count == added.count && lost.rank == added.rank;
-  Resemblance found{name + shape * (is_telling(was) ? 0.6 : 0.3) +
-                    (in_place ? 0.4
-                     : in_gap ? 0.2
-                              : 0)};
-  if (name >= 0.4) found.shared.emplace_back("a like name");
+  // The number of a flag that has gone is soon given to an unrelated one.
+  const double shape_weight = is_telling(was) ? 0.6 : was.role == Role::constant ? 0.1 : 0.3;
+  const double place = in_place ? 0.4 : in_gap ? 0.2 : 0;
+  const double own_word = scale.share_own_word(was.name, now.name) ? 0.4 : 0;
+  Resemblance found{name + own_word + shape * shape_weight + place};
+  if (name + own_word >= 0.4) found.shared.emplace_back("a like name");
   const std::string what = was.role == Role::call              ? typed ? "signature" : "parameters"
                            : was.role == Role::constant        ? "value"
                            : was.declared->kind == Entity::tag ? "members"
                                                                : "type";
-  if (shape == 1 && (was.role != Role::call || !typed || was.shape == now.shape)) {
+  if (typed ? was.shape == now.shape : shape == 1) {
     found.shared.push_back("the same " + what);
   } else if (shape >= 0.5) {
     found.shared.push_back("much the same " + what);
   }
-  if (in_gap) found.shared.emplace_back("the same place");
+  if (in_gap) found.shared.emplace_back(in_place ? "the same place" : "a place near the old one");
   return found;
 }
 
@@ -217,7 +253,7 @@ Sketch sketch_of(const HeaderIndex& index, const Declared& entry) {
     sketch_function(tokens, name, sketch);
   } else if (entry.kind == Entity::enumerator) {
     sketch.role = Role::constant;
-    if (tokens.size() > 2) sketch.shape = {type_text({tokens.begin() + 2, tokens.end()})};
+    sketch.shape = value_words({tokens.begin() + 1, tokens.end()});
   } else if (entry.kind == Entity::tag) {
     sketch.role = Role::type;
     sketch.name = std::string(tokens[0]) + " " + sketch.name;
@@ -230,8 +266,12 @@ Sketch sketch_of(const HeaderIndex& index, const Declared& entry) {
     sketch.role = entry.kind == Entity::member      ? Role::member
                   : entry.kind == Entity::type_name ? Role::type
                                                     : Role::variable;
-    tokens.erase(tokens.begin() + static_cast<long>(name));
-    sketch.shape = {type_text(tokens)};
+    if (name + 2 < tokens.size() && tokens[name + 1] == ")" && tokens[name + 2] == "(") {
+      sketch_function(tokens, name, sketch);
+    } else {
+      tokens.erase(tokens.begin() + static_cast<long>(name));
+      sketch.shape = {type_text(tokens)};
+    }
   }
   return sketch;
 }
@@ -251,8 +291,8 @@ Sketches sketch_files(const HeaderIndex& index, const std::set<uint32_t>& files)
   return found;
 }
 
-double name_likeness(std::string_view a, std::string_view b, const Sketches& neighbours) {
-  return NameScale(neighbours).likeness(a, b);
+double name_likeness(std::string_view a, std::string_view b) {
+  return NameScale({}, {}).likeness(a, b);
 }
 
 std::optional<Match> closest_newcomer(const Sketch& lost, const Sketches& before,
@@ -262,7 +302,7 @@ std::optional<Match> closest_newcomer(const Sketch& lost, const Sketches& before
   const auto ours = std::ranges::find_if(
       losses, [&](const Loner& loner) { return loner.sketch->name == lost.name; });
   if (ours == losses.end()) return std::nullopt;
-  const NameScale scale(before);
+  const NameScale scale(before, after);
   const Loner* best = nullptr;
   Resemblance closest;
   double runner_up = 0;
@@ -279,7 +319,7 @@ std::optional<Match> closest_newcomer(const Sketch& lost, const Sketches& before
   for (const auto& other : losses) {
     if (resemblance(other, *best, scale).score > closest.score + kLeastLead) return std::nullopt;
   }
-  return Match{best->sketch, closest.shared};
+  return Match{best->sketch, in_words(closest.shared)};
 }
 
 }  // namespace kfeat

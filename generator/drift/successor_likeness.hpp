@@ -24,13 +24,13 @@ Sketch sketch_of(const HeaderIndex& index, const Declared& entry);
 /// What these files declare and define, in the order of their lines.
 Sketches sketch_files(const HeaderIndex& index, const std::set<uint32_t>& files);
 
-/// From 0 to 1, by the words that the names share. A word counts for less if many of the
-/// `neighbours` have it too, as they do a subsystem's prefix.
-double name_likeness(std::string_view a, std::string_view b, const Sketches& neighbours);
+/// From 0 to 1, by the words that the names share.
+double name_likeness(std::string_view a, std::string_view b);
 
 struct Match {
   const Sketch* sketch = nullptr;
-  Strings shared;  ///< What it has in common with the lost one, such as "the same type".
+  std::string
+      shared;  ///< What it has in common with the lost one: "a like name and the same type".
 };
 
 /// Compares a header or a struct in two kernels. Among the things that only `after` has, finds the

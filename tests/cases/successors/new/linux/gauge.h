@@ -1,0 +1,2 @@
+int gauge_read(void);
+void gauge_write(int value);

@@ -1,0 +1,4 @@
+void valve_open(void);
+void valve_flush_and_exit(long code);
+void hose_attach(void);
+void hose_detach(void);

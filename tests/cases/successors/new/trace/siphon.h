@@ -1,0 +1,1 @@
+void trace_siphon(void);

@@ -1,0 +1,1 @@
+#include <asm-generic/gauge.h>

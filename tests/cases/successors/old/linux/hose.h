@@ -1,0 +1,3 @@
+void hose_attach(void);
+void hose_detach(void);
+void hose_coil(void);

@@ -1,0 +1,1 @@
+void siphon_start(void);

@@ -1,0 +1,1 @@
+void valve_open(void);
