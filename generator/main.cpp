@@ -33,6 +33,12 @@ std::vector<Subcommand> commands() {
        "  kfeat diff $(uname -r) $(uname -r) --old-o2ib kernel --new-o2ib "
        "/usr/src/ofa_kernel/default",
        run_diff},
+      {"port", "Replace a driver's version tests with probes, so that it builds on every target",
+       "  kfeat port driver /usr/src/kernels/* -o ported\n"
+       "  kfeat port driver 6.1.0-59-amd64 'dnf:kernel-devel-5.14.0-570.*' --repos almalinux-9 -o "
+       "ported\n"
+       "  kfeat port driver ci.toml -o ported",
+       run_port},
       {"audit", "Find macros that are tested but never probed, unused, or constant",
        "  kfeat audit --source driver kfeat.json\n  kfeat audit --source driver el8/kfeat.json "
        "el9/kfeat.json",

@@ -10,6 +10,7 @@ Exit run_list(Parser& parser, Console& console);
 Exit run_targets(Parser& parser, Console& console);
 Exit run_explain(Parser& parser, Console& console);
 Exit run_diff(Parser& parser, Console& console);
+Exit run_port(Parser& parser, Console& console);
 Exit run_audit(Parser& parser, Console& console);
 Exit run_verify(Parser& parser, Console& console);
 Exit run_matrix(Parser& parser, Console& console);

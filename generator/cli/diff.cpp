@@ -124,30 +124,6 @@ bool has_kbuild_file(const fs::path& folder) {
          (is_file(folder / "Makefile") && std::ranges::any_of(list_folder(folder), lists_objects));
 }
 
-// The module's build runs `kfeat configure` beside its kfeat.toml, so the gate must configure it
-// alike. That file is the module's own, or else the one in the working directory.
-void take_project_file(SourceOptions& options, Strings& packs, std::string& prefix, Variables& make,
-                       Console& console) {
-  const fs::path base = is_file(options.folder / "kfeat.toml") ? options.folder : ".";
-  auto keys = project_defaults([](const std::string&) { return false; }, base);
-  const bool packs_given = !packs.empty();
-  for (auto pack : keys["probes"]) {
-    if (pack.find_first_of("/.~") != std::string::npos) pack = base / user_path(pack);
-    const auto is_it = [&](const std::string& given) {
-      return given == pack || same_file(user_path(given), pack);
-    };
-    if (!packs_given) packs.push_back(pack);
-    if (std::ranges::none_of(packs, is_it))
-      console.notice(fmt::format("{}/kfeat.toml names the pack {}, which --probes leaves out",
-                                 base.string(), pack));
-  }
-  if (prefix.empty() && !keys["prefix"].empty()) prefix = keys["prefix"][0];
-  if (is_file(base / "kfeat.toml"))
-    options.output = base / user_path(keys["output"].empty() ? "." : keys["output"][0]);
-  for (const auto& spec : keys["template"]) options.templates.push_back(base / user_path(spec));
-  make.merge(project_make_variables(base));
-}
-
 Exit exit_for(const Comparison& comparison, const std::string& fail_on, bool used_kbuild,
               Console& console) {
   if (!comparison.unprobed.empty()) {
@@ -177,15 +153,34 @@ Exit exit_for(const Comparison& comparison, const std::string& fail_on, bool use
   return source.breaks() || (drifts && fail_on == "drift") ? Exit::finding : Exit::done;
 }
 
+// Each comparison is of the first side with one of the others.
+Exit print_suggestions(const std::vector<Comparison>& comparisons,
+                       const std::vector<DiffSide*>& sides, const Probes& given,
+                       const std::string& fail_on, bool used_kbuild, Console& console) {
+  std::vector<SourceDrift> drifts;
+  std::vector<Engine*> engines;
+  engines.reserve(sides.size());
+  for (DiffSide* side : sides) engines.push_back(&*side->engine);
+  for (const auto& comparison : comparisons) {
+    drifts.push_back(*comparison.source);
+    for (const auto& note : drifts.back().notes) console.notice(note);
+  }
+  console.print(suggest_probes(drifts, engines, given));
+  Exit worst = Exit::done;
+  for (const auto& comparison : comparisons)
+    worst = std::max(worst, exit_for(comparison, fail_on, used_kbuild, console));
+  return worst;
+}
+
 }  // namespace
 
 Exit run_diff(Parser& parser, Console& console) {
   std::unique_ptr<Context> context;  // The sides refer to it, so it must outlive them.
   DiffSide before;
   DiffSide after;
-  Strings assignments;
-  TargetOptions shared;
-  ReposFlag repos;
+  std::list<DiffSide> further;
+  Strings typed;
+  TargetFlags target_flags;
   ProbeFlags probe_flags;
   RunFlags run_flags;
   std::string prefix;
@@ -193,22 +188,17 @@ Exit run_diff(Parser& parser, Console& console) {
   std::string fail_on = "drift";
   SourceOptions source_options;
   Strings ignored;
-  bool without_o2ib = false;
   bool suggest = false;
   bool as_json = false;
   bool markdown = false;
   parser.argument("OLD", before.name,
                   "A kernel as for --with-linux, a saved kfeat.json, or a config header");
   parser.argument("NEW", after.name, "The same");
-  parser.arguments("VARIABLES", assignments, "VAR=value for Kbuild, on both sides");
+  parser.arguments("VARIABLES", typed,
+                   "VAR=value for Kbuild, on both sides; with --suggest, also further kernels");
   before.declare(parser, "old");
   after.declare(parser, "new");
-  parser.option("--with-o2ib", shared.o2ib, "STACK", "The RDMA stack of both sides");
-  parser.flag("--without-o2ib", without_o2ib, "The same as --with-o2ib=no");
-  parser.flag("--o2ib-errata", shared.o2ib_errata,
-              "Accept an OFED built for another errata of the same minor release");
-  parser.flag("--no-symvers", shared.no_symvers, "Skip what needs Module.symvers");
-  repos.declare(parser);
+  target_flags.declare_for_many(parser);
   probe_flags.declare(parser);
   parser.option("--prefix", prefix, "P", "The prefix with which the source tests the macros");
   parser.option("--source", source, "DIR", "Also find drift in what this module's source uses");
@@ -228,16 +218,21 @@ Exit run_diff(Parser& parser, Console& console) {
   run_flags.declare(parser);
   parser.parse();
 
-  if (without_o2ib && !has(Strings{"", "auto", "no"}, shared.o2ib))
+  TargetOptions shared = target_flags.options;
+  if (target_flags.without_o2ib && !has(Strings{"", "auto", "no"}, shared.o2ib))
     throw bad_input("--without-o2ib contradicts --with-o2ib={}", shared.o2ib);
-  if (without_o2ib) shared.o2ib = "no";
+  if (target_flags.without_o2ib) shared.o2ib = "no";
+  if (!suggest) target_flags.assignments = std::exchange(typed, {});
+  for (const auto& name : target_flags.take_variables(typed)) further.emplace_back().name = name;
+  std::vector<DiffSide*> sides = {&before, &after};
+  for (auto& side : further) sides.push_back(&side);
   if (suggest && source.empty()) throw bad_input("--suggest needs --source");
   check_source_options(source_options, !source.empty(), fail_on);
   if (markdown && suggest) throw bad_input("give --markdown or --suggest, not both");
   if (markdown) as_json = false;
   if (!source.empty() && run_flags.engine_kind() != EngineKind::fast)
     throw bad_input("--source needs the fast engine");
-  if (!source.empty() && (before.is_saved() || after.is_saved()))
+  if (!source.empty() && std::ranges::any_of(sides, &DiffSide::is_saved))
     throw bad_input(
         "--source needs the headers of both sides, which a kfeat.json or a config header does not "
         "hold");
@@ -246,8 +241,8 @@ Exit run_diff(Parser& parser, Console& console) {
     throw bad_input("--source: {} is not a folder", source);
 
   context = run_flags.open(console);
-  shared.repos = repos.resolve();
-  shared.make = parse_make_variables(assignments);
+  shared.repos = target_flags.repos.resolve();
+  shared.make = parse_make_variables(target_flags.assignments);
   if (!source.empty()) {
     source_options.only_gate = fail_on == "breaks";
     source_options.list_all =
@@ -259,14 +254,13 @@ Exit run_diff(Parser& parser, Console& console) {
   shared.make.merge(project_make_variables());
   const Probes probes = probe_flags.load(console);
 
-  for (DiffSide* side : {&before, &after}) side->open(shared, *context);
+  for (DiffSide* side : sides) side->open(shared, *context);
   bool asked = false;
   const auto ask = [&] {
     if (std::exchange(asked, true)) return;
-    for (DiffSide* side : {&before, &after})
-      side->ask(probes, prefix, run_flags.engine_kind(), *context);
+    for (DiffSide* side : sides) side->ask(probes, prefix, run_flags.engine_kind(), *context);
     // The build must get the header that configure would write.
-    for (DiffSide* side : {&before, &after}) {
+    for (DiffSide* side : sides) {
       if (source_options.use_kbuild && side->target->stack().ofed)
         check_ofed_macro_conflicts(side->report, *side->target->stack().ofed, console);
     }
@@ -278,7 +272,7 @@ Exit run_diff(Parser& parser, Console& console) {
   if (source_options.use_kbuild && !source_options.list_all && probe_flags.packs.empty() &&
       source_options.templates.empty() && !before.target->stack().ofed &&
       !after.target->stack().ofed) {
-    for (DiffSide* side : {&before, &after}) side->describe_without_asking();
+    for (DiffSide* side : sides) side->describe_without_asking();
   } else {
     ask();
   }
@@ -294,11 +288,15 @@ Exit run_diff(Parser& parser, Console& console) {
   }
 
   if (suggest) {
-    std::vector<Drift> changes = comparison.source->changes;
-    std::erase_if(changes, [](const Drift& change) { return change.kind == DriftKind::kbuild; });
-    for (const auto& note : comparison.source->notes) console.notice(note);
-    console.print(suggest_probes(changes, live(before), live(after)));
-  } else if (as_json) {
+    std::vector<Comparison> comparisons = {comparison};
+    for (auto& side : further) {
+      comparisons.push_back(compare_sides(before, side, console));
+      comparisons.back().source = check_source(source_options, live(before), live(side), *context);
+    }
+    return print_suggestions(comparisons, sides, probes, fail_on, source_options.use_kbuild,
+                             console);
+  }
+  if (as_json) {
     console.print(dump(to_json(comparison)));
   } else if (markdown) {
     console.print(trim(to_markdown(comparison)));

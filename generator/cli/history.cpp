@@ -11,16 +11,6 @@
 namespace kfeat {
 namespace {
 
-// Targets and Kbuild's variables share the end of the command line.
-void separate_variables(const Strings& typed, Strings& targets, Strings& variables) {
-  for (const auto& word : typed) {
-    const size_t equals = word.find('=');
-    const bool assigns = equals != std::string::npos && is_identifier(word.substr(0, equals)) &&
-                         !path_exists(user_path(word));
-    (assigns ? variables : targets).push_back(word);
-  }
-}
-
 bool is_on_no_target(const Topic& topic, const History& history) {
   const auto spans = history.spans(topic);
   return topic.kind == TopicKind::c_name && spans.size() == 1 &&
@@ -82,17 +72,12 @@ Exit run_history(Parser& parser, Console& console) {
   parser.option("--name", request.names, "NAME",
                 "A probe, a header or a C name; may be repeated (default: every probe)");
   probe_flags.declare(parser);
-  target_flags.repos.declare(parser);
+  target_flags.declare_for_many(parser);
   parser.option("--prefix", request.prefix, "P",
                 "The prefix with which a NAME may be a probe's macro");
   parser.flag("--bisect", bisect, "Ask only about log n targets, assuming a single change");
   parser.option("--prepare", request.settings.prepare, "COMMAND",
                 "A shell command that makes the tree of the label {name} in the folder {dir}");
-  parser.option("--with-o2ib", target_flags.options.o2ib, "STACK", "Every target's RDMA stack");
-  parser.flag("--without-o2ib", target_flags.without_o2ib, "The same as --with-o2ib=no");
-  parser.flag("--no-symvers", target_flags.options.no_symvers, "Skip what needs Module.symvers");
-  parser.flag("--o2ib-errata", target_flags.options.o2ib_errata,
-              "Accept an OFED built for another errata of a target's minor release");
   parser.option("-o,--output", logs, "DIR", "Keep each target's log, as DIR/cells/NAME/log.txt");
   parser.flag("--json", as_json, "Print the history as JSON");
   parser.flag("--markdown", markdown, "Print it as Markdown");
@@ -100,7 +85,7 @@ Exit run_history(Parser& parser, Console& console) {
   run_flags.declare(parser, "one target");
   parser.parse();
 
-  separate_variables(typed, request.targets, target_flags.assignments);
+  request.targets = target_flags.take_variables(typed);
   if (request.targets.empty())
     throw bad_input("history needs the targets to compare\nsee 'kfeat history --help'");
   if (const std::string& command = request.settings.prepare;

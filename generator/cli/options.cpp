@@ -49,6 +49,26 @@ void TargetFlags::declare(Parser& parser) {
                    "VAR=value for Kbuild: CC, LLVM, ARCH, CROSS_COMPILE, KCFLAGS, ...");
 }
 
+void TargetFlags::declare_for_many(Parser& parser) {
+  parser.option("--with-o2ib", options.o2ib, "STACK", "Every target's RDMA stack");
+  parser.flag("--without-o2ib", without_o2ib, "The same as --with-o2ib=no");
+  parser.flag("--o2ib-errata", options.o2ib_errata,
+              "Accept an OFED built for another errata of a target's minor release");
+  parser.flag("--no-symvers", options.no_symvers, "Skip what needs Module.symvers");
+  repos.declare(parser);
+}
+
+Strings TargetFlags::take_variables(const Strings& typed) {
+  Strings rest;
+  for (const auto& word : typed) {
+    const size_t equals = word.find('=');
+    const bool assigns = equals != std::string::npos && is_identifier(word.substr(0, equals)) &&
+                         !path_exists(user_path(word));
+    (assigns ? assignments : rest).push_back(word);
+  }
+  return rest;
+}
+
 TargetOptions TargetFlags::resolve() const {
   TargetOptions resolved = options;
   // Packages add up, whether each has its own --with-linux or they follow one. Other trees do not.

@@ -15,6 +15,10 @@ struct ReposFlag {
 
 struct TargetFlags {
   void declare(Parser& parser);
+  /// The options that hold for all of the targets that a command's arguments name.
+  void declare_for_many(Parser& parser);
+  /// Takes the VAR=value words out of those arguments, and gives the rest.
+  Strings take_variables(const Strings& typed);
   TargetOptions resolve() const;
   /// As `resolve`, and with no kernel if neither these probes nor the flags are about one.
   TargetOptions resolve_for(const Probes& probes) const;

@@ -94,6 +94,28 @@ Variables project_make_variables(const fs::path& folder) {
   return {};
 }
 
+void take_project_file(SourceOptions& options, Strings& packs, std::string& prefix, Variables& make,
+                       Console& console) {
+  const fs::path base = is_file(options.folder / "kfeat.toml") ? options.folder : ".";
+  auto keys = project_defaults([](const std::string&) { return false; }, base);
+  const bool packs_given = !packs.empty();
+  for (auto pack : keys["probes"]) {
+    if (pack.find_first_of("/.~") != std::string::npos) pack = base / user_path(pack);
+    const auto is_it = [&](const std::string& given) {
+      return given == pack || same_file(user_path(given), pack);
+    };
+    if (!packs_given) packs.push_back(pack);
+    if (std::ranges::none_of(packs, is_it))
+      console.notice(fmt::format("{}/kfeat.toml names the pack {}, which --probes leaves out",
+                                 base.string(), pack));
+  }
+  if (prefix.empty() && !keys["prefix"].empty()) prefix = keys["prefix"][0];
+  if (is_file(base / "kfeat.toml"))
+    options.output = base / user_path(keys["output"].empty() ? "." : keys["output"][0]);
+  for (const auto& spec : keys["template"]) options.templates.push_back(base / user_path(spec));
+  make.merge(project_make_variables(base));
+}
+
 std::optional<int> parse_count(std::string_view text) {
   const auto count = parse_integer(text);
   if (!count || *count < 1 || *count > 1000000) return std::nullopt;

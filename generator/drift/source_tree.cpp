@@ -46,6 +46,14 @@ size_t SourceFile::region_of(uint32_t line) const {
                              conditional_lines_.begin());
 }
 
+std::string source_line_at(const std::string& place) {
+  const size_t colon = place.rfind(':');
+  const auto line = static_cast<size_t>(parse_integer(place.substr(colon + 1)).value_or(0));
+  const std::string text = line == 0 ? "" : try_read(place.substr(0, colon)).value_or("");
+  const auto all = lines(text);
+  return line > 0 && line <= all.size() ? std::string(all[line - 1]) : "";
+}
+
 std::vector<fs::path> source_files(const fs::path& folder) {
   if (!is_folder(folder)) throw bad_input("--source: {} is not a folder", folder.string());
   std::vector<fs::path> files;

@@ -30,6 +30,9 @@ class SourceFile {
   std::vector<uint32_t> conditional_lines_;
 };
 
+/// The text of the line at "file:line"; empty if there is none.
+std::string source_line_at(const std::string& place);
+
 /// The files below a folder, except hidden ones and those that Kbuild or kfeat generated.
 std::vector<fs::path> source_files(const fs::path& folder);
 

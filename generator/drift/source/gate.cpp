@@ -5,7 +5,6 @@
 #include "drift/source/build_changes.hpp"
 #include "drift/source/build_log.hpp"
 #include "drift/source/import_check.hpp"
-#include "drift/source/real_build.hpp"
 #include "drift/source/source_drift.hpp"
 
 namespace kfeat {
@@ -75,29 +74,6 @@ fs::path importer_of(const std::string& symbol, const ModuleBuild& build) {
   return build.folder;
 }
 
-std::vector<BuildError> errors_of(const RealBuild& side, const TargetInfo& target,
-                                  const Uses& uses) {
-  std::vector<BuildError> errors;
-  if (side.passed()) return errors;
-  for (const auto& said : parse_diagnostics(side.errors()).errors) {
-    if (said.warning) continue;
-    BuildError error = side.build.error_for(said, side.cwd, uses);
-    error.message = side.with_own_paths(error.message);
-    add_once(errors, error);
-  }
-  for (const auto& line : failures_in(side.errors())) {
-    std::string message = side.with_own_paths(line);
-    if (const size_t at = line.find(" from namespace "); at != std::string::npos) {
-      const std::string name_space = words(line.substr(at)).at(2);
-      message += " Add " + namespace_import(name_space.substr(0, name_space.find(',')), target);
-    }
-    add_once(errors, {importer_of(symbol_in(line), side.build), 0, message});
-  }
-  if (errors.empty())
-    errors.push_back({side.build.folder, 0, side.with_own_paths(first_error(side.errors()))});
-  return errors;
-}
-
 // The old side's and the new side's view of the C files that are worth a look. Errors that lay
 // hidden behind a missing header are added to `errors`.
 std::vector<Drift> analyse(ModuleBuild old_build, ModuleBuild new_build, const LiveSide& before,
@@ -130,6 +106,29 @@ std::vector<Drift> analyse(ModuleBuild old_build, ModuleBuild new_build, const L
 }
 
 }  // namespace
+
+std::vector<BuildError> errors_of(const RealBuild& side, const TargetInfo& target,
+                                  const Uses& uses) {
+  std::vector<BuildError> errors;
+  if (side.passed()) return errors;
+  for (const auto& said : parse_diagnostics(side.errors()).errors) {
+    if (said.warning) continue;
+    BuildError error = side.build.error_for(said, side.cwd, uses);
+    error.message = side.with_own_paths(error.message);
+    add_once(errors, error);
+  }
+  for (const auto& line : failures_in(side.errors())) {
+    std::string message = side.with_own_paths(line);
+    if (const size_t at = line.find(" from namespace "); at != std::string::npos) {
+      const std::string name_space = words(line.substr(at)).at(2);
+      message += " Add " + namespace_import(name_space.substr(0, name_space.find(',')), target);
+    }
+    add_once(errors, {importer_of(symbol_in(line), side.build), 0, message});
+  }
+  if (errors.empty())
+    errors.push_back({side.build.folder, 0, side.with_own_paths(first_error(side.errors()))});
+  return errors;
+}
 
 SourceDrift check_by_building(const SourceOptions& options, const LiveSide& before,
                               const LiveSide& after, Context& context) {

@@ -76,7 +76,8 @@ Toolchain toolchain_in(std::string_view log, const Kernel& kernel) {
 
 }  // namespace
 
-RealBuild::RealBuild(const SourceOptions& options, const LiveSide& side, Context& context)
+RealBuild::RealBuild(const SourceOptions& options, const LiveSide& side, Context& context,
+                     const Variables& changed)
     : target(side.target),
       side_(side),
       context_(context),
@@ -89,6 +90,7 @@ RealBuild::RealBuild(const SourceOptions& options, const LiveSide& side, Context
   // Without a whole Module.symvers, modpost lets every import pass, or refuses sound ones.
   if (target.uses_symvers()) target.require_whole_symvers("a symbol");
   build = {.folder = options.folder, .copy = copy_.folder(), .root = copy_.root()};
+  for (const auto& [path, content] : changed) replace_file(path, content);
   if (!side.was_asked() && names_kfeats_outputs(build.root, target.kbuild().variables()))
     side.ask();
   if (side.was_asked()) place_outputs(options, side.report);
@@ -105,6 +107,11 @@ std::string tree_damage_in(std::string_view errors, const fs::path& cwd,
       return error.line;
   }
   return "";
+}
+
+void RealBuild::replace_file(const fs::path& path, std::string_view content) const {
+  AtomicFile(build.copy / real_path(path).lexically_relative(real_path(build.folder)), content)
+      .commit();
 }
 
 void require_usable_tools(Target& target) {

@@ -17,8 +17,10 @@ std::string tree_damage_in(std::string_view errors, const fs::path& cwd,
 class RealBuild {
  public:
   /// Makes the copy, gives it the side's answers, and queues make on the context's runner. Throws
-  /// `broken` for a tree that could pass or fail a module for reasons of its own.
-  RealBuild(const SourceOptions& options, const LiveSide& side, Context& context);
+  /// `broken` for a tree that could pass or fail a module for reasons of its own. `changed` has
+  /// new content for some of the module's files, by their paths.
+  RealBuild(const SourceOptions& options, const LiveSide& side, Context& context,
+            const Variables& changed = {});
   RealBuild(const RealBuild&) = delete;
   RealBuild& operator=(const RealBuild&) = delete;
 
@@ -28,6 +30,9 @@ class RealBuild {
   /// Throws `broken` if the failure is the tree's: a header of its own is missing or cut short, or
   /// it cannot build an empty module either.
   void require_sound_tree();
+
+  /// Changes the copy of a file that lies in the module's folder.
+  void replace_file(const fs::path& path, std::string_view content) const;
 
   bool passed() const { return made_.ok(); }
   const std::string& errors() const { return made_.err; }

@@ -59,6 +59,13 @@ bool misses_member(std::string_view message, const std::string& type, const std:
 
 }  // namespace
 
+Subject subject_of(const Meaning& meaning) {
+  using S = Subject;
+  constexpr std::array kSubjects = {S::function, S::variable, S::type, S::type,
+                                    S::constant, S::member,   S::macro};
+  return kSubjects.at(static_cast<size_t>(meaning.kind));
+}
+
 std::string last_step(const std::string& path) {
   return path.substr(path.rfind('.') + 1);
 }
@@ -141,7 +148,8 @@ void Side::read_unit(Unit& unit) {
     if (!name.empty() && asked_.insert(name).second) wanted.push_back(name);
   };
   for (const auto& [name, places] : uses_.names) {
-    if (std::ranges::none_of(places, [&](const Use& use) { return unit.is_live(use); })) continue;
+    const auto is_live = [&](const Use& use) { return unit.is_live(use); };
+    if (!reads_dead_branches && std::ranges::none_of(places, is_live)) continue;
     if (auto meaning = reader.meaning_of(name))
       want(unit.meanings.emplace(name, std::move(*meaning)).first->second.function);
   }

@@ -21,6 +21,8 @@ struct Meaning {
   Use own_place;  ///< where the module declares it, other than as a macro
 };
 
+Subject subject_of(const Meaning& meaning);
+
 /// One C file, preprocessed against one side.
 struct Unit {
   Unit(const UnitCommand& how, Context& context)
@@ -86,6 +88,8 @@ class Side {
   /// The names whose types are unknown because the target's headers did not compile, and why.
   std::set<std::string> untyped;
   std::string header_error;
+  /// Set before `read_all`, to learn the meanings of the names in branches that are left out too.
+  bool reads_dead_branches = false;
 
  private:
   void preprocess(Unit& unit, Compile which);

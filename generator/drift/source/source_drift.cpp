@@ -22,13 +22,6 @@ void set_types(Drift& drift, const TypeText& before, const TypeText& after) {
                   hidden ? fmt::format(", {},", after.shown) : "", drift.old_type, drift.new_type);
 }
 
-Subject subject_of(const Meaning& meaning) {
-  using S = Subject;
-  constexpr std::array kSubjects = {S::function, S::variable, S::type, S::type,
-                                    S::constant, S::member,   S::macro};
-  return kSubjects.at(static_cast<size_t>(meaning.kind));
-}
-
 struct Shape {
   int parameters = -1;
   bool variadic = false;
@@ -173,7 +166,7 @@ class Comparer {
     if (typed && a.type->type.canonical != b.type->type.canonical)
       return as(DriftKind::type, drift.detail);
     if (const std::string loss = lost_export(was, *now); !loss.empty()) {
-      drift.needs_plain_export = !is_gpl_.value_or(true);
+      drift.needs_plain_export = !uses_.is_gpl;
       return as(DriftKind::lost_export, loss);
     }
     return std::nullopt;
@@ -188,12 +181,10 @@ class Comparer {
     const bool linked =
         now.kind == Entity::function || now.kind == Entity::variable || now.parameters >= 0;
     if (!linked || now.function.empty() || now.is_static || !old_.target.uses_symvers()) return "";
-    if (!is_gpl_)
-      is_gpl_ = !source_has("MODULE_LICENSE") || source_has("GPL\")") || source_has("(\"GPL");
     const bool was_linked = !was.function.empty() && !was.is_static;
     const ExportLookup before =
-        was_linked ? old_.target.find_export(was.function, *is_gpl_) : ExportLookup();
-    const ExportLookup after = new_.target.find_export(now.function, *is_gpl_);
+        was_linked ? old_.target.find_export(was.function, uses_.is_gpl) : ExportLookup();
+    const ExportLookup after = new_.target.find_export(now.function, uses_.is_gpl);
     if (!before.obstacle.empty()) return "";
     if (!after.obstacle.empty()) return "it lost its export: " + after.obstacle;
     const std::string name_space(after.entry->name_space);
@@ -330,7 +321,6 @@ class Comparer {
   const Uses& uses_;
   Side& old_;
   Side& new_;
-  std::optional<bool> is_gpl_;
   std::map<std::string, Drift> found_;
   std::map<std::string, std::set<std::pair<std::string, uint32_t>>> places_;
 };

@@ -78,6 +78,10 @@ Uses::Uses(const std::vector<fs::path>& folders) {
       read(files.back());
     }
   }
+  const auto has_text = [&](std::string_view text) {
+    return std::ranges::any_of(files, [&](const auto& file) { return contains(file.text, text); });
+  };
+  is_gpl = !has_text("MODULE_LICENSE") || has_text("GPL\")") || has_text("(\"GPL");
 }
 
 const SourceFile* Uses::file_at(const fs::path& path) const {

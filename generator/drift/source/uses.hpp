@@ -31,6 +31,8 @@ class Uses {
   std::map<std::string, std::vector<Use>> names;
   /// The headers of its #include lines.
   std::map<std::string, std::vector<Use>> headers;
+  /// False if it has a MODULE_LICENSE that is not the GPL's.
+  bool is_gpl = true;
 
  private:
   void read(const SourceFile& file);

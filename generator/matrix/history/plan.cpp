@@ -231,13 +231,19 @@ std::vector<Topic> named_topics(const HistoryRequest& request, const History& hi
 
 }  // namespace
 
+std::vector<HistoryTarget> find_targets(const Strings& typed, const CellSpec& settings,
+                                        Context& context) {
+  TargetFinder finder(settings, context);
+  for (const auto& word : typed) finder.add(word);
+  std::vector<HistoryTarget> targets = finder.sorted();
+  if (targets.empty()) throw bad_input("none of the targets holds a kernel's configured headers");
+  return targets;
+}
+
 History plan_history(const HistoryRequest& request, Context& context) {
   const Probes probes = load_probes(request.settings.probes, &context.console);
-  TargetFinder finder(request.settings, context);
-  for (const auto& typed : request.targets) finder.add(typed);
-  History history{.targets = finder.sorted(), .named = !request.names.empty()};
-  if (history.targets.empty())
-    throw bad_input("none of the targets holds a kernel's configured headers");
+  History history{.targets = find_targets(request.targets, request.settings, context),
+                  .named = !request.names.empty()};
   history.topics = history.named ? named_topics(request, history, probes)
                                  : every_probe(history, probes, request.packs_given);
   Strings names;

@@ -15,6 +15,11 @@ struct HistoryRequest {
   bool packs_given = false;
 };
 
+/// The targets that the typed words stand for, the oldest first. Each has `settings`, but for what
+/// a matrix file says of it.
+std::vector<HistoryTarget> find_targets(const Strings& typed, const CellSpec& settings,
+                                        Context& context);
+
 /// The targets in version order, none of them asked yet, and the topics. No package is unpacked
 /// and no tree prepared. Throws `bad_input` for a target or a name that cannot be one.
 History plan_history(const HistoryRequest& request, Context& context);

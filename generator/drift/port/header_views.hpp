@@ -1,0 +1,46 @@
+#pragma once
+
+#include "drift/port/workbench.hpp"
+#include "drift/source/side.hpp"
+
+namespace kfeat {
+
+/// What one target's headers make of a name or of a member.
+struct Form {
+  bool exists = false;
+  bool is_shadowed = false;  ///< A macro of the driver's has the name, so the rest is unknown.
+  Subject entity = Subject::function;
+  int arity = -1;
+  TypeText type;
+  Strings headers;  ///< The one that declares it, and those that lead there.
+};
+
+/// The headers of every target, as some of the driver's C files include them.
+class HeaderViews {
+ public:
+  HeaderViews(Workbenches& benches, const std::set<std::string>& units, const Uses& uses,
+              Context& context);
+
+  Form form_of(const CName& name, const Workbench& bench, const std::string& unit) const;
+  /// Whether the driver itself declares the name, under some condition.
+  bool is_drivers(const std::string& name, const std::string& unit) const;
+  /// The kernel's names and members that the driver spells at this "file:line".
+  std::vector<CName> names_at(const std::string& place, const std::string& unit);
+  /// The kernel headers that the C file includes on every kernel, itself or through its own
+  /// headers.
+  Strings plain_includes(const std::string& unit) const;
+
+ private:
+  using MemberUses = std::vector<std::pair<CName, Use>>;
+
+  const MemberUses& uses_of_member(const std::string& member, const std::string& unit);
+  void add_plain_includes(const SourceFile& file, std::set<const SourceFile*>& seen,
+                          Strings& includes) const;
+
+  const Uses& uses_;
+  Context& context_;
+  std::list<std::pair<const Workbench*, Side>> sides_;
+  std::map<std::pair<std::string, std::string>, MemberUses> member_uses_;
+};
+
+}  // namespace kfeat

@@ -1,0 +1,260 @@
+#include "drift/port/needs.hpp"
+
+namespace kfeat {
+namespace {
+
+// The names and the tags that a message quotes, without those of its "did you mean".
+Strings quoted_names(const std::string& message) {
+  const std::string said = replace_all(message.substr(0, message.find("did you mean")), "\"", "'");
+  const auto parts = split(said, '\'');
+  Strings names;
+  for (size_t i = 1; i < parts.size(); i += 2) {
+    Strings quoted = words(parts[i]);
+    std::erase(quoted, "const");
+    if (quoted.size() == (!quoted.empty() && is_tag_keyword(quoted[0]) ? 2U : 1U) &&
+        is_identifier(quoted.back()) && !is_c_keyword(quoted.back()))
+      append_new(names, join(quoted, " "));
+  }
+  return names;
+}
+
+bool says_undeclared(const std::string& message) {
+  return contains_any(message, {"undeclared", "implicit declaration", "unknown type name",
+                                "incomplete", "undefined type", "declared inside parameter list"});
+}
+
+bool says_defined_twice(const std::string& message) {
+  return contains_any(message, {"redefin", "redeclar", "conflicting types", "static declaration"});
+}
+
+Drift existence_of(const CName& name, Subject entity) {
+  return {DriftKind::vanished, name.is_header ? Subject::header : entity, name.subject,
+          name.member};
+}
+
+// The question that says yes to `form`, and no to `other`; nothing if they are alike.
+std::optional<Drift> difference(const CName& name, const Form& form, const Form& other) {
+  if (!form.exists || other.is_shadowed) return std::nullopt;
+  Drift drift = existence_of(name, form.entity);
+  if (!other.exists) return drift;
+  if (form.arity >= 0 && form.arity != other.arity) {
+    drift.kind = DriftKind::arity;
+    drift.new_arity = form.arity;
+    return drift;
+  }
+  if (form.type.shown.empty() || form.type.canonical == other.type.canonical) return std::nullopt;
+  drift.kind = DriftKind::type;
+  const bool hidden = form.type.shown == other.type.shown;
+  drift.new_type = hidden ? form.type.canonical : form.type.shown;
+  drift.old_type = hidden ? other.type.canonical : other.type.shown;
+  return drift;
+}
+
+class NeedFinder {
+ public:
+  NeedFinder(const Cluster& cluster, const Failure& failure, Workbenches& benches,
+             HeaderViews& views, const VersionTests& tests)
+      : cluster_(cluster), failure_(failure), benches_(benches), views_(views), tests_(tests.all) {
+    for (auto& bench : benches) {
+      const TestSet reached = bench.trial(bench.choice).reached;
+      if (&bench != failure.bench && std::ranges::any_of(cluster.tests, [&](size_t test) {
+            return reached.contains(test) && bench.is_newer(test, bench.choice) == failure.newer;
+          }))
+        takers_.push_back(&bench);
+    }
+  }
+
+  std::vector<Need> run() {
+    // What is missing causes further errors on its line, and those say nothing new.
+    std::set<std::string> explained;
+    for (const auto& error : failure_.errors) {
+      error_ = &error;
+      if (add_named_need()) explained.insert(error.origin());
+    }
+    const bool lacks_a_header = std::ranges::any_of(
+        needs_, [](const Need& need) { return need.drift.entity == Subject::header; });
+    if (lacks_a_header) {
+      std::erase_if(needs_, [](const Need& need) { return need.drift.entity != Subject::header; });
+      return needs_;
+    }
+    for (const auto& error : failure_.errors) {
+      error_ = &error;
+      if (error.line > 0 && !explained.contains(error.origin())) add_changed_forms();
+    }
+    return needs_;
+  }
+
+ private:
+  Form form_on(const Workbench& bench, const CName& name) const {
+    return views_.form_of(name, bench, error_->unit);
+  }
+
+  Need& add(const Drift& drift) {
+    const auto is_nested = [&](size_t test) {
+      const auto governs = [&](const std::string& place) { return tests_[test].governs(place); };
+      const auto encloses = [&](size_t own) { return tests_[own].governs(tests_[test].place()); };
+      return !cluster_.tests.contains(test) && std::ranges::any_of(cluster_.tests, encloses) &&
+             std::ranges::any_of(places_of(*error_), governs);
+    };
+    Need& need = needs_.emplace_back(Need{drift, error_->unit, failure_.newer});
+    for (size_t test = 0; test < tests_.size(); ++test)
+      need.is_conditional = need.is_conditional || is_nested(test);
+    need.only_called =
+        drift.entity == Subject::function &&
+        std::ranges::any_of(places_of(*error_), [&](const std::string& place) {
+          return contains(replace_all(source_line_at(place), " ", ""), drift.name + "(") &&
+                 !says_defined_twice(error_->message);
+        });
+    need.only_called = need.only_called || contains(error_->message, "passing argument");
+    need.witness = failure_.bench;
+    return need;
+  }
+
+  // An import, a missing name, or a name that the branch must be the only one to define.
+  bool add_named_need() {
+    const std::string& message = error_->message;
+    if (!error_->symbol.empty()) {
+      Drift drift{DriftKind::lost_export, Subject::function, error_->symbol};
+      drift.needs_plain_export = contains(message, "GPL");
+      add(drift);
+      return true;
+    }
+    if (const auto name = missing_name(*error_, benches_, views_)) {
+      add_missing(*name);
+      return true;
+    }
+    for (const auto& name : says_defined_twice(message) ? quoted_names(message) : Strings()) {
+      const Form form = form_on(*failure_.bench, {name});
+      const auto has_it = [&](const Workbench* taker) { return form_on(*taker, {name}).exists; };
+      if (!form.exists || std::ranges::any_of(takers_, has_it)) continue;
+      add(existence_of({name}, form.entity)).wants_yes = false;
+      return true;
+    }
+    return says_undeclared(message) && !quoted_names(message).empty() &&
+           !contains(message, "incomplete");
+  }
+
+  void add_missing(const CName& name) {
+    Subject entity = contains(name.subject, " ") || contains(error_->message, "type name")
+                         ? Subject::type
+                     : contains(error_->message, "function '") ? Subject::function
+                                                               : Subject::constant;
+    for (const auto& bench : benches_) {
+      if (const Form form = form_on(bench, name); form.exists) entity = form.entity;
+    }
+    Drift drift = existence_of(name, entity);
+    // The target has the name, but only through a header that the other branch includes.
+    if (const Form here = form_on(*failure_.bench, name); here.exists && name.member.empty()) {
+      if (takers_.empty() || form_on(*takers_[0], name).headers.empty()) return;
+      drift.kind = DriftKind::moved;
+      drift.old_headers = form_on(*takers_[0], name).headers;
+      drift.new_header = drift.old_headers.back();
+    }
+    add(drift);
+  }
+
+  // The function that the message names is the cause if it has changed. Otherwise the cause is
+  // among the rest of the line.
+  void add_changed_forms() {
+    std::vector<CName> named;
+    for (const auto& name : quoted_names(error_->message)) {
+      if (form_on(*failure_.bench, {name}).arity >= 0) named.push_back({name});
+    }
+    const bool counts_arguments = contains_any(error_->message, {" arguments", "1 argument"});
+    if (add_differences(named)) return;
+    if (counts_arguments && !named.empty()) return add_lookalikes(named, true);
+    std::vector<CName> names = named;
+    for (const auto& place : places_of(*error_))
+      append(names, views_.names_at(place, error_->unit));
+    if (!add_differences(names)) add_lookalikes(names, counts_arguments);
+  }
+
+  // A name must look one way on all the targets that take the branch.
+  bool add_differences(const std::vector<CName>& names) {
+    std::vector<Drift> drifts;
+    for (const auto& name : names) {
+      std::vector<Drift> found;
+      for (const Workbench* taker : takers_) {
+        if (auto drift = difference(name, form_on(*taker, name), form_on(*failure_.bench, name)))
+          found.push_back(*drift);
+      }
+      const auto is_alike = [&](const Drift& other) {
+        return other.kind == found[0].kind && other.new_arity == found[0].new_arity &&
+               other.new_type == found[0].new_type;
+      };
+      if (!found.empty() && std::ranges::all_of(found, is_alike)) drifts.push_back(found[0]);
+    }
+    // A type may change and do no harm, so the plainer kinds of change go first.
+    const auto keep_if_any = [&](auto is_wanted) {
+      if (std::ranges::any_of(drifts, is_wanted)) std::erase_if(drifts, std::not_fn(is_wanted));
+    };
+    keep_if_any([](const Drift& drift) { return drift.kind == DriftKind::vanished; });
+    keep_if_any([](const Drift& drift) { return drift.kind == DriftKind::arity; });
+    keep_if_any([&](const Drift& drift) {
+      return contains(replace_all(error_->message, " ", ""), replace_all(drift.old_type, " ", ""));
+    });
+    for (const auto& drift : drifts) add(drift);
+    return !drifts.empty();
+  }
+
+  void add_lookalikes(const std::vector<CName>& names, bool only_arity) {
+    for (const auto& name : names) {
+      Form form = form_on(*failure_.bench, name);
+      if (only_arity ? form.arity < 0 : form.entity == Subject::type) continue;
+      const Form unlike{.exists = true, .arity = only_arity ? -1 : form.arity};
+      if (const auto drift = difference(name, form, unlike)) {
+        Need& need = add(*drift);
+        need.newer = !failure_.newer;
+        need.is_lookalike = true;
+        need.only_called = false;
+      }
+    }
+  }
+
+  const Cluster& cluster_;
+  const Failure& failure_;
+  Workbenches& benches_;
+  HeaderViews& views_;
+  const std::vector<VersionTest>& tests_;
+  std::vector<const Workbench*> takers_;  // The targets that take the branch which fails here.
+  const TrialError* error_ = nullptr;
+  std::vector<Need> needs_;
+};
+
+}  // namespace
+
+std::optional<CName> missing_name(const TrialError& error, const Workbenches& benches,
+                                  const HeaderViews& views) {
+  if (!error.header.empty()) return CName{.subject = error.header, .is_header = true};
+  const auto has_headers = [&](const CName& name) {
+    return std::ranges::any_of(benches, [&](const Workbench& bench) {
+      return !views.form_of(name, bench, error.unit).headers.empty();
+    });
+  };
+  const Strings names = quoted_names(error.message);
+  if (contains_any(error.message, {"no member named", "does not refer to any field"})) {
+    for (const auto& type : names) {
+      for (const auto& member : names) {
+        if (member != type && is_identifier(member) && has_headers({type, member}))
+          return CName{type, member};
+      }
+    }
+  }
+  // "field 'base' has incomplete type" quotes the driver's name, and not the one that is missing.
+  const bool quotes_a_variable = contains(error.message, "' has in");
+  for (const auto& name :
+       says_undeclared(error.message) && !quotes_a_variable ? names : Strings()) {
+    if (has_headers({name}) || !views.is_drivers(name, error.unit)) return CName{name};
+  }
+  return std::nullopt;
+}
+
+std::vector<Need> needs_of(const Cluster& cluster, Workbenches& benches, HeaderViews& views,
+                           const VersionTests& tests) {
+  std::vector<Need> needs;
+  for (const auto& failure : cluster.failures)
+    append(needs, NeedFinder(cluster, failure, benches, views, tests).run());
+  return needs;
+}
+
+}  // namespace kfeat

@@ -1,0 +1,187 @@
+#include "drift/port/repair.hpp"
+
+namespace kfeat {
+namespace {
+
+// A name that the branches of more versions than this spell says nothing about which is meant.
+constexpr size_t kMostVersionsForAName = 6;
+constexpr size_t kMostDetours = 6;
+
+struct Move {
+  TestSet tests;
+  bool to_newer = false;
+  bool operator==(const Move&) const = default;
+};
+
+class RepairSearch {
+ public:
+  RepairSearch(Workbench& bench, Workbenches& all, const VersionTests& tests, Context& context)
+      : bench_(bench), tests_(tests.all), context_(context) {
+    std::vector<std::pair<const Workbench*, TestSet>> reached;
+    for (auto& other : all) reached.emplace_back(&other, other.trial({}).reached);
+    for (size_t i = 0; i < tests_.size(); ++i) {
+      groups_[tests_[i].version].insert(i);
+      if (may_go_back(i, reached)) may_go_back_.insert(i);
+      for (const auto& token : tests_[i].file->tokens) {
+        if (token.line > tests_[i].line && token.line < tests_[i].endif_line &&
+            is_identifier(token.text) && !is_c_keyword(token.text))
+          spelt_under_[std::string(token.text)].insert(i);
+      }
+    }
+  }
+
+  TestSet run() {
+    TestSet turned;
+    while (true) {
+      turned = descend(turned, {}, 1);
+      const Trial now = bench_.trial(turned);
+      if (now.errors.empty()) return turned;
+      // An error need not lie near its test, as when the test guards an #include.
+      std::vector<Move> moves;
+      for (const size_t test : now.reached) add_group_move(moves, test, turned);
+      if (!take_better(moves, turned) && !take_detour(moves, turned, 0)) return turned;
+    }
+  }
+
+ private:
+  // Where an older kernel takes the newer branch, the code there has not come too early. It has
+  // gone out of date, and falling back to what is older still, or to nothing, would only hide that.
+  bool may_go_back(size_t test,
+                   const std::vector<std::pair<const Workbench*, TestSet>>& reached) const {
+    bool has_precedent = tests_[test].has_code_for(false);
+    for (const auto& [other, tests] : reached) {
+      if (!tests.contains(test)) continue;
+      if (!other->is_newer(test, {})) {
+        has_precedent = true;
+      } else if (other->values.version_code < bench_.values.version_code) {
+        return false;
+      }
+    }
+    return has_precedent;
+  }
+
+  void add_move(std::vector<Move>& moves, Move move) const {
+    std::erase_if(move.tests, [&](size_t test) {
+      return !move.to_newer && bench_.is_newer(test, {}) && !may_go_back_.contains(test);
+    });
+    if (!move.tests.empty() && !has(moves, move)) moves.push_back(std::move(move));
+  }
+
+  void add_group_move(std::vector<Move>& moves, size_t test, const TestSet& turned) const {
+    add_move(moves, {groups_.at(tests_[test].version), !bench_.is_newer(test, turned)});
+  }
+
+  // The tests around each error, the innermost first, and then those whose branches spell a name
+  // that its message or its line has.
+  std::vector<size_t> suspects_for(const TrialError& error) const {
+    std::vector<size_t> suspects;
+    std::set<std::string> names = identifiers_in(error.symbol);
+    const auto parts = split(error.message, '\'');
+    for (size_t i = 1; i < parts.size(); i += 2) names.merge(identifiers_in(parts[i]));
+    for (const auto& place : places_of(error)) {
+      for (size_t i = tests_.size(); i-- > 0;) {
+        if (tests_[i].governs(place)) suspects.push_back(i);
+      }
+      names.merge(identifiers_in(source_line_at(place)));
+    }
+    for (const auto& name : names) {
+      const auto found = spelt_under_.find(name);
+      if (found == spelt_under_.end()) continue;
+      std::set<std::string> versions;
+      for (const size_t test : found->second) versions.insert(tests_[test].version);
+      if (versions.size() <= kMostVersionsForAName)
+        suspects.insert(suspects.end(), found->second.begin(), found->second.end());
+    }
+    return suspects;
+  }
+
+  // Whole groups go first, since tests of one version often work only together.
+  std::vector<Move> moves_against(const std::vector<TrialError>& errors, const TestSet& turned) {
+    const TestSet reached = bench_.trial(turned).reached;
+    std::vector<std::pair<size_t, size_t>> ranked;
+    for (const auto& error : errors) {
+      size_t rank = 0;
+      for (const size_t test : suspects_for(error)) {
+        if (reached.contains(test)) ranked.emplace_back(rank++, test);
+      }
+    }
+    std::ranges::sort(ranked);
+    std::vector<Move> moves;
+    for (const auto& [rank, test] : ranked) add_group_move(moves, test, turned);
+    for (const auto& [rank, test] : ranked)
+      add_move(moves, {{test}, !bench_.is_newer(test, turned)});
+    return moves;
+  }
+
+  TestSet after(const Move& move, const TestSet& turned) const {
+    return bench_.with_side(turned, move.tests, move.to_newer);
+  }
+
+  // Makes the first move that leaves fewer errors. A move that has failed is tried again only after
+  // all the others, since it will mostly fail again.
+  bool take_better(std::vector<Move> moves, TestSet& turned) {
+    std::ranges::stable_partition(moves, [&](const Move& move) { return !has(failed_, move); });
+    const size_t failures = bench_.trial(turned).failures();
+    for (size_t i = 0; i < moves.size(); ++i) {
+      context_.console.progress(
+          fmt::format("{}: {} left, after {}", bench_.engine.target().kernel().release,
+                      count_of(failures, "error"), count_of(bench_.compiles, "compile")));
+      const size_t jobs = context_.runner.jobs();
+      for (size_t next = i; i % jobs == 0 && next < std::min(moves.size(), i + jobs); ++next)
+        bench_.prepare(after(moves[next], turned));
+      if (bench_.trial(after(moves[i], turned)).failures() < failures) {
+        turned = after(moves[i], turned);
+        return true;
+      }
+      if (!has(failed_, moves[i])) failed_.push_back(moves[i]);
+    }
+    return false;
+  }
+
+  // A move may mend one error and bring others, which further moves then mend.
+  bool take_detour(const std::vector<Move>& moves, TestSet& turned, int depth) {
+    const Trial now = bench_.trial(turned);
+    std::multimap<size_t, TestSet> starts;
+    for (const auto& move : moves) {
+      const Trial tried = bench_.trial(after(move, turned));
+      if (!now.errors_beyond(tried).empty()) starts.emplace(tried.failures(), after(move, turned));
+    }
+    size_t taken = 0;
+    for (const auto& [failures, start] : starts) {
+      if (!detours_.insert(start).second) continue;
+      if (++taken > kMostDetours) break;
+      const TestSet end = descend(start, now, depth);
+      if (bench_.trial(end).failures() >= now.failures()) continue;
+      turned = end;
+      return true;
+    }
+    return false;
+  }
+
+  // Works on the errors that `known` does not have, for as long as they get fewer.
+  TestSet descend(TestSet turned, const Trial& known, int detours) {
+    while (true) {
+      const auto moves = moves_against(bench_.trial(turned).errors_beyond(known), turned);
+      if (!take_better(moves, turned) && (detours == 0 || !take_detour(moves, turned, detours - 1)))
+        return turned;
+    }
+  }
+
+  Workbench& bench_;
+  const std::vector<VersionTest>& tests_;
+  Context& context_;
+  std::map<std::string, TestSet> groups_;
+  std::map<std::string, TestSet> spelt_under_;
+  TestSet may_go_back_;
+  std::vector<Move> failed_;
+  std::set<TestSet> detours_;  // Where those that have been taken began.
+};
+
+}  // namespace
+
+TestSet find_repair(Workbench& bench, Workbenches& all, const VersionTests& tests,
+                    Context& context) {
+  return RepairSearch(bench, all, tests, context).run();
+}
+
+}  // namespace kfeat

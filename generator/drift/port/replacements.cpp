@@ -1,0 +1,299 @@
+#include "drift/port/replacements.hpp"
+
+#include "drift/source/probe_question.hpp"
+
+namespace kfeat {
+namespace {
+
+size_t position_of(const Workbench* bench, const Workbenches& benches) {
+  return static_cast<size_t>(std::distance(
+      benches.begin(), std::ranges::find_if(benches, [&](auto& b) { return &b == bench; })));
+}
+
+// A probe should see what the driver sees. The header that declares the name is enough if the
+// driver includes it. Otherwise that header may be another on the next kernel, so all the includes
+// are used.
+ProbeWish wish_for(const Need& need, const Workbenches& benches, const HeaderViews& views,
+                   const Uses& uses) {
+  ProbeWish wish{.drift = need.drift, .only_called = need.only_called};
+  wish.is_good = [](const Strings&) { return true; };
+  if (need.drift.entity == Subject::header || need.drift.kind == DriftKind::lost_export)
+    return wish;
+  for (const auto& bench : benches) {
+    Strings chain = views.form_of({need.drift.name, need.drift.member}, bench, need.unit).headers;
+    if (!chain.empty()) wish.header_chains.push_back(std::move(chain));
+  }
+  const auto is_included = [&](const Strings& chain) { return uses.headers.contains(chain[0]); };
+  if (wish.header_chains.empty() || !std::ranges::all_of(wish.header_chains, is_included))
+    wish.surroundings = views.plain_includes(need.unit);
+  return wish;
+}
+
+// The needs of all clusters, each with its probe. Needs that ask the same share one.
+class NeedProbes {
+ public:
+  void add(const Need& need, const Workbenches& benches, const HeaderViews& views,
+           const Uses& uses) {
+    auto wish = wishes_.begin() + static_cast<long>(position_for(need));
+    if (wish == wishes_.end()) wish = wishes_.insert(wish, wish_for(need, benches, views, uses));
+    const bool yes = need.wants_yes == need.is_lookalike;
+    // A probe that says no where the name is declared has the wrong includes.
+    std::vector<size_t> declared;
+    for (const auto& bench : benches) {
+      if (need.drift.kind == DriftKind::vanished &&
+          views.form_of({need.drift.name, need.drift.member}, bench, need.unit).exists)
+        declared.push_back(position_of(&bench, benches));
+    }
+    wish->is_good = [yes, declared, at = position_of(need.witness, benches),
+                     before = wish->is_good](const Strings& answers) {
+      return answers[at] == (yes ? "yes" : "no") && before(answers) &&
+             std::ranges::all_of(declared, [&](size_t i) { return answers[i] == "yes"; });
+    };
+  }
+
+  void make(Workbenches& benches, const Probes& given, const Uses& uses) {
+    std::vector<Engine*> engines;
+    for (auto& bench : benches) engines.push_back(&bench.engine);
+    std::set<std::string> taken;
+    for (const auto& file : uses.files) taken.merge(identifiers_in(file.text));
+    made_ = make_probes(wishes_, engines, given, std::move(taken));
+  }
+
+  const std::optional<MadeProbe>& probe_for(const Need& need) const {
+    return made_.at(position_for(need));
+  }
+
+ private:
+  size_t position_for(const Need& need) const {
+    const auto is_same = [&](const ProbeWish& wish) {
+      return wish.drift.kind == need.drift.kind && wish.only_called == need.only_called &&
+             wish.drift.new_header == need.drift.new_header &&
+             question_about(wish.drift) == question_about(need.drift);
+    };
+    return static_cast<size_t>(std::ranges::find_if(wishes_, is_same) - wishes_.begin());
+  }
+
+  std::vector<ProbeWish> wishes_;
+  std::vector<std::optional<MadeProbe>> made_;
+};
+
+// A function that takes two arguments exists, and so does a struct that has a member.
+bool is_implied(const Need& need, const std::vector<Need>& needs) {
+  return need.drift.kind == DriftKind::vanished && need.wants_yes &&
+         std::ranges::any_of(needs, [&](const Need& other) {
+           return other.wants_yes && other.drift.name == need.drift.name &&
+                  (other.drift.member == need.drift.member
+                       ? other.drift.kind == DriftKind::arity || other.drift.kind == DriftKind::type
+                       : need.drift.member.empty());
+         });
+}
+
+struct Option {
+  Replacement replacement;
+  std::vector<const MadeProbe*> probes;  // One for each term.
+  bool is_last_resort = false;           // Only to mend a target, since it is less sure to last.
+};
+
+class Decider {
+ public:
+  Decider(Workbenches& benches, const NeedProbes& probes) : benches_(benches), probes_(probes) {}
+
+  std::optional<Option> choose(const Cluster& cluster, const std::vector<Need>& needs) {
+    std::vector<Option> options;
+    for (const bool lookalike : {false, true}) {
+      for (const bool newer : {true, false}) add_option(cluster, needs, newer, lookalike, options);
+    }
+    std::ranges::stable_sort(options, {}, [&](const Option& option) {
+      const auto is_new = [](const MadeProbe* p) { return p->home == MadeProbe::Home::nowhere; };
+      return std::tuple(option.is_last_resort, targets_changed_by(option),
+                        std::ranges::any_of(option.probes, is_new), option.probes.size());
+    });
+    for (Option option : std::vector(options)) {
+      option.replacement.only_overrules = option.is_last_resort = true;
+      options.push_back(option);
+    }
+    const bool mends = mends_a_target(cluster);
+    for (const auto& option : options) {
+      if ((mends || (!option.is_last_resort && tells_targets_apart(option))) && holds(option))
+        return option;
+    }
+    return std::nullopt;
+  }
+
+  // Without an option, the tests are left as they are.
+  void settle(const Cluster& cluster, const std::optional<Option>& option) {
+    for (auto& bench : benches_) {
+      if (option) bench.choice = choice_under(*option, bench);
+      for (const size_t test : option ? TestSet() : cluster.tests) bench.choice.erase(test);
+    }
+  }
+
+  bool had_options = false;
+
+ private:
+  // The branch on one side is taken where all that it is known to need is there. Then on any kernel
+  // that can compile one of the two branches, such a one is taken.
+  void add_option(const Cluster& cluster, std::vector<Need> needs, bool newer, bool lookalike,
+                  std::vector<Option>& options) {
+    std::erase_if(needs, [&](const Need& need) {
+      return need.newer != newer || need.is_lookalike != lookalike || !probes_.probe_for(need);
+    });
+    const bool all_conditional = std::ranges::all_of(needs, &Need::is_conditional);
+    if (!all_conditional)
+      std::erase_if(needs, [](const Need& need) { return need.is_conditional; });
+    Option option{{cluster.tests, newer}, {}, lookalike || all_conditional};
+    for (const auto& need : needs) {
+      const MadeProbe& made = *probes_.probe_for(need);
+      const Term term{made.probe.name, need.wants_yes};
+      if (is_implied(need, needs) || has(option.replacement.terms, term)) continue;
+      option.replacement.terms.push_back(term);
+      option.probes.push_back(&made);
+    }
+    if (!option.probes.empty()) options.push_back(std::move(option));
+    had_options = !options.empty();
+  }
+
+  bool terms_hold(const Option& option, const Workbench& bench) const {
+    for (size_t i = 0; i < option.probes.size(); ++i) {
+      const bool yes = option.probes[i]->answers[position_of(&bench, benches_)] == "yes";
+      if (yes != option.replacement.terms[i].wants_yes) return false;
+    }
+    return true;
+  }
+
+  bool tells_targets_apart(const Option& option) const {
+    std::set<bool> outcomes;
+    for (const auto& bench : benches_) outcomes.insert(terms_hold(option, bench));
+    return outcomes.size() > 1;
+  }
+
+  TestSet choice_under(const Option& option, const Workbench& bench) const {
+    const Replacement& replacement = option.replacement;
+    const bool holds = terms_hold(option, bench);
+    if (!replacement.only_overrules || !holds)
+      return bench.with_side(bench.choice, replacement.tests, holds == replacement.newer);
+    TestSet turned = bench.choice;
+    for (const size_t test : replacement.tests) turned.erase(test);
+    return turned;
+  }
+
+  bool changes(const Option& option, Workbench& bench) const {
+    const TestSet turned = choice_under(option, bench);
+    return std::ranges::any_of(bench.trial(bench.choice).reached, [&](size_t test) {
+      return turned.contains(test) != bench.choice.contains(test);
+    });
+  }
+
+  size_t targets_changed_by(const Option& option) const {
+    return static_cast<size_t>(
+        std::ranges::count_if(benches_, [&](Workbench& bench) { return changes(option, bench); }));
+  }
+
+  bool mends_a_target(const Cluster& cluster) const {
+    return std::ranges::any_of(benches_, [&](Workbench& bench) {
+      TestSet untouched = bench.choice;
+      for (const size_t test : cluster.tests) untouched.erase(test);
+      return bench.trial(untouched).failures() > bench.trial(bench.choice).failures();
+    });
+  }
+
+  // No target gets a new error, and one that built before gets the very same code.
+  bool holds(const Option& option) const {
+    return std::ranges::all_of(benches_, [&](Workbench& bench) {
+      if (!changes(option, bench)) return true;
+      const TestSet turned = choice_under(option, bench);
+      return bench.built_before
+                 ? bench.keeps_code(turned)
+                 : bench.trial(turned).failures() <= bench.trial(bench.choice).failures();
+    });
+  }
+
+  Workbenches& benches_;
+  const NeedProbes& probes_;
+};
+
+// A long row of macros in each #if would bury the code, so more than two get one name.
+void record(Option option, Decisions& decisions) {
+  Replacement& replacement = option.replacement;
+  const auto add = [&](const MadeProbe& made) {
+    const auto name_of = [](const MadeProbe& known) { return known.probe.name; };
+    if (std::ranges::find(decisions.probes, made.probe.name, name_of) == decisions.probes.end())
+      decisions.probes.push_back(made);
+  };
+  if (replacement.terms.size() > 2) {
+    MadeProbe all{{{.kind = Kind::all}}, {}, Strings(option.probes[0]->answers.size(), "yes")};
+    for (size_t i = 0; i < replacement.terms.size(); ++i) {
+      const Term& term = replacement.terms[i];
+      all.probe.operands.push_back({term.probe, !term.wants_yes});
+      for (size_t target = 0; target < all.answers.size(); ++target) {
+        if ((option.probes[i]->answers[target] == "yes") != term.wants_yes)
+          all.answers[target] = "no";
+      }
+    }
+    const auto is_another = [&](const MadeProbe& known) {
+      return known.probe.name == all.probe.name && known.probe.operands != all.probe.operands;
+    };
+    const std::string name = replacement.terms[0].probe + "_API";
+    all.probe.name = name;
+    for (int number = 2; std::ranges::any_of(decisions.probes, is_another); ++number)
+      all.probe.name = fmt::format("{}_{}", name, number);
+    replacement.terms = {{all.probe.name}};
+    add(all);
+  }
+  for (const MadeProbe* made : option.probes) add(*made);
+  decisions.replacements.push_back(replacement);
+}
+
+}  // namespace
+
+Decisions decide_replacements(const std::vector<Cluster>& clusters, Workbenches& benches,
+                              HeaderViews& views, const VersionTests& tests, const Probes& given,
+                              const Uses& uses, Console& console) {
+  std::vector<std::vector<Need>> needs;
+  NeedProbes probes;
+  for (const auto& cluster : clusters) {
+    console.progress(fmt::format("finding reason {} of {}", needs.size() + 1, clusters.size()));
+    needs.push_back(needs_of(cluster, benches, views, tests));
+    for (const auto& need : needs.back()) {
+      console.trace(
+          fmt::format("{}: the {} branch {} {}", tests.all[*cluster.tests.begin()].place(),
+                      need.newer ? "newer" : "older", need.wants_yes ? "needs" : "must not have",
+                      macro_name_for(need.drift)));
+      probes.add(need, benches, views, uses);
+    }
+  }
+  probes.make(benches, given, uses);
+
+  Decisions decisions;
+  for (size_t test = 0; test < tests.all.size(); ++test) {
+    const bool is_reached = std::ranges::any_of(benches, [&](Workbench& bench) {
+      return bench.trial(bench.choice).reached.contains(test);
+    });
+    decisions.left[test] = is_reached ? WhyLeft::same_branch : WhyLeft::not_compiled;
+  }
+  Decider decider(benches, probes);
+  for (size_t i = 0; i < clusters.size(); ++i) {
+    console.progress(fmt::format("choosing probe {} of {}", i + 1, clusters.size()));
+    const Cluster& cluster = clusters[i];
+    std::set<bool> sides;
+    for (auto& bench : benches) {
+      for (const size_t test : bench.trial(bench.choice).reached) {
+        if (cluster.tests.contains(test))
+          sides.insert({bench.is_newer(test, bench.choice), bench.is_newer(test, {})});
+      }
+    }
+    const auto option = sides.size() > 1 ? decider.choose(cluster, needs[i]) : std::nullopt;
+    decider.settle(cluster, option);
+    if (option) record(*option, decisions);
+    for (const size_t test : cluster.tests) {
+      decisions.left[test] = sides.size() < 2           ? WhyLeft::same_branch
+                             : cluster.failures.empty() ? WhyLeft::both_compile
+                             : decider.had_options      ? WhyLeft::would_change_code
+                                                        : WhyLeft::no_reason_found;
+      if (option) decisions.left.erase(test);
+    }
+  }
+  return decisions;
+}
+
+}  // namespace kfeat
