@@ -3,14 +3,6 @@
 #include "base/ctext/includes.hpp"
 
 namespace kfeat {
-namespace {
-
-bool is_include_guard(const std::vector<Directive>& directives, size_t at) {
-  return at == 0 && directives.size() > 1 && directives[0].keyword == "ifndef" &&
-         directives[1].keyword == "define";
-}
-
-}  // namespace
 
 HeaderViews::HeaderViews(Workbenches& benches, const std::set<std::string>& units, const Uses& uses,
                          Context& context)
@@ -129,9 +121,7 @@ void HeaderViews::add_plain_includes(const SourceFile& file, std::set<const Sour
   if (!seen.insert(&file).second) return;
   const auto directives = read_directives(file.text);
   for (const auto& directive : directives) {
-    if (directive.keyword != "include" ||
-        (directive.parent && !is_include_guard(directives, *directive.parent)))
-      continue;
+    if (directive.keyword != "include" || !is_unconditional(directive, directives)) continue;
     for (const auto& reference : header_references(directive.text)) {
       const auto is_everywhere = [&](const auto& side) {
         return side.second.target.toolchain().find_header(reference.name).has_value();

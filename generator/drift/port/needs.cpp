@@ -65,7 +65,8 @@ class NeedFinder {
   }
 
   std::vector<Need> run() {
-    // What is missing causes further errors on its line, and those say nothing new.
+    // What is missing causes further errors on its line, and may hide others. So on such a line the
+    // messages count for nothing, and only the plainest differences do.
     std::set<std::string> explained;
     for (const auto& error : failure_.errors) {
       error_ = &error;
@@ -79,7 +80,8 @@ class NeedFinder {
     }
     for (const auto& error : failure_.errors) {
       error_ = &error;
-      if (error.line > 0 && !explained.contains(error.origin())) add_changed_forms();
+      if (error.line > 0)
+        explained.contains(error.origin()) ? add_plain_differences() : add_changed_forms();
     }
     return needs_;
   }
@@ -164,13 +166,25 @@ class NeedFinder {
     if (add_differences(named)) return;
     if (counts_arguments && !named.empty()) return add_lookalikes(named, true);
     std::vector<CName> names = named;
-    for (const auto& place : places_of(*error_))
-      append(names, views_.names_at(place, error_->unit));
+    append(names, names_on_line());
     if (!add_differences(names)) add_lookalikes(names, counts_arguments);
   }
 
+  std::vector<CName> names_on_line() {
+    std::vector<CName> names;
+    for (const auto& place : places_of(*error_))
+      append(names, views_.names_at(place, error_->unit));
+    return names;
+  }
+
+  void add_plain_differences() {
+    for (const auto& drift : differences_in(names_on_line())) {
+      if (drift.kind != DriftKind::type) add(drift);
+    }
+  }
+
   // A name must look one way on all the targets that take the branch.
-  bool add_differences(const std::vector<CName>& names) {
+  std::vector<Drift> differences_in(const std::vector<CName>& names) const {
     std::vector<Drift> drifts;
     for (const auto& name : names) {
       std::vector<Drift> found;
@@ -184,12 +198,16 @@ class NeedFinder {
       };
       if (!found.empty() && std::ranges::all_of(found, is_alike)) drifts.push_back(found[0]);
     }
-    // A type may change and do no harm, so the plainer kinds of change go first.
+    return drifts;
+  }
+
+  // A type may change and do no harm, so the plainer kinds of change go first.
+  bool add_differences(const std::vector<CName>& names) {
+    std::vector<Drift> drifts = differences_in(names);
     const auto keep_if_any = [&](auto is_wanted) {
       if (std::ranges::any_of(drifts, is_wanted)) std::erase_if(drifts, std::not_fn(is_wanted));
     };
-    keep_if_any([](const Drift& drift) { return drift.kind == DriftKind::vanished; });
-    keep_if_any([](const Drift& drift) { return drift.kind == DriftKind::arity; });
+    keep_if_any([](const Drift& drift) { return drift.kind != DriftKind::type; });
     keep_if_any([&](const Drift& drift) {
       return contains(replace_all(error_->message, " ", ""), replace_all(drift.old_type, " ", ""));
     });

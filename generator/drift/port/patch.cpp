@@ -1,5 +1,7 @@
 #include "drift/port/patch.hpp"
 
+#include "base/ctext/includes.hpp"
+
 namespace kfeat {
 namespace {
 
@@ -61,8 +63,9 @@ bool stands_within(size_t inner, std::optional<size_t> branch,
 
 // The config header goes after an #include that all the converted tests come after, on every
 // kernel; best after that of linux/version.h. Without one, it goes before the file's first token.
+// `providers` are the driver's headers that always include it, and so spare a file its own line.
 void add_include(const std::vector<const VersionTest*>& converted, const fs::path& folder,
-                 Edits& edits) {
+                 std::set<fs::path>& providers, Edits& edits) {
   const SourceFile& file = *converted[0]->file;
   const auto& directives = *converted[0]->directives;
   const Directive* after = nullptr;
@@ -73,9 +76,15 @@ void add_include(const std::vector<const VersionTest*>& converted, const fs::pat
     };
     if (directives[i].keyword != "include" || !std::ranges::all_of(converted, comes_after))
       continue;
-    if (contains(directives[i].text, kConfigHeader)) return;
+    for (const auto& reference : header_references(directives[i].text)) {
+      if (reference.name.ends_with(kConfigHeader) ||
+          providers.contains(real_path(file.path.parent_path() / reference.name)))
+        return;
+    }
     if (after == nullptr || contains(directives[i].text, "linux/version.h")) after = &directives[i];
   }
+  if (after == nullptr || is_unconditional(*after, directives))
+    providers.insert(real_path(file.path));
   const std::string line =
       fmt::format("#include \"{}\"\n", (real_path(folder) / kConfigHeader)
                                            .lexically_relative(real_path(file.path).parent_path())
@@ -132,18 +141,22 @@ std::string new_condition(const VersionTest& test, const Replacement& replacemen
 
 Variables converted_files(const std::vector<Replacement>& replacements, const VersionTests& tests,
                           const fs::path& folder, const std::string& prefix) {
-  std::map<const SourceFile*, std::pair<Edits, std::vector<const VersionTest*>>> by_file;
+  std::map<fs::path, std::pair<Edits, std::vector<const VersionTest*>>> by_file;
   for (const auto& replacement : replacements) {
     for (const size_t index : replacement.tests) {
       const VersionTest& test = tests.all[index];
-      convert(test, replacement, prefix, by_file[test.file].first);
-      by_file[test.file].second.push_back(&test);
+      convert(test, replacement, prefix, by_file[test.file->path].first);
+      by_file[test.file->path].second.push_back(&test);
     }
   }
   Variables files;
-  for (auto& [file, entry] : by_file) {
-    add_include(entry.second, folder, entry.first);
-    files[file->path] = with_edits(*file, entry.first);
+  std::set<fs::path> providers;
+  for (const bool headers : {true, false}) {
+    for (auto& [path, entry] : by_file) {
+      if ((path.extension() == ".h") != headers) continue;
+      add_include(entry.second, folder, providers, entry.first);
+      files[path] = with_edits(*entry.second[0]->file, entry.first);
+    }
   }
   return files;
 }
@@ -152,9 +165,8 @@ std::string patch_text(const Variables& files, const fs::path& folder, Context& 
   std::string patch;
   for (const auto& [path, content] : files) {
     // The tab tells `patch` where a name with a space ends.
-    const std::string name =
-        real_path(path).lexically_relative(real_path(folder)).string() +
-        (contains(real_path(path).lexically_relative(real_path(folder)).native(), " ") ? "\t" : "");
+    std::string name = real_path(path).lexically_relative(real_path(folder));
+    if (contains(name, " ")) name += '\t';
     const Finished diff =
         context.runner.run({.argv = {"diff", "-u", "--text", "--label", "a/" + name, "--label",
                                      "b/" + name, "--", path, "-"},

@@ -10,10 +10,32 @@ size_t position_of(const Workbench* bench, const Workbenches& benches) {
       benches.begin(), std::ranges::find_if(benches, [&](auto& b) { return &b == bench; })));
 }
 
+// Those of the driver's includes that lead to the name on the oldest or the newest target that has
+// it. If none has it, nobody knows which would.
+Strings includes_leading_to(const Need& need, Workbenches& benches, const HeaderViews& views) {
+  const Strings all = views.plain_includes(need.unit);
+  std::vector<Workbench*> having;
+  for (auto& bench : benches) {
+    if (!views.form_of({need.drift.name, need.drift.member}, bench, need.unit).headers.empty())
+      having.push_back(&bench);
+  }
+  if (having.size() > 2) having.erase(having.begin() + 1, having.end() - 1);
+  std::vector<DeclarationQuery> queries;
+  for (const auto& header : all) queries.push_back({{"linux/module.h", header}, need.drift.name});
+  Strings leading;
+  for (Workbench* bench : having) {
+    const auto found = bench->engine.declarations(queries);
+    for (size_t i = 0; i < all.size(); ++i) {
+      if (!found[i].empty()) append_new(leading, all[i]);
+    }
+  }
+  return leading.empty() ? all : leading;
+}
+
 // A probe should see what the driver sees. The header that declares the name is enough if the
-// driver includes it. Otherwise that header may be another on the next kernel, so all the includes
-// are used.
-ProbeWish wish_for(const Need& need, const Workbenches& benches, const HeaderViews& views,
+// driver includes it. Otherwise the next kernel may not have that header, so the driver's own
+// includes are used.
+ProbeWish wish_for(const Need& need, Workbenches& benches, const HeaderViews& views,
                    const Uses& uses) {
   ProbeWish wish{.drift = need.drift, .only_called = need.only_called};
   wish.is_good = [](const Strings&) { return true; };
@@ -25,15 +47,14 @@ ProbeWish wish_for(const Need& need, const Workbenches& benches, const HeaderVie
   }
   const auto is_included = [&](const Strings& chain) { return uses.headers.contains(chain[0]); };
   if (wish.header_chains.empty() || !std::ranges::all_of(wish.header_chains, is_included))
-    wish.surroundings = views.plain_includes(need.unit);
+    wish.surroundings = includes_leading_to(need, benches, views);
   return wish;
 }
 
 // The needs of all clusters, each with its probe. Needs that ask the same share one.
 class NeedProbes {
  public:
-  void add(const Need& need, const Workbenches& benches, const HeaderViews& views,
-           const Uses& uses) {
+  void add(const Need& need, Workbenches& benches, const HeaderViews& views, const Uses& uses) {
     auto wish = wishes_.begin() + static_cast<long>(position_for(need));
     if (wish == wishes_.end()) wish = wishes_.insert(wish, wish_for(need, benches, views, uses));
     const bool yes = need.wants_yes == need.is_lookalike;
@@ -88,6 +109,19 @@ bool is_implied(const Need& need, const std::vector<Need>& needs) {
          });
 }
 
+// Whether the other branch needs another form of the same name. The two branches then rule each
+// other out, so that one difference is the whole reason.
+bool is_decisive(const Need& need, const std::vector<Need>& needs) {
+  const auto is_about_form = [](const Need& one) {
+    return !one.is_lookalike && !one.is_conditional &&
+           (one.drift.kind == DriftKind::arity || one.drift.kind == DriftKind::type);
+  };
+  return std::ranges::any_of(needs, [&](const Need& other) {
+    return other.newer != need.newer && other.drift.title() == need.drift.title() &&
+           (other.wants_yes != need.wants_yes || (is_about_form(need) && is_about_form(other)));
+  });
+}
+
 struct Option {
   Replacement replacement;
   std::vector<const MadeProbe*> probes;  // One for each term.
@@ -133,14 +167,18 @@ class Decider {
  private:
   // The branch on one side is taken where all that it is known to need is there. Then on any kernel
   // that can compile one of the two branches, such a one is taken.
-  void add_option(const Cluster& cluster, std::vector<Need> needs, bool newer, bool lookalike,
+  void add_option(const Cluster& cluster, const std::vector<Need>& all, bool newer, bool lookalike,
                   std::vector<Option>& options) {
+    std::vector<Need> needs = all;
     std::erase_if(needs, [&](const Need& need) {
       return need.newer != newer || need.is_lookalike != lookalike || !probes_.probe_for(need);
     });
     const bool all_conditional = std::ranges::all_of(needs, &Need::is_conditional);
     if (!all_conditional)
       std::erase_if(needs, [](const Need& need) { return need.is_conditional; });
+    const auto decides = [&](const Need& need) { return is_decisive(need, all); };
+    if (const auto first = std::ranges::find_if(needs, decides); first != needs.end())
+      needs = {Need(*first)};
     Option option{{cluster.tests, newer}, {}, lookalike || all_conditional};
     for (const auto& need : needs) {
       const MadeProbe& made = *probes_.probe_for(need);

@@ -43,6 +43,11 @@ std::string squeezed(const Tokens& tokens) {
 
 }  // namespace
 
+bool is_unconditional(const Directive& directive, const std::vector<Directive>& all) {
+  return !directive.parent ||
+         (directive.parent == 0 && all[0].keyword == "ifndef" && all[1].keyword == "define");
+}
+
 Strings places_of(const BuildError& error) {
   Strings places = {error.place()};
   append(places, error.expanded_at);

@@ -64,6 +64,8 @@ class VersionTests {
   std::string own_macros_;               // The driver's definitions of such macros.
 };
 
+/// Whether no condition but its file's include guard stands around the directive.
+bool is_unconditional(const Directive& directive, const std::vector<Directive>& all);
 /// The driver's own places that an error comes from, each as "file:line".
 Strings places_of(const BuildError& error);
 
