@@ -95,6 +95,7 @@ Exit run_history(Parser& parser, Console& console) {
   request.settings.target = target_flags.resolve();
   request.settings.probes = probe_flags.names();
   request.settings.project = fs::current_path();
+  request.settings.history_names.emplace();
   request.packs_given = !probe_flags.packs.empty();
   MatrixRun run{
       .context = run_flags.resolve(), .engine = run_flags.engine_kind(), .numbered = false};

@@ -126,8 +126,7 @@ class Porter {
   }
 
   void describe_tests(const Decisions& decisions) {
-    for (const auto& test : tests_.all)
-      result_.tests.push_back({test.place(), test.condition(), test.version});
+    for (const auto& test : tests_.all) result_.tests.push_back({test.place(), test.condition()});
     for (const auto& [test, why] : decisions.left) result_.tests[test].why_left = why;
     for (const auto& replacement : decisions.replacements) {
       for (const size_t test : replacement.tests) {
@@ -136,21 +135,21 @@ class Porter {
                                    "\\\n", " ")),
                  " ");
         for (const auto& term : replacement.terms) result_.tests[test].probes.push_back(term.probe);
+        for (const size_t target : replacement.mended) mark_wrong(test, target, decisions);
       }
     }
-    auto entry = request_.targets.begin();
-    for (auto& bench : benches_) {
-      const std::string& name = entry++->name;
-      const TestSet reached = bench.built_before ? TestSet() : bench.trial(bench.choice).reached;
-      for (const size_t wrong : reached) {
-        for (const size_t test : bench.choice.contains(wrong) ? reached : TestSet()) {
-          const bool lags =
-              decisions.left.contains(test) &&
-              tests_.all[test].version == tests_.all[wrong].version &&
-              bench.is_newer(test, bench.choice) != bench.is_newer(wrong, bench.choice);
-          if (test == wrong || lags) append_new(result_.tests[test].wrong_on, name);
-        }
-      }
+  }
+
+  // A test of the same version that compiles either way is probably wrong there too.
+  void mark_wrong(size_t wrong, size_t target, const Decisions& decisions) {
+    Workbench& bench = *std::next(benches_.begin(), static_cast<long>(target));
+    const TestSet reached = bench.trial(bench.choice).reached;
+    for (const size_t test : reached.contains(wrong) ? reached : TestSet()) {
+      const bool lags = decisions.left.contains(test) &&
+                        tests_.all[test].version == tests_.all[wrong].version &&
+                        bench.is_newer(test, bench.choice) != bench.is_newer(wrong, bench.choice);
+      if (test == wrong || lags)
+        append_new(result_.tests[test].wrong_on, request_.targets[target].name);
     }
   }
 

@@ -35,7 +35,7 @@ struct PortOutcome {
 struct PortedTest {
   std::string place;
   std::string condition;
-  std::string version;
+
   std::string new_condition;  ///< Empty if it is left alone.
   Strings probes;
   WhyLeft why_left = WhyLeft::same_branch;

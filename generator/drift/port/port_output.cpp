@@ -15,7 +15,7 @@ constexpr std::array<std::pair<const char*, const char*>, 5> kReasons = {
     {{"not_compiled", "no target compiles them"},
      {"same_branch", "every target takes the same branch"},
      {"both_compile", "both branches compile, so only a person can say which is right"},
-     {"no_reason_found", "a branch fails, but no change of the headers explains it"},
+     {"no_reason_found", "a branch fails, but the targets do not show which change is the reason"},
      {"no_probe_fits", "no probe gives every target the branch that it has now"}}};
 
 // "a.c:3, 9; b.c:4", since a driver may test one version in dozens of places.

@@ -142,14 +142,18 @@ class Decider {
       return std::tuple(option.is_last_resort, targets_changed_by(option),
                         std::ranges::any_of(option.probes, is_new), option.probes.size());
     });
+    std::vector<size_t> mended = targets_mended_by(cluster);
+    found_a_reason = !options.empty() && (!mended.empty() || !options[0].is_last_resort);
     for (Option option : std::vector(options)) {
       option.replacement.only_overrules = option.is_last_resort = true;
       options.push_back(option);
     }
-    const bool mends = mends_a_target(cluster);
-    for (const auto& option : options) {
-      if ((mends || (!option.is_last_resort && tells_targets_apart(option))) && holds(option))
-        return option;
+    for (auto& option : options) {
+      if ((mended.empty() && (option.is_last_resort || !tells_targets_apart(option))) ||
+          !holds(option))
+        continue;
+      option.replacement.mended = std::move(mended);
+      return option;
     }
     return std::nullopt;
   }
@@ -162,7 +166,7 @@ class Decider {
     }
   }
 
-  bool had_options = false;
+  bool found_a_reason = false;  // In the last call of `choose`.
 
  private:
   // The branch on one side is taken where all that it is known to need is there. Then on any kernel
@@ -173,13 +177,14 @@ class Decider {
     std::erase_if(needs, [&](const Need& need) {
       return need.newer != newer || need.is_lookalike != lookalike || !probes_.probe_for(need);
     });
-    const bool all_conditional = std::ranges::all_of(needs, &Need::is_conditional);
-    if (!all_conditional)
-      std::erase_if(needs, [](const Need& need) { return need.is_conditional; });
     const auto decides = [&](const Need& need) { return is_decisive(need, all); };
     if (const auto first = std::ranges::find_if(needs, decides); first != needs.end())
       needs = {Need(*first)};
-    Option option{{cluster.tests, newer}, {}, lookalike || all_conditional};
+    // With further tests inside it, the branch needs other things on other kernels.
+    const bool is_open = std::ranges::any_of(needs, &Need::is_conditional);
+    if (!std::ranges::all_of(needs, &Need::is_conditional))
+      std::erase_if(needs, [](const Need& need) { return need.is_conditional; });
+    Option option{{cluster.tests, newer}, {}, lookalike || is_open};
     for (const auto& need : needs) {
       const MadeProbe& made = *probes_.probe_for(need);
       const Term term{made.probe.name, need.wants_yes};
@@ -188,7 +193,6 @@ class Decider {
       option.probes.push_back(&made);
     }
     if (!option.probes.empty()) options.push_back(std::move(option));
-    had_options = !options.empty();
   }
 
   bool terms_hold(const Option& option, const Workbench& bench) const {
@@ -227,12 +231,15 @@ class Decider {
         std::ranges::count_if(benches_, [&](Workbench& bench) { return changes(option, bench); }));
   }
 
-  bool mends_a_target(const Cluster& cluster) const {
-    return std::ranges::any_of(benches_, [&](Workbench& bench) {
+  std::vector<size_t> targets_mended_by(const Cluster& cluster) const {
+    std::vector<size_t> mended;
+    for (auto& bench : benches_) {
       TestSet untouched = bench.choice;
       for (const size_t test : cluster.tests) untouched.erase(test);
-      return bench.trial(untouched).failures() > bench.trial(bench.choice).failures();
-    });
+      if (bench.trial(untouched).failures() > bench.trial(bench.choice).failures())
+        mended.push_back(position_of(&bench, benches_));
+    }
+    return mended;
   }
 
   // No target gets a new error, and one that built before gets the very same code.
@@ -326,7 +333,7 @@ Decisions decide_replacements(const std::vector<Cluster>& clusters, Workbenches&
     for (const size_t test : cluster.tests) {
       decisions.left[test] = sides.size() < 2           ? WhyLeft::same_branch
                              : cluster.failures.empty() ? WhyLeft::both_compile
-                             : decider.had_options      ? WhyLeft::would_change_code
+                             : decider.found_a_reason   ? WhyLeft::would_change_code
                                                         : WhyLeft::no_reason_found;
       if (option) decisions.left.erase(test);
     }

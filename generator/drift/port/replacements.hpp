@@ -20,6 +20,7 @@ struct Replacement {
   /// The version test stays, and the terms only keep it from a branch that cannot compile. That is
   /// for targets that compile both branches, and disagree on which to take.
   bool only_overrules = false;
+  std::vector<size_t> mended;  ///< The positions of the targets on which the tests were wrong.
 };
 
 enum class WhyLeft { not_compiled, same_branch, both_compile, no_reason_found, would_change_code };

@@ -38,6 +38,15 @@ TestSet tests_named_in(std::string_view messages) {
   return tests;
 }
 
+void read_symbols(const fs::path& object, Strings& defined, Strings& undefined) {
+  const ElfFile file(read_file(object), object);
+  for (const auto& symbol : file.symbols()) {
+    if (!symbol.undefined && !symbol.local) defined.emplace_back(symbol.name);
+    if (symbol.undefined && !symbol.weak && !needs_no_export(symbol.name))
+      undefined.emplace_back(symbol.name);
+  }
+}
+
 Strings switch_flags(const TestSet& turned) {
   Strings flags;
   for (const size_t test : turned)
@@ -49,7 +58,7 @@ Strings switch_flags(const TestSet& turned) {
 
 size_t Trial::failures() const {
   std::set<std::string> places;
-  for (const auto& error : errors) places.insert(error.origin() + error.symbol);
+  for (const auto& error : errors) places.insert(error.line == 0 ? error.message : error.origin());
   return places.size();
 }
 
@@ -159,6 +168,7 @@ Trial Workbench::trial(const TestSet& turned) {
     append(whole.errors, part.errors);
     whole.reached.insert(part.reached.begin(), part.reached.end());
   }
+  if (engine.target().uses_symvers()) add_link_errors(turned, whole);
   return whole;
 }
 
@@ -178,7 +188,8 @@ void Workbench::compile(const std::string& unit, Outcome& outcome, int tries) {
           return compile(unit, outcome, tries + 1);
         outcome.trial.reached = tests_named_in(run.err);
         read_errors(unit, run, outcome.trial);
-        if (run.ok()) read_imports(unit, folder / "trial.o", outcome.trial);
+        outcome.has_object = run.ok();
+        if (run.ok()) read_symbols(folder / "trial.o", outcome.defined, outcome.undefined);
         outcome.done = true;
         fs::remove_all(folder);
       });
@@ -219,17 +230,25 @@ void Workbench::read_errors(const std::string& unit, const Finished& run, Trial&
     trial.errors.push_back({{build_.original(command.source), 0, first_error(run.err)}, unit});
 }
 
-void Workbench::read_imports(const std::string& unit, const fs::path& object, Trial& trial) const {
-  if (!engine.target().uses_symvers()) return;
-  const ElfFile file(read_file(object), unit);
-  for (const auto& symbol : file.symbols()) {
-    const std::string name(symbol.name);
-    if (!symbol.undefined || symbol.weak || needs_no_export(name) || !is_kernel_symbol(name))
-      continue;
-    const std::string obstacle = engine.target().find_export(name, uses_.is_gpl).obstacle;
-    if (obstacle.empty()) continue;
-    trial.errors.push_back(
-        {{build_.original(build_.units.at(unit).source), 0, obstacle}, unit, "", name});
+// While a C file does not compile, it may be the one that defines a symbol.
+void Workbench::add_link_errors(const TestSet& turned, Trial& trial) const {
+  std::set<std::string> defined;
+  bool is_whole = true;
+  for (const auto& entry : build_.units) {
+    const Outcome& outcome = *outcome_for(entry.first, turned);
+    defined.insert(outcome.defined.begin(), outcome.defined.end());
+    is_whole = is_whole && outcome.has_object;
+  }
+  for (const auto& [unit, command] : build_.units) {
+    for (const auto& symbol : outcome_for(unit, turned)->undefined) {
+      if (defined.contains(symbol)) continue;
+      const std::string obstacle = engine.target().find_export(symbol, uses_.is_gpl).obstacle;
+      if (obstacle.empty() || (!is_whole && !is_kernel_symbol(symbol))) continue;
+      trial.errors.push_back({{build_.original(command.source), 0, obstacle},
+                              unit,
+                              "",
+                              is_kernel_symbol(symbol) ? symbol : ""});
+    }
   }
 }
 

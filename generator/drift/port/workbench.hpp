@@ -12,7 +12,7 @@ using TestSet = std::set<size_t>;
 struct TrialError : BuildError {
   std::string unit;    ///< The object whose compile gave it.
   std::string header;  ///< The missing header, if that is the error.
-  std::string symbol;  ///< The import that would not link, if that is the error.
+  std::string symbol;  ///< The kernel's symbol that would not link, if that is the error.
 };
 
 struct Trial {
@@ -56,7 +56,7 @@ class Workbench {
   Variables first_digests;  ///< Of the unchanged driver, if it built.
   TestSet choice;           ///< The tests that must be turned round here, as far as is known.
   size_t compiles = 0;
-  /// Whether a missing export of this symbol counts. It may well be the driver's own.
+  /// Whether the symbol is known to be some kernel's, and so not the driver's own.
   std::function<bool(const std::string&)> is_kernel_symbol;
 
  private:
@@ -64,13 +64,16 @@ class Workbench {
     TestSet turned;
     Trial trial;
     bool done = false;
+    bool has_object = false;
+    Strings defined;
+    Strings undefined;
   };
 
   const Outcome* outcome_for(const std::string& unit, const TestSet& turned) const;
   void compile(const std::string& unit, Outcome& outcome, int tries);
   bool stand_in_for(const Strings& headers) const;
   void read_errors(const std::string& unit, const Finished& run, Trial& trial) const;
-  void read_imports(const std::string& unit, const fs::path& object, Trial& trial) const;
+  void add_link_errors(const TestSet& turned, Trial& trial) const;
 
   const ModuleBuild& build_;
   const VersionTests& tests_;

@@ -71,9 +71,11 @@ class TargetFinder {
     if (exists) return add_kernel(value);
     if (settings_.prepare.empty()) {
       throw bad_input(
-          "the target '{}' is no folder, package, saved report or installed release\nfix: if it is "
-          "a label such as a git tag, say with --prepare how to make its tree",
-          printable(typed));
+          "the target '{}' is no folder, package, saved report or installed release{}",
+          printable(typed),
+          settings_.history_names
+              ? "\nfix: if it is a label such as a git tag, say with --prepare how to make its tree"
+              : "");
     }
     CellSpec spec = settings_;
     spec.label = typed;

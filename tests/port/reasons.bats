@@ -1,0 +1,184 @@
+#!/usr/bin/env bats
+# Which change port takes for a test's reason, and when it leaves a test alone.
+# shellcheck disable=SC2154  # bats sets stderr
+
+load lib
+
+@test "two tests of one version get a probe each, and build where only one change is backported" {
+  kernel old 6.1 'struct demo { int size; };' 'static inline int demo_put(int a) { return a; }'
+  kernel new 6.5 'struct demo { int bytes; };' 'static inline int demo_put(int a, int b) { return a; }'
+  kernel half 6.1 'struct demo { int bytes; };' 'static inline int demo_put(int a) { return a; }'
+  driver <<'END'
+int f(struct demo *demo)
+{
+#if SINCE(6.5)
+	int size = demo->bytes;
+#else
+	int size = demo->size;
+#endif
+#if SINCE(6.5)
+	return demo_put(size, 0);
+#else
+	return demo_put(size);
+#endif
+}
+END
+  port 0 old new
+  assert_conditions 'defined(HAVE_DEMO_BYTES)' 'defined(HAVE_DEMO_PUT_2ARGS)'
+  make_in 0 patched half
+  port 0 old new half
+  [ "$(jq -c '[.tests[].wrong_on]' report)" = '[["6.1.0-half"],[]]' ]
+}
+
+@test "a name that only came with the change is not taken for the reason" {
+  kernel old 6.1 'static inline int demo_put(int a) { return a; }' 'static inline int demo_get(char *a) { return 0; }'
+  kernel new 6.5 '#define DEMO_PLAIN 0' 'static inline int demo_put(int a, int b) { return a; }' \
+    'static inline int demo_get(const char *a) { return 0; }'
+  kernel between 6.3 '#define DEMO_PLAIN 0' 'static inline int demo_put(int a) { return a; }' \
+    'static inline int demo_get(const char *a) { return 0; }'
+  driver <<'END'
+#if SINCE(6.5)
+#define PUT(name) demo_put(demo_get(name), DEMO_PLAIN)
+#else
+#define PUT(name) demo_put(demo_get(name))
+#endif
+int f(char *name) { return PUT(name); }
+END
+  port 0 old new
+  assert_conditions 'defined(HAVE_DEMO_PUT_2ARGS)'
+  make_in 0 patched between
+}
+
+@test "tests that work only together share a probe, and a later harmless change does not turn it" {
+  kernel old 6.1 'static inline void demo_add(char *name) {}'
+  kernel new 6.5 'static inline int demo_add(char *name) { return 0; }'
+  kernel later 6.9 'static inline int demo_add(const char *name) { return 0; }'
+  driver <<'END'
+int f(char *name)
+{
+#if SINCE(6.5)
+	int error;
+#endif
+#if SINCE(6.5)
+	error = demo_add(name);
+	return error;
+#else
+	demo_add(name);
+	return 0;
+#endif
+}
+END
+  port 0 old new
+  assert_conditions 'defined(HAVE_DEMO_ADD_INT)' 'defined(HAVE_DEMO_ADD_INT)'
+  kfeat 0 configure --with-linux later --probes out/probes.toml
+  assert_answers HAVE_DEMO_ADD_INT=yes
+}
+
+@test "a fallback that the kernel now defines, and an include that it now needs, are found" {
+  kernel old 6.1 'static inline int demo_count(void) { return 0; }'
+  kernel new 6.1 'static inline int demo_helper(void) { return 0; }'
+  echo 'static inline int demo_count(void) { return 0; }' >new/include/linux/demo_count.h
+  driver <<'END'
+#if SINCE(6.4)
+#include <linux/demo_count.h>
+#endif
+#if !(SINCE(6.5))
+static inline int demo_helper(void) { return 0; }
+#endif
+int f(void) { return demo_helper(); }
+int g(void) { return demo_count(); }
+END
+  port 0 old new
+  assert_conditions 'defined(HAVE_LINUX_DEMO_COUNT_H)' '!defined(HAVE_DEMO_HELPER)'
+  [ "$(jq -c '[.targets[].built_before] | sort' report)" = '[false,true]' ]
+}
+
+@test "RHEL's macros and the driver's own are tests too, and the rest of a condition stays" {
+  local new='enum { DEMO_A, DEMO_B, DEMO_C };'
+  kernel old 6.1 'enum { DEMO_OLD };'
+  kernel rhel 5.14 "$new"
+  printf '%s\n' '#define RHEL_RELEASE_VERSION(a, b) (((a) << 8) + (b))' '#define RHEL_RELEASE_CODE 2308' \
+    >>rhel/include/generated/uapi/linux/version.h
+  driver <<'END'
+#ifdef RHEL_RELEASE_CODE
+#define MY_RHEL(a, b) (RHEL_RELEASE_CODE >= RHEL_RELEASE_VERSION(a, b))
+#else
+#define MY_RHEL(a, b) 0
+#endif
+#define MY_VERSION KERNEL_VERSION(1, 2, 3)
+#if MY_VERSION > KERNEL_VERSION(1, 0, 0)
+int values[] = {
+#endif
+#if MY_RHEL(9, 5)
+	DEMO_A,
+#else
+	DEMO_OLD,
+#endif
+#if defined(MODULE) && (SINCE(6.5) || \
+			MY_RHEL(9, 0)) /* why */
+	DEMO_B,
+#endif
+#if !defined(MODULE)
+#elif(SINCE(6.5))
+	DEMO_C,
+#else
+	DEMO_OLD,
+#endif
+};
+END
+  port 0 old rhel
+  assert_conditions 'defined(HAVE_DEMO_A)' 'defined(HAVE_DEMO_B)' 'defined(HAVE_DEMO_C)'
+  grep -qxF '#if defined(MODULE) && defined(HAVE_DEMO_B) /* why */' patched/d.c
+  grep -qxF '#elif defined(HAVE_DEMO_C)' patched/d.c
+}
+
+@test "where working kernels compile both branches and disagree, the test stays and is only overruled" {
+  kernel old 6.1 'enum { DEMO_OLD, DEMO_NEW };'
+  kernel new 6.5 'enum { DEMO_OLD, DEMO_NEW };'
+  kernel backported 6.0 'enum { DEMO_NEW };'
+  driver <<'END'
+#if SINCE(6.5)
+int value = DEMO_NEW;
+#else
+int value = DEMO_OLD;
+#endif
+END
+  port 0 old new backported
+  assert_conditions 'LINUX_VERSION_CODE >= KERNEL_VERSION(6, 5, 0) || !defined(HAVE_DEMO_OLD)'
+}
+
+@test "a probe that would change the code of a working kernel is not used" {
+  kernel oldest 5.0 'enum { DEMO_OLD };'
+  kernel old 6.1 'enum { DEMO_OLD, DEMO_NEW };'
+  kernel new 6.5 'enum { DEMO_OLD, DEMO_NEW };'
+  driver <<'END'
+#if SINCE(6.5)
+int value = DEMO_NEW;
+#else
+int value = DEMO_OLD;
+#if SINCE(2.6) && defined(NEVER)
+#if SINCE(3.0)
+#endif
+#endif
+#endif
+END
+  port 0 oldest old new
+  assert_conditions no_probe_fits same_branch not_compiled
+  [ ! -s out/port.patch ]
+}
+
+@test "code that has gone out of date is not dropped, and its errors come with a likely successor" {
+  kernel ancient 3.0
+  kernel old 6.1 'struct demo { long a; short apptag; long b; };'
+  kernel new 6.5 'struct demo { long a; short lbat; long b; };'
+  driver <<'END'
+#if SINCE(4.0)
+void tag(struct demo *demo) { demo->apptag = 1; }
+#endif
+END
+  kfeat 1 port drv ancient old new -o out
+  assert_has "$output" 'still failing on 6.5.0-new' "drv/d.c:5: error: 'struct demo' has no member named 'apptag'" \
+    guess 'short lbat;'
+  grep -qE '^6.5.0-new +1 error +1 error$' <<<"$output"
+  [ ! -s out/port.patch ]
+}
