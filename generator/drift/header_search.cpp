@@ -91,6 +91,11 @@ Strings headers_of_like_name(const std::string& header, Target& target) {
   return found;
 }
 
+bool is_for_drivers(const std::string& header) {
+  return !header.starts_with("asm-generic/") && !header.starts_with("generated/") &&
+         !header.starts_with("uapi/") && !header.starts_with("vdso/");
+}
+
 std::map<std::string, Strings> propose_headers(const Strings& names, Target& target) {
   if (names.empty()) return {};
   std::map<std::string, std::set<std::tuple<int, size_t, std::string>>> candidates;
@@ -117,15 +122,21 @@ std::map<std::string, DeclaringHeader> find_declaring_headers(
   const Toolchain& toolchain = engine.target().toolchain();
   std::vector<DeclarationQuery> queries;
   for (const auto& [name, headers] : propose_headers(names, engine.target())) {
-    for (const auto& header : headers) queries.push_back({{"linux/module.h", header}, name});
+    for (const auto& header : headers) {
+      // asm/x.h is the way to asm-generic/x.h, and linux/x.h to uapi/linux/x.h.
+      const std::string way = replace_all(replace_all(header, "uapi/", ""), "asm-generic/", "asm/");
+      queries.push_back({{"linux/module.h", toolchain.find_header(way) ? way : header}, name});
+    }
   }
   std::map<std::string, DeclaringHeader> homes;
   const auto found = engine.declarations(queries);
   for (size_t i = 0; i < queries.size(); ++i) {
     if (found[i].empty() && refuted != nullptr) refuted->push_back(queries[i]);
-    if (!found[i].empty())
-      homes.try_emplace(queries[i].name, DeclaringHeader{toolchain.header_name(found[i][0].file),
-                                                         found[i], queries[i].includes});
+    if (found[i].empty()) continue;
+    const std::string holder = toolchain.header_name(found[i][0].file);
+    homes.try_emplace(queries[i].name,
+                      DeclaringHeader{is_for_drivers(holder) ? holder : queries[i].includes.back(),
+                                      found[i], queries[i].includes});
   }
   return homes;
 }

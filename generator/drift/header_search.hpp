@@ -13,6 +13,10 @@ struct DeclaringHeader {
   Strings includes;  ///< The headers with which the declarations were found.
 };
 
+/// False for a header that other headers include and a driver should not. One in asm-generic/, for
+/// example, serves only some architectures.
+bool is_for_drivers(const std::string& header);
+
 /// Calls `visit` with the path and the text of each header below the folders.
 void for_each_header(const std::vector<fs::path>& folders,
                      const std::function<void(const fs::path&, std::string_view)>& visit);

@@ -8,10 +8,10 @@ load lib
   cp -r "$CASES/port" drv
   port 0 "$K61" "$K612"
   diff -r "$CASES/port" drv
-  assert_conditions 'defined(HAVE_LINUX_UNALIGNED_HEADER)' same_branch 'defined(HAVE_VM_FLAGS_SET)' \
+  assert_conditions 'defined(HAVE_LINUX_UNALIGNED_H)' same_branch 'defined(HAVE_VM_FLAGS_SET)' \
     'defined(HAVE_NO_LLSEEK)' '!defined(HAVE_CLASS_DEVNODE_CONST)' both_compile \
     '!defined(HAVE_CLASS_DEVNODE_CONST)' 'defined(HAVE_CLASS_CREATE_1ARG)'
-  jq -e '.probes.HAVE_LINUX_UNALIGNED_HEADER.built_in and .builds == 4 and .compiles > 0' report
+  jq -e '.builds == 4 and .compiles > 0' report
   grep -qF 'doc = "Replaces LINUX_VERSION_CODE >= KERNEL_VERSION(6, 4, 0)"' out/probes.toml
   grep -qxF '#else /* !HAVE_CLASS_CREATE_1ARG */' patched/tally.h
   [ "$(grep -c '^+#include "kfeat_config.h"' out/port.patch)" -eq 1 ]
@@ -62,4 +62,21 @@ END
   port 0 old new backported
   assert_conditions '!defined(HAVE_STRLCPY_EXPORTED)'
   [ "$(jq -c '.tests[0].wrong_on' report)" = '["6.1.0-backported"]' ]
+}
+
+@test "a built-in probe is used where it asks about the change" {
+  kernel old 6.1
+  KERNEL=$K612 kernel backported 5.14
+  driver <<'END'
+#include <linux/bio.h>
+#if SINCE(6.11)
+#include <linux/bio-integrity.h>
+#endif
+void *add = bio_integrity_add_page;
+END
+  port 0 old backported
+  assert_conditions 'defined(HAVE_LINUX_BIO_INTEGRITY_HEADER)'
+  jq -e .probes.HAVE_LINUX_BIO_INTEGRITY_HEADER.built_in report
+  kfeat 0 configure --with-linux backported --probes net --probes out/probes.toml --used-by patched
+  assert_answers HAVE_LINUX_BIO_INTEGRITY_HEADER=yes
 }

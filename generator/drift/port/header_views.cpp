@@ -89,6 +89,14 @@ const HeaderViews::MemberUses& HeaderViews::uses_of_member(const std::string& me
         });
   }
   context_.runner.wait();
+  // If none compiles a use of it, it may belong to any type that the driver names.
+  for (const auto& [bench, side] : sides_) {
+    if (!found.empty()) break;
+    for (const auto& [type, info] : side.types) {
+      if (info.members.contains(member) && uses_.names.contains(type))
+        found.emplace_back(CName{type, member}, uses_.names.at(type)[0]);
+    }
+  }
   return found;
 }
 

@@ -101,13 +101,13 @@ class NeedFinder {
     Need& need = needs_.emplace_back(Need{drift, error_->unit, failure_.newer});
     for (size_t test = 0; test < tests_.size(); ++test)
       need.is_conditional = need.is_conditional || is_nested(test);
-    need.only_called =
-        drift.entity == Subject::function &&
-        std::ranges::any_of(places_of(*error_), [&](const std::string& place) {
-          return contains(replace_all(source_line_at(place), " ", ""), drift.name + "(") &&
-                 !says_defined_twice(error_->message);
-        });
-    need.only_called = need.only_called || contains(error_->message, "passing argument");
+    const auto calls_it = [&](const std::string& place) {
+      return contains(replace_all(source_line_at(place), " ", ""), drift.name + "(");
+    };
+    need.only_called = drift.kind == DriftKind::type && drift.entity == Subject::function &&
+                       !says_defined_twice(error_->message) &&
+                       (contains(error_->message, "passing argument") ||
+                        std::ranges::any_of(places_of(*error_), calls_it));
     need.witness = failure_.bench;
     return need;
   }
@@ -217,9 +217,13 @@ class NeedFinder {
 
   void add_lookalikes(const std::vector<CName>& names, bool only_arity) {
     for (const auto& name : names) {
-      Form form = form_on(*failure_.bench, name);
+      const Form form = form_on(*failure_.bench, name);
       if (only_arity ? form.arity < 0 : form.entity == Subject::type) continue;
-      const Form unlike{.exists = true, .arity = only_arity ? -1 : form.arity};
+      Form unlike{.exists = true, .arity = only_arity ? -1 : form.arity};
+      // The type that the driver expected helps to name the probe.
+      if (const size_t at = error_->message.find("from incompatible pointer type '");
+          at != std::string::npos)
+        unlike.type.shown = split(std::string_view(error_->message).substr(at), '\'')[1];
       if (const auto drift = difference(name, form, unlike)) {
         Need& need = add(*drift);
         need.newer = !failure_.newer;

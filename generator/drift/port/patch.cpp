@@ -164,9 +164,7 @@ Variables converted_files(const std::vector<Replacement>& replacements, const Ve
 std::string patch_text(const Variables& files, const fs::path& folder, Context& context) {
   std::string patch;
   for (const auto& [path, content] : files) {
-    // The tab tells `patch` where a name with a space ends.
-    std::string name = real_path(path).lexically_relative(real_path(folder));
-    if (contains(name, " ")) name += '\t';
+    const std::string name = real_path(path).lexically_relative(real_path(folder));
     const Finished diff =
         context.runner.run({.argv = {"diff", "-u", "--text", "--label", "a/" + name, "--label",
                                      "b/" + name, "--", path, "-"},

@@ -106,7 +106,8 @@ class Porter {
       const std::string name = printable(entry++->name);
       if (bench.built_before) continue;
       context_.console.status(fmt::format("looking for the branches that {} needs", name));
-      bench.choice = find_repair(bench, benches_, tests_, context_);
+      bench.must_stay = tests_that_must_stay(bench, benches_, tests_);
+      bench.choice = find_repair(bench, tests_, context_);
     }
   }
 

@@ -15,13 +15,11 @@ struct Move {
 
 class RepairSearch {
  public:
-  RepairSearch(Workbench& bench, Workbenches& all, const VersionTests& tests, Context& context)
+  RepairSearch(Workbench& bench, const VersionTests& tests, Context& context)
       : bench_(bench), tests_(tests.all), context_(context) {
-    std::vector<std::pair<const Workbench*, TestSet>> reached;
-    for (auto& other : all) reached.emplace_back(&other, other.trial({}).reached);
     for (size_t i = 0; i < tests_.size(); ++i) {
       groups_[tests_[i].version].insert(i);
-      if (may_go_back(i, reached)) may_go_back_.insert(i);
+
       for (const auto& token : tests_[i].file->tokens) {
         if (token.line > tests_[i].line && token.line < tests_[i].endif_line &&
             is_identifier(token.text) && !is_c_keyword(token.text))
@@ -44,26 +42,9 @@ class RepairSearch {
   }
 
  private:
-  // Where an older kernel takes the newer branch, the code there has not come too early. It has
-  // gone out of date, and falling back to what is older still, or to nothing, would only hide that.
-  bool may_go_back(size_t test,
-                   const std::vector<std::pair<const Workbench*, TestSet>>& reached) const {
-    bool has_precedent = tests_[test].has_code_for(false);
-    for (const auto& [other, tests] : reached) {
-      if (!tests.contains(test)) continue;
-      if (!other->is_newer(test, {})) {
-        has_precedent = true;
-      } else if (other->values.version_code < bench_.values.version_code) {
-        return false;
-      }
-    }
-    return has_precedent;
-  }
-
   void add_move(std::vector<Move>& moves, Move move) const {
-    std::erase_if(move.tests, [&](size_t test) {
-      return !move.to_newer && bench_.is_newer(test, {}) && !may_go_back_.contains(test);
-    });
+    std::erase_if(move.tests,
+                  [&](size_t test) { return !move.to_newer && bench_.must_stay.contains(test); });
     if (!move.tests.empty() && !has(moves, move)) moves.push_back(std::move(move));
   }
 
@@ -172,16 +153,34 @@ class RepairSearch {
   Context& context_;
   std::map<std::string, TestSet> groups_;
   std::map<std::string, TestSet> spelt_under_;
-  TestSet may_go_back_;
+
   std::vector<Move> failed_;
   std::set<TestSet> detours_;  // Where those that have been taken began.
 };
 
 }  // namespace
 
-TestSet find_repair(Workbench& bench, Workbenches& all, const VersionTests& tests,
-                    Context& context) {
-  return RepairSearch(bench, all, tests, context).run();
+TestSet tests_that_must_stay(const Workbench& bench, Workbenches& all, const VersionTests& tests) {
+  TestSet staying;
+  TestSet has_precedent;
+  for (auto& other : all) {
+    for (const size_t test : other.trial({}).reached) {
+      if (!other.is_newer(test, {})) {
+        has_precedent.insert(test);
+      } else if (other.values.version_code < bench.values.version_code) {
+        staying.insert(test);
+      }
+    }
+  }
+  for (size_t test = 0; test < tests.all.size(); ++test) {
+    if (!has_precedent.contains(test) && !tests.all[test].has_code_for(false)) staying.insert(test);
+    if (!bench.is_newer(test, {})) staying.erase(test);
+  }
+  return staying;
+}
+
+TestSet find_repair(Workbench& bench, const VersionTests& tests, Context& context) {
+  return RepairSearch(bench, tests, context).run();
 }
 
 }  // namespace kfeat

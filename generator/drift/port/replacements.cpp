@@ -99,7 +99,13 @@ class NeedProbes {
 };
 
 // A function that takes two arguments exists, and so does a struct that has a member.
+// A lookalike's type adds nothing to its number of arguments.
 bool is_implied(const Need& need, const std::vector<Need>& needs) {
+  if (need.is_lookalike && need.drift.kind == DriftKind::type) {
+    return std::ranges::any_of(needs, [&](const Need& other) {
+      return other.drift.title() == need.drift.title() && other.drift.kind == DriftKind::arity;
+    });
+  }
   return need.drift.kind == DriftKind::vanished && need.wants_yes &&
          std::ranges::any_of(needs, [&](const Need& other) {
            return other.wants_yes && other.drift.name == need.drift.name &&
@@ -247,9 +253,13 @@ class Decider {
     return std::ranges::all_of(benches_, [&](Workbench& bench) {
       if (!changes(option, bench)) return true;
       const TestSet turned = choice_under(option, bench);
-      return bench.built_before
-                 ? bench.keeps_code(turned)
-                 : bench.trial(turned).failures() <= bench.trial(bench.choice).failures();
+      if (bench.built_before) return bench.keeps_code(turned);
+      const Trial trial = bench.trial(turned);
+      const auto falls_back = [&](size_t test) {
+        return turned.contains(test) && bench.must_stay.contains(test);
+      };
+      return trial.failures() <= bench.trial(bench.choice).failures() &&
+             std::ranges::none_of(trial.reached, falls_back);
     });
   }
 

@@ -55,6 +55,7 @@ class Workbench {
   const TestValues values;
   Variables first_digests;  ///< Of the unchanged driver, if it built.
   TestSet choice;           ///< The tests that must be turned round here, as far as is known.
+  TestSet must_stay;        ///< See `tests_that_must_stay`.
   size_t compiles = 0;
   /// Whether the symbol is known to be some kernel's, and so not the driver's own.
   std::function<bool(const std::string&)> is_kernel_symbol;

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "base/ctext/tokens.hpp"
+#include "drift/header_search.hpp"
 #include "drift/source/probe_question.hpp"
 #include "engine/evaluate/gate.hpp"
 #include "engine/probe/catalogue.hpp"
@@ -13,12 +14,9 @@ namespace kfeat {
 namespace {
 
 // The header to include for a declaration: the one that holds it, or the one `steps` further out.
-// The generic headers stand in for those of some architectures only, so they are passed over.
 std::string header_at(Strings headers, size_t steps) {
   const std::string included = headers.back();
-  std::erase_if(headers, [](const std::string& name) {
-    return name.starts_with("asm-generic/") || name.starts_with("generated/");
-  });
+  std::erase_if(headers, std::not_fn(is_for_drivers));
   return steps < headers.size() ? headers[steps] : included;
 }
 
