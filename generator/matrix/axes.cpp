@@ -50,7 +50,7 @@ bool holds_no_tree(const std::string& path, bool kernels, Context& context) {
   return or_nothing([&] {
     if (kernels && (!release_in_packages({path}, context).empty() || is_companion(path, context)))
       return false;
-    return find_folders(unpacked({path}, context),
+    return find_folders(unpacked(packages_in(path), context),
                         [&](const fs::path& dir) {
                           return kernels ? !release_of_tree(dir).empty()
                                          : is_file(dir / "include/rdma/rdma_cm.h");
@@ -87,7 +87,8 @@ void add_once(std::vector<AxisValue>& values, AxisValue value) {
 AxisValue stack_at(const std::string& value, Context& context) {
   if (!contains(value, "/")) return {value, value == "kernel" ? "" : "o2ib-" + value};
   const Ofed ofed = or_nothing([&] {
-    return Ofed::open(is_package(value) ? ofed_from_packages({value}, "", context)
+    const Strings packages = packages_in(value);
+    return Ofed::open(!packages.empty() ? ofed_from_packages(packages, "", context)
                                         : fs::path(value));
   });
   return {value, ofed.version.empty() ? label_of(value) : "ofed-" + ofed.version, ofed.kernel};

@@ -94,6 +94,7 @@ void add_include(const std::vector<const VersionTest*>& converted, const fs::pat
   const char* next = lexer.rest().begin();
   // It goes on the line after the #include, unless a comment runs over that line's end.
   const char* place = next;
+  while (place > text.begin() && (place[-1] == ' ' || place[-1] == '\t')) --place;
   if (after != nullptr) {
     const std::string_view gap(after->text.end(), next);
     const std::string_view own = gap.substr(0, gap.find('\n') + 1);

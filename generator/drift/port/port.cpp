@@ -204,7 +204,7 @@ class Porter {
     if (errors.empty()) return {};
     const Trial trial = bench.trial(bench.choice);
     std::vector<LeftError> left;
-    std::map<Workbench*, std::vector<std::pair<size_t, CName>>> by_older;
+    std::map<Workbench*, std::vector<std::pair<size_t, Loss>>> by_older;
     for (const auto& error : errors) {
       left.push_back({error, "", std::nullopt, advice_for_error(error)});
       const auto tried = std::ranges::find_if(trial.errors, [&](const TrialError& other) {
@@ -226,12 +226,15 @@ class Porter {
             (older == nullptr || other.values.version_code > older->values.version_code))
           older = &other;
       }
-      if (older != nullptr) by_older[older].emplace_back(left.size() - 1, *name);
+      if (older == nullptr) continue;
+      const Strings headers = views.form_of(*name, *older, tried->unit).headers;
+      by_older[older].emplace_back(left.size() - 1,
+                                   Loss{*name, headers.empty() ? "" : headers.back()});
     }
     for (const auto& [older, losses] : by_older) {
-      std::vector<CName> names;
+      std::vector<Loss> names;
       for (const auto& loss : losses) names.push_back(loss.second);
-      const auto successors = guess_successors(names, older->engine, bench.engine);
+      const auto successors = successors_of(names, older->engine, bench.engine);
       for (size_t i = 0; i < losses.size(); ++i) left[losses[i].first].successor = successors[i];
     }
     return left;

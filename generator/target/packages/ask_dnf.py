@@ -87,10 +87,13 @@ def identity(package: Any) -> str:
 
 
 def companions(package: Any, available: Any) -> List[Any]:
-    """The dependencies that hold a part of a kernel's tree, such as SUSE's kernel-devel."""
+    """The dependencies that hold a part of the tree: SUSE's kernel-devel, or DOCA's -source."""
+    names = "*-source" if package.name.endswith("-dkms") else "kernel*-devel"
+    if not package.name.startswith("kernel") and not package.name.endswith("-dkms"):
+        return []
     found = []
     for need in package.requires:
-        providers = available.filter(provides=need, name__glob="kernel*-devel")
+        providers = available.filter(provides=need, name__glob=names)
         found += sorted(p for p in providers if p.name != package.name)[-1:]
     return found
 

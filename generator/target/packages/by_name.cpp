@@ -52,7 +52,8 @@ RemoteTree with_dependencies(const Entry& first, const Listing& listing) {
 }
 
 // A pattern such as linux-*-6.1.0-59-* also matches the image, and the kernel's own companions.
-std::vector<RemoteTree> kernels_in(const Listing& listing, const std::string& manager) {
+std::vector<RemoteTree> trees_in(const Listing& listing, TreeKind kind,
+                                 const std::string& manager) {
   const auto is_headers = [&](const RemoteTree& tree) {
     return contains(tree.packages[0].name, manager == "apt" ? "headers" : "-devel");
   };
@@ -60,10 +61,16 @@ std::vector<RemoteTree> kernels_in(const Listing& listing, const std::string& ma
   std::set<std::string> companions;
   for (const auto& entry : listing.entries) {
     if (!entry.matches) continue;
-    const auto& packages = trees.emplace_back(with_dependencies(entry, listing)).packages;
+    // An OFED's .deb is whole, and depends on whichever kernel's headers are the default.
+    const bool is_whole = kind == TreeKind::ofed && manager == "apt";
+    const auto& packages = trees
+                               .emplace_back(is_whole ? RemoteTree{{entry.package}}
+                                                      : with_dependencies(entry, listing))
+                               .packages;
     for (size_t i = 1; i < packages.size(); ++i) companions.insert(packages[i].handle);
   }
-  if (std::ranges::any_of(trees, is_headers)) std::erase_if(trees, std::not_fn(is_headers));
+  if (kind == TreeKind::kernel && std::ranges::any_of(trees, is_headers))
+    std::erase_if(trees, std::not_fn(is_headers));
   std::erase_if(trees, [&](const auto& t) { return companions.contains(t.packages[0].handle); });
   return trees;
 }
@@ -123,11 +130,7 @@ std::vector<RemoteTree> find_remote_trees(const std::string& name, TreeKind kind
   context.console.progress(fmt::format("asking {} for {}", manager, printable(pattern)));
   const Listing listing = (manager == "apt" ? list_with_apt : list_with_dnf)(pattern, repositories);
 
-  std::vector<RemoteTree> trees;
-  if (kind == TreeKind::kernel) trees = kernels_in(listing, manager);
-  for (const auto& entry : listing.entries) {
-    if (kind == TreeKind::ofed && entry.matches) trees.push_back({{entry.package}});
-  }
+  std::vector<RemoteTree> trees = trees_in(listing, kind, manager);
   if (trees.empty()) throw no_match(name, listing);
   // Debian may hold two versions of one release, and two repositories the same package.
   const auto compare = manager == "apt" ? compare_as_dpkg : compare_as_rpm;
