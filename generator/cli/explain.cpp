@@ -34,6 +34,7 @@ Json to_json(const Explanation& found) {
     add_member(json, "chain", chain);
     add_member(json, "snippet", text_or_null(found.compile.snippet));
     add_member(json, "diagnostic", text_or_null(found.compile.diagnostic));
+    add_member(json, "elsewhere", text_or_null(found.elsewhere));
     add_member(json, "command", text_or_null(found.compile.command));
   }
   add_member(json, "header", text_or_null(found.header));
@@ -101,6 +102,9 @@ void print(const Explanation& found, Console& console) {
   field("header", found.header);
   for (const auto& entry : found.declarations)
     field("declaration", place_of(entry) + "\n" + entry.text);
+  if (!found.elsewhere.empty())
+    field("elsewhere",
+          fmt::format("<{}> declares it, and the probe does not include that", found.elsewhere));
   if (const auto& former = found.former) {
     Strings was = {fmt::format("{} had {}", former->release, former->name)};
     for (const auto& entry : former->declarations) append(was, {place_of(entry), entry.text});

@@ -6,6 +6,7 @@
 #include "base/ctext/includes.hpp"
 #include "base/process/shell.hpp"
 #include "drift/header_search.hpp"
+#include "engine/evaluate/snippets.hpp"
 #include "engine/probe/catalogue.hpp"
 #include "engine/query/declarations.hpp"
 #include "target/trees/release_order.hpp"
@@ -159,8 +160,9 @@ void explain_name(Explanation& found, const CName& name, const Probes& probes, E
     add_export(found, found.declarations.back().name, true, target);
 }
 
-// The header or the name that the target lacks, if that is why the probe says no.
-std::optional<CName> missing_subject(const Explanation& found, const Probe& probe, Engine& engine) {
+// The header or the name that the target lacks, if that is why the probe says no. If it is only in
+// another header, that is noted in `found`.
+std::optional<CName> missing_subject(Explanation& found, const Probe& probe, Engine& engine) {
   if (probe.user || probe.own_stack ||
       found.result->answer != (probe.negated ? Answer::yes : Answer::no))
     return std::nullopt;
@@ -178,6 +180,10 @@ std::optional<CName> missing_subject(const Explanation& found, const Probe& prob
     return std::nullopt;  // The subject is an expression.
   }
   const NameLookup lookup = look_up_names({name}, engine).front();
+  if (!lookup.declarations.empty() && lookup.spellings[0] == name.subject &&
+      probe.method() != Method::exported &&
+      engine.declarations({{includes_of(probe), name.subject}}).front().empty())
+    found.elsewhere = engine.target().toolchain().header_name(lookup.declarations[0].file);
   return lookup.is_found() || !lookup.doubt.empty() ? std::optional<CName>() : name;
 }
 

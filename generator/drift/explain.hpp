@@ -36,6 +36,7 @@ struct Explanation {
   Strings shadowed;  ///< Headers of the same names that come later on the include path.
   std::string symbol;
   ExportLookup exported;
+  std::string elsewhere;  ///< The header that declares a probe's subject, if its includes do not.
   std::optional<Former> former;
   /// If only an older kernel has the name, the message that says so. The name is still bad input.
   std::string refusal;

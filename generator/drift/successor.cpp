@@ -42,22 +42,28 @@ class SuccessorSearch {
 
   Guess guess(const Loss& loss) {
     if (loss.name.is_header) return for_header(loss.name.subject);
-    const std::string header = new_.has_header(loss.header)
-                                   ? loss.header
-                                   : for_header(loss.header).value_or(Successor()).name;
+    std::string header = new_.has_header(loss.header)
+                             ? loss.header
+                             : for_header(loss.header).value_or(Successor()).name;
+    // The struct that lost the member may itself have gone to another header.
+    if (const std::string& type = loss.name.subject;
+        !loss.name.member.empty() && new_.read(header).find(type) == nullptr)
+      header = find_declaring_headers({type}, new_.engine)[type].header;
     const HeaderIndex& was = old_.read(loss.header);
     const HeaderIndex& now = new_.read(header);
     const Declared* declared = find_any(was, loss.name.subject);
     if (declared == nullptr || now.items.empty()) return std::nullopt;
     const Traces& traces = traces_.at(own_word(loss.name));
     if (loss.name.member.empty()) return for_name(sketch_of(was, *declared), traces, was, now);
-    const auto found = guess_member(loss.name, was, now, traces.replacements);
+    return quoted(guess_member(loss.name, was, now, traces.replacements), now);
+  }
+
+ private:
+  Guess quoted(const std::optional<MemberGuess>& found, const HeaderIndex& now) const {
     if (!found) return std::nullopt;
     return Successor{found->name.text(), new_.quote(now, found->name.subject, found->name.member),
                      found->reason};
   }
-
- private:
   void read_traces() {
     for_each_header(old_.toolchain.include_dirs, [&](const fs::path& path, std::string_view text) {
       for (const auto& word : extensible_)
@@ -87,9 +93,10 @@ class SuccessorSearch {
     Guess found;
     const auto accept = [&](const std::string& name, const std::string& reason) {
       if (name.empty()) return false;
-      auto quoted = new_.quote(now, name);
-      if (quoted.empty()) quoted = find_declaring_headers({name}, new_.engine)[name].declarations;
-      if (!quoted.empty()) found = Successor{name, quoted, reason};
+      auto declarations = new_.quote(now, name);
+      if (declarations.empty())
+        declarations = find_declaring_headers({name}, new_.engine)[name].declarations;
+      if (!declarations.empty()) found = Successor{name, declarations, reason};
       return found.has_value();
     };
     const Position at = lost.declared->position;
@@ -118,7 +125,7 @@ class SuccessorSearch {
       return std::ranges::count(name, '_') != std::ranges::count(lost.name, '_') + 1;
     });
     if (longer.size() == 1) accept(longer[0], "it is new, and has the old name with one more word");
-    return found;
+    return found ? found : quoted(member_set_by(lost, now), now);
   }
 
   // The name of the likeliest successor in the same header and the reason, or two empty strings.

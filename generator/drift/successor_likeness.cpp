@@ -1,5 +1,7 @@
 #include "drift/successor_likeness.hpp"
 
+#include <fmt/format.h>
+
 #include <map>
 
 namespace kfeat {
@@ -15,14 +17,14 @@ std::string without_underscores(std::string_view name) {
   return std::string(name.substr(std::min(name.find_first_not_of('_'), name.size())));
 }
 
-// Spells a type so that `const __u32` and `u32` come out alike.
+// Spells a type so that `const __u32`, `u32` and `unsigned int` come out alike.
 std::string type_text(const Tokens& tokens) {
   Strings kept;
   for (const auto token : tokens) {
     if (!has(Tokens{"extern", "static", "inline", "const", "volatile", "typedef", ";"}, token))
       kept.push_back(without_underscores(token));
   }
-  return replace_all(join(kept, " "), "unsigned int", "unsigned");
+  return replace_all(replace_all(join(kept, " "), "unsigned int", "u32"), "uint32_t", "u32");
 }
 
 // The names in a constant's value, and the numbers without their suffixes.
@@ -80,8 +82,8 @@ Strings words_of_name(std::string_view name) {
 double word_likeness(const std::string& a, const std::string& b) {
   if (a == b) return 1;
   const auto& [shorter, longer] = a.size() < b.size() ? std::tie(a, b) : std::tie(b, a);
-  return shorter.size() >= 3 && (longer.starts_with(shorter) || longer.ends_with(shorter)) ? 0.7
-                                                                                           : 0;
+  const bool is_part = longer.starts_with(shorter) || longer.ends_with(shorter);
+  return is_part && (shorter.size() >= 3 || (shorter.size() == 2 && longer.size() == 3)) ? 0.7 : 0;
 }
 
 // Compares names. A word counts for less if many of the old names have it, as they do a prefix.
@@ -119,7 +121,16 @@ class NameScale {
         all += weight(word);
       }
     }
-    return shared / all;
+    // Names that share only what their whole family has, as in skb_zcopy_*, are merely siblings.
+    const auto in_theirs = [&](const std::string& word) {
+      return std::ranges::any_of(theirs,
+                                 [&](const auto& other) { return word_likeness(word, other) > 0; });
+    };
+    const bool are_siblings =
+        !std::ranges::all_of(ours, in_theirs) && std::ranges::none_of(ours, [&](const auto& word) {
+          return weight(word) == 1 && in_theirs(word);
+        });
+    return shared / all * (are_siblings ? 0.75 : 1);
   }
 
  private:
@@ -196,7 +207,17 @@ std::string in_words(Strings parts) {
   return join(parts, ", ") + " and " + last;
 }
 
+// Whether a flag has only changed its prefix, as QUEUE_FLAG_IO_STAT did to become BLK_FEAT_IO_STAT.
+bool has_same_ending(const Sketch& was, const Sketch& now) {
+  const Strings ours = words_of_name(was.name);
+  const Strings theirs = words_of_name(now.name);
+  return was.role == Role::constant && ours.size() > 2 && theirs.size() > 2 &&
+         std::equal(ours.rbegin(), ours.rbegin() + 2, theirs.rbegin());
+}
+
 struct Resemblance {
+  const Loner* newcomer = nullptr;
+  double name = 0;
   double score = 0;
   Strings shared;
 };
@@ -208,25 +229,30 @@ Resemblance resemblance(const Loner& lost, const Loner& added, const NameScale& 
   const bool typed = !was.shape.empty() && !now.shape.empty();
   const double shape =
       typed ? overlap(was.shape, now.shape) : overlap(was.parameters, now.parameters);
-  const bool in_gap = lost.previous == added.previous || lost.next == added.next;
+  // Where a whole block has been rewritten, it means little to stand in it.
+  const bool in_gap =
+      (lost.previous == added.previous || lost.next == added.next) && lost.count <= 4;
   const bool in_place = lost.previous == added.previous && lost.next == added.next &&
                         lost.count == added.count && lost.rank == added.rank;
   // The number of a flag that has gone is soon given to an unrelated one.
   const double shape_weight = is_telling(was) ? 0.6 : was.role == Role::constant ? 0.1 : 0.3;
   const double place = in_place ? 0.4 : in_gap ? 0.2 : 0;
-  const double own_word = scale.share_own_word(was.name, now.name) ? 0.4 : 0;
-  Resemblance found{name + own_word + shape * shape_weight + place};
+  const double own_word =
+      scale.share_own_word(was.name, now.name) || has_same_ending(was, now) ? 0.5 : 0;
+  Resemblance found{&added, name, name + own_word + shape * shape_weight + place};
   if (name + own_word >= 0.4) found.shared.emplace_back("a like name");
-  const std::string what = was.role == Role::call              ? typed ? "signature" : "parameters"
-                           : was.role == Role::constant        ? "value"
-                           : was.declared->kind == Entity::tag ? "members"
+  const std::string what = was.role == Role::call       ? typed ? "signature" : "list of parameters"
+                           : was.role == Role::constant ? "definition"
+                           : was.declared->kind == Entity::tag ? "list of members"
                                                                : "type";
-  if (typed ? was.shape == now.shape : shape == 1) {
+  // A constant's shape lacks its operators, so an equal one does not mean an equal value.
+  if (was.role != Role::constant && (typed ? was.shape == now.shape : shape == 1)) {
     found.shared.push_back("the same " + what);
   } else if (shape >= 0.5) {
-    found.shared.push_back("much the same " + what);
+    found.shared.push_back("a like " + what);
   }
-  if (in_gap) found.shared.emplace_back(in_place ? "the same place" : "a place near the old one");
+  if (in_gap || in_place)
+    found.shared.emplace_back(in_place ? "the same place" : "a place near the old one");
   return found;
 }
 
@@ -303,23 +329,24 @@ std::optional<Match> closest_newcomer(const Sketch& lost, const Sketches& before
       losses, [&](const Loner& loner) { return loner.sketch->name == lost.name; });
   if (ours == losses.end()) return std::nullopt;
   const NameScale scale(before, after);
-  const Loner* best = nullptr;
-  Resemblance closest;
-  double runner_up = 0;
-  for (const auto& newcomer : newcomers) {
-    Resemblance found = resemblance(*ours, newcomer, scale);
-    if (found.score > closest.score) {
-      std::swap(found, closest);
-      best = &newcomer;
-    }
-    runner_up = std::max(runner_up, found.score);
-  }
-  if (closest.score < kLeastScore || closest.score - runner_up < kLeastLead) return std::nullopt;
+  std::vector<Resemblance> ranked;
+  for (const auto& newcomer : newcomers) ranked.push_back(resemblance(*ours, newcomer, scale));
+  std::ranges::stable_sort(ranked, std::greater(), &Resemblance::score);
+  ranked.resize(3);
+  const Resemblance& best = ranked[0];
+  if (best.score < kLeastScore) return std::nullopt;
   // The newcomer may rather be the successor of something else that is gone.
   for (const auto& other : losses) {
-    if (resemblance(other, *best, scale).score > closest.score + kLeastLead) return std::nullopt;
+    if (resemblance(other, *best.newcomer, scale).score > best.score + kLeastLead)
+      return std::nullopt;
   }
-  return Match{best->sketch, in_words(closest.shared)};
+  Match match{best.newcomer->sketch, in_words(best.shared)};
+  if (best.score - ranked[1].score >= kLeastLead) return match;
+  // Two that are both named much like the old one have probably divided its work.
+  if (std::min(best.name, ranked[1].name) < 0.7 || ranked[1].score - ranked[2].score < kLeastLead)
+    return std::nullopt;
+  match.shared += fmt::format("; {} is as close", ranked[1].newcomer->sketch->name);
+  return match;
 }
 
 }  // namespace kfeat

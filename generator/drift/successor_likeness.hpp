@@ -34,7 +34,7 @@ struct Match {
 };
 
 /// Compares a header or a struct in two kernels. Among the things that only `after` has, finds the
-/// one that resembles `lost` closely, and clearly more than any other does.
+/// one that resembles `lost` closely, and clearly more than the others do.
 std::optional<Match> closest_newcomer(const Sketch& lost, const Sketches& before,
                                       const Sketches& after);
 

@@ -5,6 +5,11 @@
 namespace kfeat {
 namespace {
 
+// Unrelated structs often have a short name such as `flags` or `cpu` in common.
+bool is_telling_name(const std::string& name) {
+  return name.size() >= 7 || (name.size() == 6 && contains(name, "_"));
+}
+
 // The members of a struct or union.
 struct Members {
   Members(const HeaderIndex& index, const Declared* owner) {
@@ -33,8 +38,7 @@ bool is_pointer(const Sketch& member) {
 // The one other struct of the type's header that has gained such a member, or "".
 std::string struct_that_gained(const Sketch& lost, const Declared& type, const HeaderIndex& before,
                                const HeaderIndex& after) {
-  // Unrelated structs often have a short name such as `flags` in common.
-  if (lost.name.size() < 7) return "";
+  if (!is_telling_name(lost.name)) return "";
   Strings found;
   for (const auto& other : sketch_files(after, {type.position.file})) {
     if (other.declared->kind == Entity::tag && has(other.shape, lost.name) &&
@@ -45,7 +49,50 @@ std::string struct_that_gained(const Sketch& lost, const Declared& type, const H
   return found.size() == 1 ? found[0] : "";
 }
 
+// A function that reads the member, such as inode_get_mtime for inode.i_mtime, or a new flag
+// that has its name, such as BD_READ_ONLY for block_device.bd_read_only.
+std::optional<MemberGuess> accessor_or_flag(const std::string& member, const Declared& type,
+                                            const HeaderIndex& before, const HeaderIndex& after) {
+  const std::string unprefixed = member.substr(member.substr(0, 3).find('_') + 1);
+  for (const auto& other : sketch_files(after, {type.position.file})) {
+    const bool is_new = before.find(other.name) == nullptr && !before.macros.contains(other.name);
+    for (const std::string& word : {member, unprefixed}) {
+      // A getter often comes some releases before its member goes.
+      if (other.role == Sketch::Role::call &&
+          (other.name == fmt::format("{}_get_{}", type.name, word) ||
+           (is_new && other.name == fmt::format("{}_{}", type.name, word))))
+        return MemberGuess{{other.name}, "it is named after the struct and the member"};
+    }
+    if (is_new && other.role == Sketch::Role::constant && is_telling_name(member) &&
+        ("_" + lower_case(other.name)).ends_with("_" + member))
+      return MemberGuess{{other.name}, "it is a new constant that has the member's name"};
+  }
+  return std::nullopt;
+}
+
 }  // namespace
+
+std::optional<MemberGuess> member_set_by(const Sketch& gone, const HeaderIndex& after) {
+  if (gone.role != Sketch::Role::call || gone.shape.size() != 3 || gone.shape[0] != "void" ||
+      !gone.shape[1].ends_with(" *"))
+    return std::nullopt;
+  Strings types = {gone.shape[1].substr(0, gone.shape[1].size() - 2)};
+  const Members parts(after, after.find(types[0]));
+  for (const auto& part : parts.sketches) {
+    if (part.shape[0].starts_with("struct ") && !is_pointer(part)) types.push_back(part.shape[0]);
+  }
+  CName found;
+  for (const auto& type : types) {
+    const Members members(after, after.find(type));
+    for (const auto& member : members.sketches) {
+      if (is_telling_name(member.name) && gone.name.ends_with("_" + member.name) &&
+          member.name.size() > found.member.size())
+        found = {type, member.name};
+    }
+  }
+  if (found.member.empty()) return std::nullopt;
+  return MemberGuess{found, "the old function was named after it, and took a value"};
+}
 
 std::optional<MemberGuess> guess_member(const CName& gone, const HeaderIndex& before,
                                         const HeaderIndex& after, Strings replacements) {
@@ -69,16 +116,12 @@ std::optional<MemberGuess> guess_member(const CName& gone, const HeaderIndex& be
     if (was.find(member.name) == nullptr) added.push_back(member.name);
   }
 
+  if (auto found = accessor_or_flag(lost->name, *new_type, before, after)) return found;
+
   // Other structs have members of the same name, so only the lines that lead to this one count.
   std::erase_if(replacements, [&](const std::string& name) { return !has(added, name); });
   if (const std::string name = majority(replacements); !name.empty())
     return guess(name, describe_replacement(replacements, name));
-
-  Strings halves = added;
-  std::erase_if(halves, [&](const auto& name) { return !name.starts_with(lost->name + "_"); });
-  if (halves.size() == 2)
-    return guess(halves[0],
-                 fmt::format("it and {} are new, and named after the old one", halves[1]));
 
   if (const auto match = closest_newcomer(*lost, was.sketches, now.sketches))
     return guess(match->sketch->name, "it is a new member with " + match->shared);
@@ -90,8 +133,10 @@ std::optional<MemberGuess> guess_member(const CName& gone, const HeaderIndex& be
     if (old_part != nullptr && part.shape == lost->shape && old_part->shape != lost->shape &&
         name_likeness(lost->name, part.name) >= 0.6)
       return guess(part.name, "it has a like name, and has changed to the old one's type");
-    if ((old_part == nullptr || !is_pointer(part)) && inner.has_twin(*lost) &&
-        (old_part == nullptr || !Members(before, old_part->declared).has_twin(*lost))) {
+    if (inner.has_twin(*lost) &&
+        (old_part == nullptr
+             ? is_telling_name(lost->name)
+             : !is_pointer(part) && !Members(before, old_part->declared).has_twin(*lost))) {
       return guess(part.name + (is_pointer(part) ? "" : "." + lost->name),
                    fmt::format("{} now holds a member of that name and type", part.name));
     }

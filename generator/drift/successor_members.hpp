@@ -15,4 +15,8 @@ struct MemberGuess {
 std::optional<MemberGuess> guess_member(const CName& gone, const HeaderIndex& before,
                                         const HeaderIndex& after, Strings replacements);
 
+/// The member that a function `void f(struct x *, value)` seems to have set, in `x` or a part of
+/// it.
+std::optional<MemberGuess> member_set_by(const Sketch& gone, const HeaderIndex& after);
+
 }  // namespace kfeat

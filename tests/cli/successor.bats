@@ -33,10 +33,13 @@ assert_no_guess() {
   assert_guess 'struct pump.appmask' 'struct pump.lbatm' 'the same place'
   assert_guess 'struct pump.state' 'struct pump.__state' "in 1 line of the headers' own code"
   assert_guess 'struct pump.p_tank' 'struct pump.p_line' 'its member l_tank'
-  assert_guess 'struct pump.stamp' 'struct pump.stamp_sec' 'it and stamp_nsec'
+  assert_guess 'struct pump.stamp' pump_get_stamp 'named after the struct and the member'
+  assert_guess 'struct pump.read_only' PUMP_READ_ONLY 'a new constant'
   assert_guess 'struct pump.max_rate' 'struct pump.limits.max_rate' 'limits now holds'
   assert_guess 'struct pump.serial_number' 'struct pump_label.serial_number' 'has gained'
   assert_guess 'struct pump_ops.start_new' 'struct pump_ops.start' "changed to the old one's type"
+  assert_guess 'struct hose.bore' 'struct hose.inner_bore' 'a like name'
+  assert_guess 'struct pump_motor.rpm' 'struct pump_motor.max_rpm' 'a like name'
   assert_guess 'struct pump_ops.readpage' 'struct pump_ops.read_folio' 'a like name'
 }
 
@@ -48,20 +51,23 @@ assert_no_guess() {
   assert_guess pump_copy pump_safe_transfer "in 1 line of the headers' own code"
   assert_guess page_pumped folio_pumped 'for folios'
   assert_guess flush_and_exit valve_flush_and_exit 'one more word'
-  assert_guess 'struct pump_stats' 'struct pump_counters' 'the same members'
+  assert_guess pump_set_min_rate 'struct pump_limits.min_rate' 'took a value'
+  assert_guess pump_lock_motor pump_lock_left_motor 'pump_lock_right_motor is as close'
+  assert_guess PUMP_F_IO_STAT FEAT_IO_STAT 'a like name'
+  assert_guess 'struct pump_stats' 'struct pump_counters' 'the same list of members'
 }
 
 @test "a header's successor is the one that gives its names" {
   assert_guess asm/gauge.h linux/gauge.h "2 of the old header's 2 names"
-  assert_guess linux/hose.h linux/valve.h "2 of the old header's 3 names"
+  assert_guess linux/hose.h linux/valve.h "3 of the old header's 4 names"
 }
 
-@test "there is no guess where a newcomer only has the same place, number or file name, or has a rival" {
+@test "there is no guess where a newcomer only has the same place, number or name" {
   assert_no_guess pump_drain_all
   assert_no_guess PUMP_F_NOISY
   assert_no_guess 'struct pump.magic'
   assert_no_guess pump_is_idle
-  assert_no_guess pump_lock_motor
+  assert_no_guess 'struct pump.list'
   assert_no_guess linux/siphon.h
 }
 
@@ -121,6 +127,8 @@ EOF
   [ "$(jq -c '[.answer, .successor.name]' <<<"$output")" = '["no","struct pump.lbat"]' ]
   kfeat 0 explain INCLUDE "${target[@]}"
   assert_has "$output" 'a guess at its successor: linux/gauge.h'
+  kfeat 0 explain ELSEWHERE "${target[@]}"
+  assert_has "$output" '<linux/gauge.h> declares it'
   kfeat 0 explain MEMBER "${target[@]}" --verbose --no-cache
   assert_has "$stderr" "$OLD"
   for name in ARGS ELSEWHERE pump_stop; do

@@ -6,6 +6,8 @@ struct tank;
 struct page;
 struct folio;
 
+#define FEAT_IO_STAT 1
+#define PUMP_READ_ONLY 2
 #define FLOW_UP 1
 #define PUMP_F_FAST 1
 #define PUMP_F_SEALED 2
@@ -48,11 +50,13 @@ int test_bit(int bit, unsigned long *flags);
 int valve_pick(void);
 long pump_safe_transfer(char *to, const char *from);
 int folio_pumped(struct folio *folio);
+long pump_get_stamp(const struct pump *pump);
 void pump_open(struct pump *pump);
 void pump_prime(struct pump *pump);
 void pump_close(struct pump *pump);
 void pump_lock_left_motor(struct pump *pump);
 void pump_lock_right_motor(struct pump *pump);
 void pump_reset(struct pump *pump);
+void pump_list(void);
 
 #endif

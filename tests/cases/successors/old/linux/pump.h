@@ -11,7 +11,9 @@ struct folio;
 #define PUMP_F_FAST 1
 #define PUMP_F_NOISY 2
 #define PUMP_F_SLOW 4
+#define PUMP_F_IO_STAT 8
 
+struct pump_motor { int rpm; };
 struct pump_line { struct tank *l_tank; };
 struct pump_limits { int min_rate; };
 struct pump_label { const char *text; };
@@ -32,6 +34,8 @@ struct pump {
 	void *data;
 	int magic;
 	char name[8];
+	char read_only;
+	void *list;
 };
 
 struct pump_ops {
@@ -65,6 +69,8 @@ void pump_drain_all(struct pump *pump);
 void pump_close(struct pump *pump);
 void pump_lock_motor(struct pump *pump);
 void pump_reset(struct pump *pump);
+void pump_list(void);
+void pump_set_min_rate(struct pump *pump, int rate);
 void flush_and_exit(long code);
 
 #endif

@@ -1,0 +1,1 @@
+struct pump_motor { int max_rpm; };
