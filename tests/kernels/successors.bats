@@ -23,7 +23,8 @@ write_source() {
 @test "each removal from 6.1 to 6.12 gets the guess that the table records, or none" {
   mkdir driver
   write_source >driver/uses.c
-  kfeat 1 diff "$K61" "$K612" --source driver --json
+  printf '[HAVE_FS_H]\nheader = "linux/fs.h"\n' >quick.toml
+  kfeat 1 diff "$K61" "$K612" --source driver --probes ./quick.toml --json
   rows | cut -f3,4 | sort >expected
   [ "$(wc -l <expected)" -ge 60 ]
   jq -r '.source[] | select(.change == "vanished") | [.name, .successor.name // "-"] | @tsv' <<<"$output" | sort | diff expected -
