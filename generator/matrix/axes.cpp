@@ -99,7 +99,7 @@ std::vector<AxisValue> stacks_named(const std::string& name, const Strings& repo
                                     Context& context) {
   std::vector<AxisValue> stacks;
   for (const auto& tree : find_remote_trees(name, TreeKind::ofed, repos, context)) {
-    download_packages(tree.packages, repos, context);
+    download_packages(tree.packages, context);
     if (is_glob(name) && holds_no_tree(tree.files(), false, context)) {
       context.console.notice(
           fmt::format("{} is passed over: it holds no OFED", tree.packages[0].handle));

@@ -26,8 +26,10 @@ bool can_succeed(const Cell& old_cell, const Cell& cell) {
          name_without_release(old_cell) == name_without_release(cell);
 }
 
-// Of the vanished cells, which come oldest first, the one that this cell most likely replaces.
-const Cell* find_predecessor(const Cell& cell, const std::vector<const Cell*>& vanished) {
+// Of the baseline's cells, which come oldest first, the one that this new cell most likely follows.
+// That one has vanished, or is an older errata that its repository keeps.
+const Cell* find_predecessor(const Cell& cell, const std::vector<const Cell*>& old_cells,
+                             const std::vector<const Cell*>& vanished) {
   const TargetInfo& target = cell.report.target;
   const auto likeness = [&](const Cell* old_cell) {
     const TargetInfo& before = old_cell->report.target;
@@ -36,8 +38,12 @@ const Cell* find_predecessor(const Cell& cell, const std::vector<const Cell*>& v
                       before.make == target.make, !is_newer);
   };
   const Cell* best = nullptr;
-  for (const Cell* old_cell : vanished) {
-    if (can_succeed(*old_cell, cell) && (best == nullptr || likeness(old_cell) >= likeness(best)))
+  for (const Cell* old_cell : old_cells) {
+    const bool is_older_errata = !old_cell->is_unsupported() &&
+                                 name_without_release(*old_cell) == name_without_release(cell) &&
+                                 is_older(old_cell->report.target.release, target.release);
+    if ((is_older_errata || has(vanished, old_cell)) && can_succeed(*old_cell, cell) &&
+        (best == nullptr || likeness(old_cell) >= likeness(best)))
       best = old_cell;
   }
   return best;
@@ -50,7 +56,8 @@ void apply_baseline(Matrix& matrix, const Matrix& baseline, const Strings& plann
   for (const auto& cell : matrix.cells) present.insert(cell.name);
   std::map<std::string_view, const Cell*> by_name;
   std::vector<const Cell*> vanished;
-  for (const Cell* old_cell : baseline.by_version()) {
+  const std::vector<const Cell*> old_cells = baseline.by_version();
+  for (const Cell* old_cell : old_cells) {
     by_name[old_cell->name] = old_cell;
     // An unsupported cell had no answers to lose.
     if (!present.contains(old_cell->name) && !old_cell->is_unsupported())
@@ -61,7 +68,8 @@ void apply_baseline(Matrix& matrix, const Matrix& baseline, const Strings& plann
     cell.changes.clear();
     cell.baseline.emplace();
     const bool is_new = !by_name.contains(cell.name);
-    const Cell* old_cell = is_new ? find_predecessor(cell, vanished) : by_name.at(cell.name);
+    const Cell* old_cell =
+        is_new ? find_predecessor(cell, old_cells, vanished) : by_name.at(cell.name);
     if (old_cell == nullptr) continue;
     replaced.insert(old_cell);
     // One update may take the place of several older ones.

@@ -320,7 +320,7 @@ std::vector<Ofed> ofeds_named_by(const std::string& o2ib, Context& context) {
 
 std::optional<fs::path> ofed_to_build(TargetOptions& options, Context& context) {
   options.look_up_names(context);
-  download_packages(options.downloads, options.repos, context);
+  download_packages(options.downloads, context);
   const std::vector<Ofed> ofeds = ofeds_named_by(options.o2ib, context);
   const auto source = std::ranges::find_if(ofeds, &Ofed::is_source);
   if (source == ofeds.end()) return std::nullopt;

@@ -230,10 +230,4 @@ std::vector<CellSpec> read_plan(const fs::path& file, const Strings& repos, Cont
   return std::move(planner.cells);
 }
 
-void download_for(const std::vector<const CellSpec*>& cells, Context& context) {
-  std::map<Strings, std::vector<RemotePackage>> by_repos;
-  for (const CellSpec* cell : cells) append(by_repos[cell->target.repos], cell->target.downloads);
-  for (const auto& [repos, packages] : by_repos) download_packages(packages, repos, context);
-}
-
 }  // namespace kfeat

@@ -32,9 +32,5 @@ struct CellSpec {
 /// The cells of a matrix file, in its order. `repos`, if any, replace those at the top of the file.
 /// Throws `bad_input` with file and line.
 std::vector<CellSpec> read_plan(const fs::path& file, const Strings& repos, Context& context);
-/// Downloads the packages that these cells take from repositories. The cells do not, since one that
-/// a dead mirror has broken would look like a fault of its kernel, and a launcher's machine may
-/// have no network.
-void download_for(const std::vector<const CellSpec*>& cells, Context& context);
 
 }  // namespace kfeat

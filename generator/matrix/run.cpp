@@ -81,9 +81,11 @@ Matrix run_matrix(const std::vector<CellSpec>& plan, const MatrixRun& run, Conte
   }
   matrix.plan = digest_of(names).substr(0, 16);
 
-  std::vector<const CellSpec*> specs;
-  for (const auto& cell : matrix.cells) specs.push_back(&plan[cell.index]);
-  download_for(specs, context);
+  // The cells do not download, since one that a dead mirror has broken would look like a fault of
+  // its kernel, and a launcher's machine may have no network.
+  std::vector<RemotePackage> packages;
+  for (const auto& cell : matrix.cells) append(packages, plan[cell.index].target.downloads);
+  download_packages(packages, context);
 
   CellOrder order{{}, run.context, run.engine};
   if (!order.context.cache_dir.empty())

@@ -18,7 +18,7 @@ index() (
   cd www || exit
   rm -f Release InRelease
   apt-ftparchive packages . >Packages
-  apt-ftparchive release . >../Release
+  apt-ftparchive -o "APT::FTPArchive::Release::Origin=${ORIGIN:-tiny}" release . >../Release
   mv ../Release .
   [ -z "${1:-}" ] || gpg -q --clearsign -u "$1@example.org" -o InRelease Release
 )
@@ -59,6 +59,7 @@ sources() {
 @test "apt: a cut download is refused, and the next run mends it" { check_cut_download; }
 @test "apt: after a kill, three runs at once share one download" { check_kill_and_concurrent_runs; }
 @test "apt: a download that is damaged in the cache is fetched again" { check_damaged_cache; }
+@test "apt: a password in an address reaches no cache, report or error" { check_password_stays_private; }
 @test "apt: a list with a byte-order mark, CRLF and an odd name is read" { check_saved_on_windows; }
 
 @test "apt: where one kernel is wanted it is the newest, and a metapackage stands for its kernel" {
@@ -79,13 +80,58 @@ sources() {
   [ -z "$(downloads)" ]
 }
 
-@test "apt: a new errata is seen by the next run" {
+@test "apt: a new errata is seen by the next run, though the repository has another name by then" {
   kfeat 0 matrix m.toml --list
   make_deb linux-headers-6.1.0-13-tiny 6.1.13-1 ''
-  index good
+  ORIGIN=renamed index good
   touch -d '+1 minute' www/{InRelease,Packages}
   kfeat 0 matrix m.toml --list
   assert_has "$output" 6.1.0-13-tiny
+}
+
+@test "apt: a new errata is held to the baseline's newest, which the repository keeps" {
+  sed 's/0-\*/0-8/' m.toml >old.toml
+  kfeat 0 matrix old.toml -o old
+  sed -i 's/0-\*/0-[89]/' m.toml
+  kfeat 1 matrix m.toml -o out --baseline old
+  [ "$(cell out 6.1.0-9-tiny '.baseline.cell + " " + (.changes | length | tostring)')" = '6.1.0-8-tiny 1' ]
+  sed -i 's/0-\[89\]/0-[19]*/' m.toml
+  kfeat 0 matrix m.toml -o next --baseline out
+  [ "$(cell next 6.1.0-12-tiny .baseline.cell)" = 6.1.0-9-tiny ]
+}
+
+@test "apt: a suite with an inline key is read, but not with a misspelt component or beside an unsigned one" {
+  mkdir -p www/dists/{one,two}/main/binary-all
+  local suite
+  for suite in one two; do
+    cp www/Packages "www/dists/$suite/main/binary-all"
+    apt-ftparchive -o APT::FTPArchive::Release::Components=main release "www/dists/$suite" >Release
+    mv Release "www/dists/$suite"
+  done
+  gpg -q --clearsign -u good@example.org -o www/dists/one/{InRelease,Release}
+  rm repos/*
+  printf '%s\n' 'Types: deb' "URIs: $URL" 'Suites: one' 'Architectures: all' 'Components: main' 'Signed-By:' \
+    "$(sed 's/^$/./; s/^/ /' good.asc)" >repos/tiny.sources
+  echo 'APT::Default-Release "elsewhere";' >apt.conf
+  APT_CONFIG=$PWD/apt.conf ask 0 "$ERRATA"
+  echo "deb [trusted=yes arch=all] $URL two main" >repos/two.list
+  ask 3 "$ERRATA"
+  assert_has "$stderr" "no valid signature: $URL two/main"
+  sed -i 's/^Components: main/& contirb/' repos/tiny.sources
+  kfeat 2 matrix m.toml --list
+  assert_has "$stderr" "component 'contirb'"
+}
+
+@test "apt: history takes its OFED from its own repositories, and a matrix file's kernels from that file's" {
+  mkdir -p vendor/www
+  mv www/tiny-ofed_* vendor/www
+  (cd vendor && index good)
+  index good
+  echo "deb [signed-by=$PWD/good.asc] file:$PWD/vendor/www ./" >vendor/ofed.list
+  printf '%s\n' '[[target]]' 'linux = "apt:linux-headers-6.1.0-12-tiny"' 'repos = "repos"' >m.toml
+  kfeat 0 history --probes ./pack.toml --repos vendor --with-o2ib apt:tiny-ofed m.toml
+  assert_has "$output" 'asked 1 of 1'
+  assert_has "$stderr" tiny-ofed=24.10-1
 }
 
 @test "apt: an OFED is named alike, and pairs with the kernel that it was built for" {
@@ -180,6 +226,10 @@ sources() {
   ask 2 "$ERRATA"
   assert_has "$stderr" "$PWD/repos/typo.list"
   rm repos/*
+  touch repos/tiny.list.txt
+  ask 2 "$ERRATA" --repos host
+  assert_has "$stderr" 'has no .repo, .list or .sources file'
+  touch repos/tiny.repo
   ask 2 "$ERRATA"
   assert_has "$stderr" 'has no .list or .sources file'
   ask 2 "$ERRATA" --repos almalinux9

@@ -19,9 +19,12 @@ alma() {
     make_rpm kernel-devel "$build"
   done
   if [ "$1" = 9 ]; then
-    mkdir -p root/usr/src
-    ofed_source root/usr/src/mlnx-ofa_kernel-25.10 25.10
-    make_rpm mlnx-ofa_kernel-dkms 1.el9
+    # As in DOCA, the DKMS package holds nothing of the source.
+    mkdir -p root/usr/src/ofa_kernel-25.10
+    ofed_source root/usr/src/ofa_kernel-25.10/source 25.10
+    ln -s ofa_kernel-25.10/source root/usr/src/mlnx-ofa_kernel-25.10
+    make_rpm mlnx-ofa_kernel-source 1.el9
+    make_rpm mlnx-ofa_kernel-dkms 1.el9 'Requires: mlnx-ofa_kernel-source = 5.14.0, dkms >= 3.2'
   fi
   createrepo_c -q --no-database www
   mv www "../www/almalinux-$1"

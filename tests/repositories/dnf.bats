@@ -52,6 +52,7 @@ sources() {
 @test "dnf: a cut download is refused, and the next run mends it" { check_cut_download; }
 @test "dnf: after a kill, three runs at once share one download" { check_kill_and_concurrent_runs; }
 @test "dnf: a download that is damaged in the cache is fetched again" { check_damaged_cache; }
+@test "dnf: a password in an address reaches no cache, report or error" { check_password_stays_private; }
 @test "dnf: a file with a byte-order mark, CRLF and an odd name is read" { check_saved_on_windows; }
 
 @test "dnf: a target is the newest match, and kernel-devel-matched stands for its kernel" {
@@ -80,6 +81,58 @@ sources() {
   ask 0 kernel-default-devel
   assert_answers HAVE_STRLCPY=yes
   [ "$(jq -c '.target.packages' kfeat.json)" = '{"kernel-default-devel":"5.14.0-600","kernel-devel":"5.14.0-600"}' ]
+}
+
+@test "dnf: a DKMS package brings the source of its own release, and a missing one is named" {
+  load ../cli/lib/ofed_source
+  local release
+  for release in 1 2; do
+    mkdir -p root/usr/src
+    ofed_source root/usr/src/small-25.10 25.10
+    make_rpm small-source "$release"
+    make_rpm small-dkms "$release" 'Requires: small-source = 5.14.0, dkms'
+  done
+  index
+  printf '%s\n' 'repos = "repos"' 'probes = ["./pack.toml"]' '[[target]]' 'linux = "dnf:kernel-devel"' \
+    'o2ib = "dnf:small-dkms-5.14.0-1"' >m.toml
+  OFED_RUNS=$PWD/runs kfeat 0 matrix m.toml -o out
+  [ "$(jq -r '.cells[0].report.target.packages["small-source"]' out/matrix.json)" = 5.14.0-1 ]
+  rm www/small-source*
+  index
+  sed -i 's/dnf:small.*/dnf:small*"/' m.toml
+  kfeat 3 matrix m.toml -o out
+  assert_has "$stderr" 'small-source = 5.14.0 is refused: no repository has it, and small-dkms-5.14.0-1'
+}
+
+@test "dnf: a signed package that is listed as another version is refused" {
+  createrepo_c -q --no-database --simple-md-filenames --general-compress-type gz www
+  gzip -dc www/repodata/primary.xml.gz | sed 's/rel="570.9.1/rel="570.99.1/' >primary.xml
+  modifyrepo_c primary.xml www/repodata
+  ask 3 kernel-devel-5.14.0-570.99.1.el9_6
+  assert_has "$stderr" "570.99.1.el9_6.$ARCH_NAME is refused: its file holds ${HANDLES[1]}"
+  [ ! -e "$KFEAT_CACHE_DIR/packages" ]
+}
+
+@test "dnf: a variable that the host lacks is named, and the environment can give it" {
+  ln -s . www/9
+  # shellcheck disable=SC2016  # dnf expands it
+  sed -i 's|^baseurl=.*|&/$releasever|' repos/tiny.repo
+  ask 3 "$ERRATA"
+  assert_has "$stderr" 'set DNF_VAR_releasever'
+  mkdir 'a [b] é'
+  TMPDIR="$PWD/a [b] é" DNF_VAR_releasever=9 kfeat 0 matrix m.toml --list --cache-dir 'a [b] é'
+}
+
+@test "dnf: a key that cannot be read is named, unless another will do, and a fresh copy of a key is the same key" {
+  sources missing
+  ask 3 "$ERRATA"
+  assert_has "$stderr" "${HANDLES[4]} cannot be checked" "$PWD/missing.asc"
+  sed -i "s|^gpgkey=.*|& file://$PWD/good.asc|" repos/tiny.repo
+  ask 0 "$ERRATA"
+  : >www/requests
+  touch -d '+1 minute' good.asc
+  ask 0 "$ERRATA"
+  [ -z "$(downloads)" ]
 }
 
 @test "dnf: no match is exit 2, with the nearest names" {
@@ -119,9 +172,9 @@ sources() {
   [ -f "www/${FILES[4]}" ]
 }
 
-@test "dnf: a repository that dnf would skip as malformed is exit 2" {
+@test "dnf: a repository that dnf would skip as malformed is exit 2, in any language" {
   echo 'no section' >repos/typo.repo
-  ask 2 "$ERRATA"
+  LANGUAGE=de ask 2 "$ERRATA"
   assert_has "$stderr" "$PWD/repos/typo.repo"
   printf '%s\n' '[bad id]' "baseurl=$URL" >repos/typo.repo
   ask 2 "$ERRATA"

@@ -188,6 +188,21 @@ check_damaged_cache() {
   [ "$(grep -cF "${FILES[4]}" www/requests)" -eq 2 ]
 }
 
+check_password_stays_private() {
+  sed -i 's|http://|&me:s3cret@|' repos/*
+  kfeat 0 matrix m.toml -o out
+  run -1 grep -r s3cret "$KFEAT_CACHE_DIR" out
+  rm -r "$KFEAT_CACHE_DIR" "www/${FILES[4]}"
+  ask 3 "$ERRATA"
+  assert_has "$stderr" 404
+  assert_lacks "$stderr" s3cret
+  kill "$SERVER"
+  wait "$SERVER" || true
+  ask 3 "$ERRATA"
+  assert_has "$stderr" "$URL"
+  assert_lacks "$stderr" s3cret
+}
+
 check_saved_on_windows() {
   local file
   for file in repos/*; do

@@ -10,15 +10,18 @@ namespace kfeat {
 namespace {
 
 // Read after the host's configuration, whose proxies and credentials still count. Its hooks go,
-// since they would work on the host's own lists.
+// since they would work on the host's own lists. The private lists are only a cache, so they
+// accept whatever an empty cache would.
 std::string apt_settings(const Repositories& repositories) {
   const passwd* user = getpwuid(geteuid());
   std::string text = fmt::format(
       R"(#clear APT::Update;
 APT::Update::Error-Mode "any";
 APT::Get::List-Cleanup "true";
+APT::Default-Release "";
 APT::Cache::AllVersions "true";
 APT::Sandbox::User "{1}";
+Acquire::AllowReleaseInfoChange "true";
 Acquire::Languages "none";
 Dir::State::lists "{0}/lists";
 Dir::State::status "/dev/null";
@@ -42,6 +45,11 @@ std::string run_apt(const std::string& task, Strings argv, Repositories& reposit
   write_file(repositories.state / "apt.conf", apt_settings(repositories));
   argv.insert(argv.begin() + 1, {"-q", "-c", repositories.state / "apt.conf"});
   const Finished run = repositories.run(argv);
+  // apt only warns of a component that a repository lacks, and would go on without it.
+  for (const auto line : lines(run.err)) {
+    if (line.starts_with("W: Skipping acquire of"))
+      throw bad_input("apt cannot read all of its sources: {}", line.substr(3));
+  }
   if (run.ok()) return run.out;
   if (run.ending == Ending::not_started)
     throw broken("apt: names need {}, which is not installed\nfix: install apt", argv[0]);

@@ -10,9 +10,13 @@ repositories are not wanted. Results go into the working directory.
 Exits 2 for a fault of the .repo files and 3 for any other, with a message.
 """
 
+import fnmatch
+import glob
+import hashlib
 import json
 import logging
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -51,10 +55,11 @@ def open_repositories(state: str, folder: str, host: bool, refresh: bool) -> Any
     base = dnf.Base()
     conf = base.conf
     conf.read()
-    conf.releasever = conf.releasever or ""  # A host without rpms has none.
+    conf.releasever = conf.releasever or "$releasever"  # A host without rpms has none.
     conf.substitutions.update_from_etc("/")
     conf.cachedir = conf.persistdir = conf.logdir = state
-    conf.reposdir = (list(conf.reposdir) if host else []) + ([folder] if folder else [])
+    own_folders = [glob.escape(folder)] if folder else []  # dnf takes each for a pattern.
+    conf.reposdir = (list(conf.reposdir) if host else []) + own_folders
     conf.disable_excludes = ["all"]  # A host often excludes kernel* to hold its kernel back.
     if host:
         # Plugins supply the subscription. Those left out write outside, or hide versions.
@@ -73,28 +78,47 @@ def open_repositories(state: str, folder: str, host: bool, refresh: bool) -> Any
     for repo in base.repos.iter_enabled():
         repo.skip_if_unavailable = False
         repo.metadata_expire = 0 if refresh else -1
-    base.fill_sack(load_system_repo=False)
+    try:
+        base.fill_sack(load_system_repo=False)
+    except dnf.exceptions.RepoError as error:
+        urls = [url or "" for repo in base.repos.iter_enabled()
+                for url in list(repo.baseurl) + [repo.mirrorlist, repo.metalink]]
+        unset = sorted({name for url in urls
+                        for name in re.findall(r"\$\{?(\w+)", url.rpartition("@")[2])})
+        raise Fault(3, "dnf cannot read its repositories: {}".format(error) + "".join(
+            "\nfix: this host has no ${0}; write its value in the .repo file, or set "
+            "DNF_VAR_{0}".format(name) for name in unset))
     return base
 
 
 def identity(package: Any) -> str:
-    """Its checksum and its repository's keys, so that a change of keys checks it again."""
-    parts = [package.returnIdSum()[1]]
+    """Its checksum, and a digest of its name and keys, so that a change of those checks it anew."""
+    digest = hashlib.sha256(str(package).encode())
     for url in package.repo.gpgkey:
-        path = url[len("file://"):] if url.startswith("file://") else ""
-        parts.append("{}@{}".format(url, os.path.getmtime(path)) if os.path.isfile(path) else url)
-    return " ".join(parts)
+        if url.startswith("file://") and os.path.isfile(url[len("file://"):]):
+            with open(url[len("file://"):], "rb") as key:
+                digest.update(key.read())
+        else:
+            digest.update(url.encode())
+    return "{} {}".format(package.returnIdSum()[1], digest.hexdigest())
 
 
 def companions(package: Any, available: Any) -> List[Any]:
-    """The dependencies that hold a part of the tree: SUSE's kernel-devel, or DOCA's -source."""
+    """The dependencies that hold a part of the tree: SUSE's kernel-devel, or DOCA's -source.
+
+    For one that no repository has, the list holds the requirement's text.
+    """
     names = "*-source" if package.name.endswith("-dkms") else "kernel*-devel"
     if not package.name.startswith("kernel") and not package.name.endswith("-dkms"):
         return []
     found = []
     for need in package.requires:
         providers = available.filter(provides=need, name__glob=names)
-        found += sorted(p for p in providers if p.name != package.name)[-1:]
+        if not providers and fnmatch.fnmatch(str(need).split()[0], names):
+            found.append(str(need))
+        # DOCA requires only the version of its source, which several of its releases share.
+        others = [p for p in providers if p.name != package.name]
+        found += sorted(others, key=lambda p: (p.evr == package.evr, p))[-1:]
     return found
 
 
@@ -118,7 +142,7 @@ def listing(base: Any, pattern: str) -> Dict[str, Any]:
     entries = []
     for package in packages:  # The list grows by each companion.
         needed = companions(package, available)
-        packages += [p for p in needed if p not in packages]
+        packages += [p for p in needed if not isinstance(p, str) and p not in packages]
         entries.append({
             "name": package.name, "version": package.evr, "handle": str(package),
             "identity": identity(package), "size": package.downloadsize,
@@ -130,8 +154,8 @@ def listing(base: Any, pattern: str) -> Dict[str, Any]:
     return {"entries": entries, "other_names": sorted(others)}
 
 
-def rpmkeys(*words: str) -> "subprocess.CompletedProcess[str]":
-    return subprocess.run(("rpmkeys",) + words, universal_newlines=True,
+def run(*words: str) -> "subprocess.CompletedProcess[str]":
+    return subprocess.run(words, universal_newlines=True,
                           stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
 
 
@@ -139,22 +163,35 @@ def check_signature(base: Any, package: Any, path: str) -> None:
     """dnf checks a signature only when it installs, and not at all with gpgcheck=0."""
     check = ("--checksig", "--verbose", "--define=_pkgverify_level all",
              "--define=_pkgverify_flags 0", path)
+    trouble = ""  # A key that is of no use matters only if no other key will do.
     with tempfile.TemporaryDirectory() as keys:
         for url in package.repo.gpgkey:
-            with base.urlopen(url, package.repo) as key:
-                if rpmkeys("--dbpath", keys, "--import", key.name).returncode != 0:
-                    raise Fault(3, "{} cannot be checked: rpm cannot import the key {}".format(
-                        package, url))
-        verdict = rpmkeys("--dbpath", keys, *check)
+            try:
+                with base.urlopen(url, package.repo) as key:
+                    if run("rpmkeys", "--dbpath", keys, "--import", key.name).returncode != 0:
+                        trouble = "rpm cannot import the key " + url
+            except OSError as error:
+                trouble = "the key in gpgkey= cannot be read: {}".format(error)
+        verdict = run("rpmkeys", "--dbpath", keys, *check)
     # A key that the host's rpm already trusts will do as well.
-    if verdict.returncode == 0 or rpmkeys(*check).returncode == 0:
+    if verdict.returncode == 0 or run("rpmkeys", *check).returncode == 0:
         return
+    if "NOKEY" in verdict.stdout and trouble:
+        raise Fault(3, "{} cannot be checked: {}".format(package, trouble))
     if "NOKEY" in verdict.stdout:
         cause = "it is signed by a key that '{}' does not name in gpgkey=".format(package.reponame)
     else:
         cause = "its signature is wrong" if "BAD" in verdict.stdout else "it is not signed"
     details = verdict.stdout.partition(path + ":\n")[2]
     raise Fault(3, "{} is refused: {}\n{}".format(package, cause, details))
+
+
+def check_version(package: Any, path: str) -> None:
+    """The list is not signed, so the name and the version count only if the rpm bears them out."""
+    held = run("rpm", "-qp", "--nosignature", "--qf", "%{NAME}-%{VERSION}-%{RELEASE}.%{ARCH}", path)
+    listed = "{0.name}-{0.version}-{0.release}.{0.arch}".format(package)
+    if listed not in held.stdout.splitlines():
+        raise Fault(3, "{} is refused: its file holds {}".format(package, held.stdout))
 
 
 def download(base: Any, wanted: str) -> None:
@@ -173,6 +210,7 @@ def download(base: Any, wanted: str) -> None:
         raise Fault(3, "dnf cannot download {}: {}".format(package, failures.last or error))
     shutil.copyfile(package.localPkg(), path)  # dnf leaves a local repository's file where it is.
     check_signature(base, package, path)
+    check_version(package, path)
 
 
 def main(task: str, subject: str, state: str, folder: str, host: str) -> None:

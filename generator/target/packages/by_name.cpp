@@ -93,9 +93,8 @@ void drop_unused_downloads(const fs::path& store) {
   }
 }
 
-void download(const RemotePackage& package, const Strings& repos, const std::string& counter,
-              Context& context) {
-  Repositories repositories(package.manager, repos, context);
+void download(const RemotePackage& package, const std::string& counter, Context& context) {
+  Repositories repositories(package.manager, package.repos, context);
   if (is_downloaded(package)) return;  // By the run that held the lock.
   context.console.status(fmt::format("downloading {}: {} ({:.1f} MB)", counter,
                                      printable(package.handle),
@@ -156,6 +155,7 @@ std::vector<RemoteTree> find_remote_trees(const std::string& name, TreeKind kind
             return !is_identifier_char(c) && !contains(".+-~", {&c, 1});
           },
           '_');
+      package.repos = repos;
       package.file =
           store / digest(package.identity) / (file + (manager == "apt" ? ".deb" : ".rpm"));
     }
@@ -163,8 +163,7 @@ std::vector<RemoteTree> find_remote_trees(const std::string& name, TreeKind kind
   return trees;
 }
 
-void download_packages(const std::vector<RemotePackage>& packages, const Strings& repos,
-                       Context& context) {
+void download_packages(const std::vector<RemotePackage>& packages, Context& context) {
   Strings faults;
   std::vector<const RemotePackage*> missing;
   std::set<fs::path> seen;
@@ -177,7 +176,7 @@ void download_packages(const std::vector<RemotePackage>& packages, const Strings
   }
   for (size_t i = 0; i < missing.size(); ++i) {
     try {
-      download(*missing[i], repos, fmt::format("{} of {}", i + 1, missing.size()), context);
+      download(*missing[i], fmt::format("{} of {}", i + 1, missing.size()), context);
     } catch (const Error& error) {
       faults.emplace_back(error.what());
       // One refusal says nothing of the next package, but a dead line would fail them all, slowly.

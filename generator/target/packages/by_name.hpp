@@ -24,7 +24,6 @@ std::vector<RemoteTree> find_remote_trees(const std::string& name, TreeKind kind
 
 /// Makes sure that each package lies in its `file`, with its signature checked. Throws `broken`,
 /// naming every package that is refused or cannot be had.
-void download_packages(const std::vector<RemotePackage>& packages, const Strings& repos,
-                       Context& context);
+void download_packages(const std::vector<RemotePackage>& packages, Context& context);
 
 }  // namespace kfeat

@@ -38,6 +38,16 @@ Variables source_files(const std::string& source, const Strings& suffixes) {
   return files;
 }
 
+// Drops the "user:password@" of each address.
+std::string without_passwords(std::string text) {
+  for (size_t at = 0; (at = text.find("://", at)) != std::string::npos;) {
+    at += 3;
+    const size_t end = text.substr(at, text.find_first_of(" \n", at) - at).rfind('@');
+    if (end != std::string::npos) text.erase(at, end + 1);
+  }
+  return text;
+}
+
 }  // namespace
 
 fs::path download_store(const std::string& name, Context& context) {
@@ -59,9 +69,14 @@ std::string repos_source(const std::string& typed, const fs::path& base) {
   Strings names = shipped_sets();
   names.emplace_back("host");
   if (has(names, typed)) return typed;
-  if (!typed.empty() && is_folder(folder)) return real_path(folder);
-  throw bad_input("the repositories '{}' are no folder{}\nkfeat knows these by name: {}",
-                  printable(typed), did_you_mean(typed, names), join(names, ", "));
+  if (typed.empty() || !is_folder(folder)) {
+    throw bad_input("the repositories '{}' are no folder{}\nkfeat knows these by name: {}",
+                    printable(without_passwords(typed)), did_you_mean(typed, names),
+                    join(names, ", "));
+  }
+  if (source_files(real_path(folder), {".repo", ".list", ".sources"}).empty())
+    throw bad_input("{} has no .repo, .list or .sources file", printable(folder.native()));
+  return real_path(folder);
 }
 
 Repositories::Repositories(const std::string& manager, const Strings& sources, Context& context)
@@ -78,12 +93,11 @@ Repositories::Repositories(const std::string& manager, const Strings& sources, C
   if (sources != Strings{"host"} && !sources.empty()) copy_sources(manager, sources);
 }
 
-// The copies have names that apt accepts, and no byte-order mark or CRLF.
+// The copies have names that apt accepts, and no byte-order mark or CRLF. They may hold
+// passwords, so they lie in the run's private folder, and not in a cache that CI hands on.
 void Repositories::copy_sources(const std::string& manager, const Strings& sources) {
   const Strings suffixes = manager == "apt" ? Strings{".list", ".sources"} : Strings{".repo"};
-  sources_folder = state / "sources";
-  fs::remove_all(sources_folder);
-  fs::create_directory(sources_folder);
+  sources_folder = context_.scratch().make_folder();
   size_t given = 0;
   for (const auto& source : sources) {
     const bool apt_host = source == "host" && manager == "apt";
@@ -109,13 +123,15 @@ Finished Repositories::run(Strings argv) {
   fs::remove_all(downloads);
   fs::create_directory(downloads);
   auto environment = std::make_shared<Variables>(current_environment());
-  (*environment)["LC_ALL"] = "C";
+  (*environment)["LC_ALL"] = "C.UTF-8";  // Under plain C, Python 3.6 takes paths for ASCII.
+  environment->erase("LANGUAGE");
   (*environment)["HOME"] = state;  // Debian's rpm makes a database in it.
   (*environment)["TMPDIR"] = context_.scratch().path();
   Finished finished = context_.runner.run(
       {std::move(argv), downloads, environment, "", std::max(context_.timeout, kDownloadSeconds)});
   for (const auto& [copy, original] : originals_)
     finished.err = replace_all(finished.err, copy, original);
+  finished.err = without_passwords(finished.err);
   return finished;
 }
 

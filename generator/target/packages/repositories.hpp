@@ -12,7 +12,7 @@ struct RemotePackage {
   std::string name;
   std::string version;
   std::string handle;  ///< What the manager calls exactly this version.
-  /// Its checksum, and for an rpm the keys that must have signed it.
+  /// Its checksum, and for an rpm a digest of what its check depends on.
   std::string identity;
   int64_t size = 0;
   /// The kernel release that its name promises, or else its name. It is empty for a package that
@@ -20,9 +20,11 @@ struct RemotePackage {
   std::string release;
   std::string refusal;  ///< Why it cannot be trusted, if that is known before the download.
   fs::path file;        ///< Where it lies once it is downloaded.
+  Strings repos;        ///< The repositories in which it was found.
 
   static auto fields(auto& p) {
-    return std::tie(p.manager, p.name, p.version, p.handle, p.identity, p.size, p.refusal, p.file);
+    return std::tie(p.manager, p.name, p.version, p.handle, p.identity, p.size, p.refusal, p.file,
+                    p.repos);
   }
 };
 
@@ -47,7 +49,7 @@ class Repositories {
 
   /// True the first time that a run asks, when the lists must be brought up to date.
   bool take_turn_to_refresh();
-  /// Runs apt or dnf in the C locale, in an empty folder for downloads.
+  /// Runs apt or dnf in English, in an empty folder for downloads. Their errors lose any password.
   Finished run(Strings argv);
 
   fs::path state;

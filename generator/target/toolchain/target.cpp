@@ -78,7 +78,7 @@ Target::Target(const TargetOptions& options, Context& context)
     : context_(context), options_(options) {
   if (!has_kernel()) return;
   options_.look_up_names(context);
-  download_packages(options_.downloads, options_.repos, context);
+  download_packages(options_.downloads, context);
   const std::string tree = kernel_folder(options_.linux_tree, context);
   kernel_ = open_kernel(tree, take_objects_folder(options_, user_path(tree)), context.console);
   if (const std::string other = get_env("KBUILD_OUTPUT");
