@@ -108,6 +108,10 @@ class Porter {
       context_.console.status(fmt::format("looking for the branches that {} needs", name));
       bench.must_stay = tests_that_must_stay(bench, benches_, tests_);
       bench.choice = find_repair(bench, tests_, context_);
+      context_.console.status(
+          fmt::format("  {} left of {}, after {}",
+                      count_of(bench.trial(bench.choice).failures(), "faulty line"),
+                      bench.trial({}).failures(), count_of(bench.compiles, "compile")));
     }
   }
 

@@ -10,8 +10,22 @@ constexpr size_t kMostDetours = 6;
 struct Move {
   TestSet tests;
   bool to_newer = false;
-  bool operator==(const Move&) const = default;
+  Strings units;  // The C files whose errors it is meant to mend; all of them if none is named.
+  bool operator==(const Move& other) const {
+    return tests == other.tests && to_newer == other.to_newer;
+  }
 };
+
+// One C file for each error, though an error in a header shows in many. None if it takes a link.
+Strings units_showing(const std::vector<TrialError>& errors) {
+  Strings units;
+  std::set<std::string> shown;
+  for (const auto& error : errors) {
+    if (error.line == 0) return {};
+    if (shown.insert(error.origin()).second) append_new(units, error.unit);
+  }
+  return units;
+}
 
 class RepairSearch {
  public:
@@ -21,8 +35,9 @@ class RepairSearch {
       groups_[tests_[i].version].insert(i);
 
       for (const auto& token : tests_[i].file->tokens) {
-        if (token.line > tests_[i].line && token.line < tests_[i].endif_line &&
-            is_identifier(token.text) && !is_c_keyword(token.text))
+        if (token.line <= tests_[i].line || token.line >= tests_[i].endif_line) continue;
+        if (token.directive == "include" || token.directive == "define") acts_from_afar_.insert(i);
+        if (is_identifier(token.text) && !is_c_keyword(token.text))
           spelt_under_[std::string(token.text)].insert(i);
       }
     }
@@ -34,9 +49,12 @@ class RepairSearch {
       turned = descend(turned, {}, 1);
       const Trial now = bench_.trial(turned);
       if (now.errors.empty()) return turned;
-      // An error need not lie near its test, as when the test guards an #include.
+      // An error need not lie near its test, if that guards an #include or a #define.
       std::vector<Move> moves;
-      for (const size_t test : now.reached) add_group_move(moves, test, turned);
+      const Strings units = units_showing(now.errors);
+      for (const size_t test : now.reached) {
+        if (acts_from_afar_.contains(test)) add_group_move(moves, test, turned, units);
+      }
       if (!take_better(moves, turned) && !take_detour(moves, turned, 0)) return turned;
     }
   }
@@ -48,8 +66,9 @@ class RepairSearch {
     if (!move.tests.empty() && !has(moves, move)) moves.push_back(std::move(move));
   }
 
-  void add_group_move(std::vector<Move>& moves, size_t test, const TestSet& turned) const {
-    add_move(moves, {groups_.at(tests_[test].version), !bench_.is_newer(test, turned)});
+  void add_group_move(std::vector<Move>& moves, size_t test, const TestSet& turned,
+                      const Strings& units) const {
+    add_move(moves, {groups_.at(tests_[test].version), !bench_.is_newer(test, turned), units});
   }
 
   // The tests around each error, the innermost first, and then those whose branches spell a name
@@ -80,22 +99,35 @@ class RepairSearch {
   std::vector<Move> moves_against(const std::vector<TrialError>& errors, const TestSet& turned) {
     const TestSet reached = bench_.trial(turned).reached;
     std::vector<std::pair<size_t, size_t>> ranked;
+    std::map<size_t, std::vector<TrialError>> of_test;
+    std::map<std::string, std::vector<TrialError>> of_version;
     for (const auto& error : errors) {
       size_t rank = 0;
       for (const size_t test : suspects_for(error)) {
-        if (reached.contains(test)) ranked.emplace_back(rank++, test);
+        if (!reached.contains(test)) continue;
+        ranked.emplace_back(rank++, test);
+        of_test[test].push_back(error);
+        of_version[tests_[test].version].push_back(error);
       }
     }
     std::ranges::sort(ranked);
     std::vector<Move> moves;
-    for (const auto& [rank, test] : ranked) add_group_move(moves, test, turned);
     for (const auto& [rank, test] : ranked)
-      add_move(moves, {{test}, !bench_.is_newer(test, turned)});
+      add_group_move(moves, test, turned, units_showing(of_version[tests_[test].version]));
+    for (const auto& [rank, test] : ranked)
+      add_move(moves, {{test}, !bench_.is_newer(test, turned), units_showing(of_test[test])});
     return moves;
   }
 
   TestSet after(const Move& move, const TestSet& turned) const {
     return bench_.with_side(turned, move.tests, move.to_newer);
+  }
+
+  // Whether it removes any error. That takes only the files that it is meant for.
+  bool is_promising(const Move& move, const TestSet& turned) {
+    return !bench_.trial(turned, move.units)
+                .errors_beyond(bench_.trial(after(move, turned), move.units))
+                .empty();
   }
 
   // Makes the first move that leaves fewer errors. A move that has failed is tried again only after
@@ -109,8 +141,9 @@ class RepairSearch {
                       count_of(failures, "error"), count_of(bench_.compiles, "compile")));
       const size_t jobs = context_.runner.jobs();
       for (size_t next = i; i % jobs == 0 && next < std::min(moves.size(), i + jobs); ++next)
-        bench_.prepare(after(moves[next], turned));
-      if (bench_.trial(after(moves[i], turned)).failures() < failures) {
+        bench_.prepare(after(moves[next], turned), moves[next].units);
+      if (is_promising(moves[i], turned) &&
+          bench_.trial(after(moves[i], turned)).failures() < failures) {
         turned = after(moves[i], turned);
         return true;
       }
@@ -124,8 +157,8 @@ class RepairSearch {
     const Trial now = bench_.trial(turned);
     std::multimap<size_t, TestSet> starts;
     for (const auto& move : moves) {
-      const Trial tried = bench_.trial(after(move, turned));
-      if (!now.errors_beyond(tried).empty()) starts.emplace(tried.failures(), after(move, turned));
+      if (is_promising(move, turned))
+        starts.emplace(bench_.trial(after(move, turned)).failures(), after(move, turned));
     }
     size_t taken = 0;
     for (const auto& [failures, start] : starts) {
@@ -154,6 +187,7 @@ class RepairSearch {
   std::map<std::string, TestSet> groups_;
   std::map<std::string, TestSet> spelt_under_;
 
+  TestSet acts_from_afar_;
   std::vector<Move> failed_;
   std::set<TestSet> detours_;  // Where those that have been taken began.
 };

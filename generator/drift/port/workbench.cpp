@@ -152,23 +152,24 @@ const Workbench::Outcome* Workbench::outcome_for(const std::string& unit,
   return nullptr;
 }
 
-void Workbench::prepare(const TestSet& turned) {
+void Workbench::prepare(const TestSet& turned, const Strings& units) {
   for (const auto& entry : build_.units) {
-    if (outcome_for(entry.first, turned) == nullptr)
+    if ((units.empty() || has(units, entry.first)) && outcome_for(entry.first, turned) == nullptr)
       compile(entry.first, outcomes_[entry.first].emplace_back(Outcome{turned}), 0);
   }
 }
 
-Trial Workbench::trial(const TestSet& turned) {
-  prepare(turned);
+Trial Workbench::trial(const TestSet& turned, const Strings& units) {
+  prepare(turned, units);
   context_.runner.wait();
   Trial whole;
   for (const auto& entry : build_.units) {
+    if (!units.empty() && !has(units, entry.first)) continue;
     const Trial& part = outcome_for(entry.first, turned)->trial;
     append(whole.errors, part.errors);
     whole.reached.insert(part.reached.begin(), part.reached.end());
   }
-  if (engine.target().uses_symvers()) add_link_errors(turned, whole);
+  if (units.empty() && engine.target().uses_symvers()) add_link_errors(turned, whole);
   return whole;
 }
 

@@ -38,8 +38,9 @@ class Workbench {
             Context& context);
 
   /// Queues what `trial` would compile, so that several trials can run at once.
-  void prepare(const TestSet& turned);
-  Trial trial(const TestSet& turned);
+  void prepare(const TestSet& turned, const Strings& units = {});
+  /// With `units`, only those C files are compiled, and nothing is linked.
+  Trial trial(const TestSet& turned, const Strings& units = {});
   /// The units' commands, with these tests turned round.
   ModuleBuild build_with(const TestSet& turned) const;
   /// Whether the preprocessed code is then still that of the unchanged driver.
