@@ -235,7 +235,11 @@ Resemblance resemblance(const Loner& lost, const Loner& added, const NameScale& 
   const bool in_place = lost.previous == added.previous && lost.next == added.next &&
                         lost.count == added.count && lost.rank == added.rank;
   // The number of a flag that has gone is soon given to an unrelated one.
-  const double shape_weight = is_telling(was) ? 0.6 : was.role == Role::constant ? 0.1 : 0.3;
+  // Even a common type counts for a member that is alone in the old one's place.
+  const bool fills_gap = was.role == Role::member && in_place && lost.count == 1 && shape == 1;
+  const double shape_weight = is_telling(was) || fills_gap ? 0.6
+                              : was.role == Role::constant ? 0.1
+                                                           : 0.3;
   const double place = in_place ? 0.4 : in_gap ? 0.2 : 0;
   const double own_word =
       scale.share_own_word(was.name, now.name) || has_same_ending(was, now) ? 0.5 : 0;

@@ -182,3 +182,39 @@ END
   grep -qE '^6.5.0-new +1 error +1 error$' <<<"$output"
   [ ! -s out/port.patch ]
 }
+
+@test "a name that no target has is also looked for in the header that only older kernels include" {
+  kernel new 6.1
+  echo 'struct demo_lock { int held; };' >new/include/linux/demo_lock.h
+  kernel old 6.1
+  echo 'struct demo_hold { int held; };' >old/include/linux/demo_hold.h
+  driver <<'END'
+#if SINCE(6.4)
+#include <linux/demo_lock.h>
+#else
+#include <linux/demo_hold.h>
+#endif
+#if SINCE(6.5)
+struct mine { struct demo_lock lock; };
+#else
+struct mine { struct demo_hold lock; };
+#endif
+END
+  port 0 new
+  assert_conditions '!defined(HAVE_LINUX_DEMO_HOLD_H)' '!defined(HAVE_STRUCT_DEMO_HOLD)'
+  make_in 0 patched old
+}
+
+@test "a compile error is mended although a link error lies behind it" {
+  kernel new 6.1 'int demo_new(void), demo_other(void);'
+  driver <<'END'
+#if SINCE(6.5)
+int f(void) { return demo_new() + demo_other(); }
+#else
+int f(void) { return demo_old() + demo_other(); }
+#endif
+END
+  port 1 new
+  assert_conditions '!defined(HAVE_DEMO_OLD)'
+  assert_has "$(jq -r '.targets[0].errors[].message' report)" '"demo_new"' undefined
+}

@@ -124,35 +124,40 @@ std::vector<CName> HeaderViews::names_at(const std::string& place, const std::st
   return names;
 }
 
-void HeaderViews::add_plain_includes(const SourceFile& file, std::set<const SourceFile*>& seen,
-                                     Strings& includes) const {
+void HeaderViews::add_includes(const SourceFile& file, bool always,
+                               std::set<const SourceFile*>& seen, Includes& includes) const {
   if (!seen.insert(&file).second) return;
   const auto directives = read_directives(file.text);
   for (const auto& directive : directives) {
-    if (directive.keyword != "include" || !is_unconditional(directive, directives)) continue;
+    if (directive.keyword != "include") continue;
+    const bool is_plain = always && is_unconditional(directive, directives);
     for (const auto& reference : header_references(directive.text)) {
-      const auto is_everywhere = [&](const auto& side) {
-        return side.second.target.toolchain().find_header(reference.name).has_value();
+      const std::string& name = reference.name;
+      const auto has_it = [&](const auto& side) {
+        return side.second.target.toolchain().find_header(name).has_value();
       };
-      if (const SourceFile* own = uses_.file_at(file.path.parent_path() / reference.name)) {
-        add_plain_includes(*own, seen, includes);
-      } else if (reference.name != "linux/version.h" && !reference.name.starts_with("trace/") &&
-                 !reference.name.empty() && std::ranges::all_of(sides_, is_everywhere)) {
-        append_new(includes, reference.name);
+      if (!contains(name, ".") || name == "linux/version.h" || name.starts_with("trace/")) continue;
+      if (const SourceFile* own = uses_.file_at(file.path.parent_path() / name)) {
+        add_includes(*own, is_plain, seen, includes);
+      } else if (std::ranges::all_of(sides_, has_it)) {
+        if (is_plain) append_new(includes.always, name);
+      } else if (contains(name, "/") && !contains(name, "..")) {
+        append_new(includes.elsewhere, name);
       }
     }
   }
 }
 
-Strings HeaderViews::plain_includes(const std::string& unit) const {
-  Strings includes;
+Includes HeaderViews::includes_of(const std::string& unit) const {
+  Includes includes;
   std::set<const SourceFile*> seen;
   for (const auto& [bench, side] : sides_) {
     if (!side.units.contains(unit)) continue;
     if (const SourceFile* file =
             uses_.file_at(side.build.original(side.build.units.at(unit).source)))
-      add_plain_includes(*file, seen, includes);
+      add_includes(*file, true, seen, includes);
   }
+
   return includes;
 }
 

@@ -15,6 +15,11 @@ struct Form {
   Strings headers;  ///< The one that declares it, and those that lead there.
 };
 
+struct Includes {
+  Strings always;     ///< Every target has these, and no condition stands around them.
+  Strings elsewhere;  ///< Some target lacks these.
+};
+
 /// The headers of every target, as some of the driver's C files include them.
 class HeaderViews {
  public:
@@ -26,16 +31,15 @@ class HeaderViews {
   bool is_drivers(const std::string& name, const std::string& unit) const;
   /// The kernel's names and members that the driver spells at this "file:line".
   std::vector<CName> names_at(const std::string& place, const std::string& unit);
-  /// The kernel headers that the C file includes on every kernel, itself or through its own
-  /// headers.
-  Strings plain_includes(const std::string& unit) const;
+  /// The kernel's headers that the C file includes, itself or through the driver's own.
+  Includes includes_of(const std::string& unit) const;
 
  private:
   using MemberUses = std::vector<std::pair<CName, Use>>;
 
   const MemberUses& uses_of_member(const std::string& member, const std::string& unit);
-  void add_plain_includes(const SourceFile& file, std::set<const SourceFile*>& seen,
-                          Strings& includes) const;
+  void add_includes(const SourceFile& file, bool always, std::set<const SourceFile*>& seen,
+                    Includes& includes) const;
 
   const Uses& uses_;
   Context& context_;

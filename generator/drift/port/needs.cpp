@@ -72,16 +72,24 @@ class NeedFinder {
       error_ = &error;
       if (add_named_need()) explained.insert(error.origin());
     }
-    const bool lacks_a_header = std::ranges::any_of(
-        needs_, [](const Need& need) { return need.drift.entity == Subject::header; });
-    if (lacks_a_header) {
-      std::erase_if(needs_, [](const Need& need) { return need.drift.entity != Subject::header; });
-      return needs_;
-    }
     for (const auto& error : failure_.errors) {
       error_ = &error;
-      if (error.line > 0)
+      if (error.line > 0 && error.header.empty())
         explained.contains(error.origin()) ? add_plain_differences() : add_changed_forms();
+    }
+    // What a missing header would have declared is no need of its own.
+    for (const auto& error : failure_.errors) {
+      if (error.header.empty()) continue;
+      std::erase_if(needs_, [&](const Need& need) {
+        const auto comes_with_it = [&](const Workbench* taker) {
+          return has(
+              views_.form_of({need.drift.name, need.drift.member}, *taker, need.unit).headers,
+              error.header);
+        };
+        return need.drift.entity != Subject::header &&
+               (need.is_lookalike || need.drift.kind == DriftKind::moved ||
+                std::ranges::any_of(takers_, comes_with_it));
+      });
     }
     return needs_;
   }
@@ -125,6 +133,16 @@ class NeedFinder {
       add_missing(*name);
       return true;
     }
+    // These messages quote the driver's variable, and not its type.
+    if (contains_any(message, {"incomplete type", "storage size of"})) {
+      const size_t known = needs_.size();
+      for (const auto& name : names_on_line()) {
+        if (contains(name.subject, " ") && name.member.empty() &&
+            !views_.is_drivers(name.subject, error_->unit))
+          add_missing(name);
+      }
+      if (needs_.size() > known) return true;
+    }
     for (const auto& name : says_defined_twice(message) ? quoted_names(message) : Strings()) {
       const Form form = form_on(*failure_.bench, {name});
       const auto has_it = [&](const Workbench* taker) { return form_on(*taker, {name}).exists; };
@@ -147,10 +165,12 @@ class NeedFinder {
     Drift drift = existence_of(name, entity);
     // The target has the name, but only through a header that the other branch includes.
     if (const Form here = form_on(*failure_.bench, name); here.exists && name.member.empty()) {
-      if (takers_.empty() || form_on(*takers_[0], name).headers.empty()) return;
+      const Strings theirs = takers_.empty() ? Strings() : form_on(*takers_[0], name).headers;
       drift.kind = DriftKind::moved;
-      drift.old_headers = form_on(*takers_[0], name).headers;
+      drift.old_headers = theirs.empty() ? here.headers : theirs;
+      if (drift.old_headers.empty()) return;
       drift.new_header = drift.old_headers.back();
+      if (theirs.empty()) return add_lookalike(drift);
     }
     add(drift);
   }
@@ -224,13 +244,15 @@ class NeedFinder {
       if (const size_t at = error_->message.find("from incompatible pointer type '");
           at != std::string::npos)
         unlike.type.shown = split(std::string_view(error_->message).substr(at), '\'')[1];
-      if (const auto drift = difference(name, form, unlike)) {
-        Need& need = add(*drift);
-        need.newer = !failure_.newer;
-        need.is_lookalike = true;
-        need.only_called = false;
-      }
+      if (const auto drift = difference(name, form, unlike)) add_lookalike(*drift);
     }
+  }
+
+  void add_lookalike(const Drift& drift) {
+    Need& need = add(drift);
+    need.newer = !failure_.newer;
+    need.is_lookalike = true;
+    need.only_called = false;
   }
 
   const Cluster& cluster_;

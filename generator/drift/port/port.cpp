@@ -108,10 +108,6 @@ class Porter {
       context_.console.status(fmt::format("looking for the branches that {} needs", name));
       bench.must_stay = tests_that_must_stay(bench, benches_, tests_);
       bench.choice = find_repair(bench, tests_, context_);
-      context_.console.status(
-          fmt::format("  {} left of {}, after {}",
-                      count_of(bench.trial(bench.choice).failures(), "faulty line"),
-                      bench.trial({}).failures(), count_of(bench.compiles, "compile")));
     }
   }
 
@@ -194,12 +190,21 @@ class Porter {
             errors.empty() ? "change the preprocessed code" : "break the build", name,
             errors.empty() ? "" : fmt::format("\n{}: {}", errors[0].origin(), errors[0].message));
       }
-      result_.targets.push_back({name, after.report.target,
-                                 errors_of(before->made, before->report.target, uses_).size(),
+      result_.targets.push_back({name, after.report.target, errors_before(*before, *bench),
                                  explained(errors, *bench, views)});
       ++before;
       ++bench;
     }
+  }
+
+  // A missing header ends a real compile, so a trial may show the errors behind it too.
+  size_t errors_before(const TargetBuild& build, Workbench& bench) const {
+    if (bench.built_before) return 0;
+    std::vector<BuildError> tried;
+    for (const auto& error : bench.trial({}).errors) {
+      if (error.line > 0) add_once(tried, error);
+    }
+    return std::max(tried.size(), errors_of(build.made, build.report.target, uses_).size());
   }
 
   // The trial has the same errors as the build, and knows which C file each comes from.

@@ -134,11 +134,12 @@ class RepairSearch {
   // all the others, since it will mostly fail again.
   bool take_better(std::vector<Move> moves, TestSet& turned) {
     std::ranges::stable_partition(moves, [&](const Move& move) { return !has(failed_, move); });
-    const size_t failures = bench_.trial(turned).failures();
+    const Trial::Score failures = bench_.trial(turned).failures();
     for (size_t i = 0; i < moves.size(); ++i) {
-      context_.console.progress(
-          fmt::format("{}: {} left, after {}", bench_.engine.target().kernel().release,
-                      count_of(failures, "error"), count_of(bench_.compiles, "compile")));
+      context_.console.progress(fmt::format("{}: {} left, after {}",
+                                            bench_.engine.target().kernel().release,
+                                            count_of(failures.first + failures.second, "error"),
+                                            count_of(bench_.compiles, "compile")));
       const size_t jobs = context_.runner.jobs();
       for (size_t next = i; i % jobs == 0 && next < std::min(moves.size(), i + jobs); ++next)
         bench_.prepare(after(moves[next], turned), moves[next].units);
@@ -155,7 +156,7 @@ class RepairSearch {
   // A move may mend one error and bring others, which further moves then mend.
   bool take_detour(const std::vector<Move>& moves, TestSet& turned, int depth) {
     const Trial now = bench_.trial(turned);
-    std::multimap<size_t, TestSet> starts;
+    std::multimap<Trial::Score, TestSet> starts;
     for (const auto& move : moves) {
       if (is_promising(move, turned))
         starts.emplace(bench_.trial(after(move, turned)).failures(), after(move, turned));

@@ -13,7 +13,7 @@ size_t position_of(const Workbench* bench, const Workbenches& benches) {
 // Those of the driver's includes that lead to the name on the oldest or the newest target that has
 // it. If none has it, nobody knows which would.
 Strings includes_leading_to(const Need& need, Workbenches& benches, const HeaderViews& views) {
-  const Strings all = views.plain_includes(need.unit);
+  const Strings all = views.includes_of(need.unit).always;
   std::vector<Workbench*> having;
   for (auto& bench : benches) {
     if (!views.form_of({need.drift.name, need.drift.member}, bench, need.unit).headers.empty())
@@ -48,6 +48,12 @@ ProbeWish wish_for(const Need& need, Workbenches& benches, const HeaderViews& vi
   const auto is_included = [&](const Strings& chain) { return uses.headers.contains(chain[0]); };
   if (wish.header_chains.empty() || !std::ranges::all_of(wish.header_chains, is_included))
     wish.surroundings = includes_leading_to(need, benches, views);
+  // If no target has the name, it may have been in a header that only other kernels include.
+  if (const Strings others = views.includes_of(need.unit).elsewhere;
+      wish.header_chains.empty() && !others.empty()) {
+    wish.header_chains = {{"linux/module.h"}};
+    for (const auto& header : others) wish.header_chains.push_back({header});
+  }
   return wish;
 }
 

@@ -56,10 +56,12 @@ Strings switch_flags(const TestSet& turned) {
 
 }  // namespace
 
-size_t Trial::failures() const {
+Trial::Score Trial::failures() const {
   std::set<std::string> places;
-  for (const auto& error : errors) places.insert(error.line == 0 ? error.message : error.origin());
-  return places.size();
+  std::set<std::string> symbols;
+  for (const auto& error : errors)
+    error.line > 0 ? places.insert(error.origin()) : symbols.insert(error.message);
+  return {places.size(), symbols.size()};
 }
 
 std::vector<TrialError> Trial::errors_beyond(const Trial& other) const {

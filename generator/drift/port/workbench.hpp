@@ -19,8 +19,10 @@ struct Trial {
   std::vector<TrialError> errors;
   TestSet reached;  ///< The tests that the preprocessor came to.
 
-  /// The number of places with an error.
-  size_t failures() const;
+  /// The number of places that do not compile, and then of symbols that do not link. The first
+  /// counts for more, since a file shows its link errors only once it compiles.
+  using Score = std::pair<size_t, size_t>;
+  Score failures() const;
   /// The errors whose message the other trial does not have at that place.
   std::vector<TrialError> errors_beyond(const Trial& other) const;
 };

@@ -68,7 +68,8 @@ class CandidateLister {
       for (const auto& chain : wish.header_chains) {
         if (chain.empty() || drift.kind == DriftKind::lost_export) continue;
         const std::string header = step == 0 ? chain.back() : header_at(chain, step - 1);
-        if (step > 0 || !has(wish.surroundings, header)) append_new(headers, header);
+        if (step > 0 || !has(wish.surroundings, header) || header == "linux/module.h")
+          append_new(headers, header);
       }
       for (const auto& form : forms)
         found.push_back(with_headers(form, step == 0 ? wish.surroundings : Strings(), headers,
