@@ -156,7 +156,7 @@ Exit exit_for(const Comparison& comparison, const std::string& fail_on, bool use
 // Each comparison is of the first side with one of the others.
 Exit print_suggestions(const std::vector<Comparison>& comparisons,
                        const std::vector<DiffSide*>& sides, const Probes& given,
-                       const std::string& fail_on, bool used_kbuild, Console& console) {
+                       const std::string& fail_on, const SourceOptions& source, Console& console) {
   std::vector<SourceDrift> drifts;
   std::vector<Engine*> engines;
   engines.reserve(sides.size());
@@ -165,10 +165,10 @@ Exit print_suggestions(const std::vector<Comparison>& comparisons,
     drifts.push_back(*comparison.source);
     for (const auto& note : drifts.back().notes) console.notice(note);
   }
-  console.print(suggest_probes(drifts, engines, given));
+  console.print(suggest_probes(drifts, engines, given, Uses(source.folders())));
   Exit worst = Exit::done;
   for (const auto& comparison : comparisons)
-    worst = std::max(worst, exit_for(comparison, fail_on, used_kbuild, console));
+    worst = std::max(worst, exit_for(comparison, fail_on, source.use_kbuild, console));
   return worst;
 }
 
@@ -293,8 +293,7 @@ Exit run_diff(Parser& parser, Console& console) {
       comparisons.push_back(compare_sides(before, side, console));
       comparisons.back().source = check_source(source_options, live(before), live(side), *context);
     }
-    return print_suggestions(comparisons, sides, probes, fail_on, source_options.use_kbuild,
-                             console);
+    return print_suggestions(comparisons, sides, probes, fail_on, source_options, console);
   }
   if (as_json) {
     console.print(dump(to_json(comparison)));

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/process/shell.hpp"
+#include "base/support/hash.hpp"
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
 #include "cli/project_file.hpp"
@@ -14,24 +15,35 @@
 namespace kfeat {
 namespace {
 
-constexpr std::string_view kPortPackHead =
-    "# Written by kfeat port. Each probe stands for a test of the kernel's version.\n";
+constexpr std::string_view kPortsMark = "# Written by kfeat port; ";
 
-// The text of OUT/probes.toml that must be kept, because an earlier patch has been applied and the
-// driver uses it. A pack of port's that the driver does not use is replaced.
+// The first line has a digest of the rest, which shows whether anybody has edited the file since.
+std::string marked(const std::string& text) {
+  return fmt::format("{}{}\n{}", kPortsMark, digest(text).substr(0, 12), text);
+}
+
+bool is_ports_alone(const fs::path& file) {
+  const std::string text = try_read(file).value_or("");
+  return text.empty() || text == marked(text.substr(text.find('\n') + 1));
+}
+
+Error in_the_way(const fs::path& file) {
+  return bad_input(
+      "{} is there already, and kfeat port did not write it so\nfix: choose another folder with -o",
+      file.string());
+}
+
+// The text of OUT/probes.toml that must be kept: somebody has added to it, or an earlier patch has
+// been applied and the driver uses it.
 std::string pack_to_keep(const fs::path& file, const PortRequest& request) {
-  if (!path_exists(file)) return "";
-  std::string text = read_input(file);
-  if (text == kPortPackHead) return "";
-  std::set<std::string> names;
-  for (const auto& source : Uses({request.source.folder}).files)
-    names.merge(identifiers_in(source.text));
+  std::string text = path_exists(file) ? read_input(file) : "";
+  if (text.empty() || text == marked("")) return "";
+  const std::set<std::string> names = Uses({request.source.folder}).identifiers();
   const auto is_used = [&](const Probe& p) { return names.contains(request.prefix + p.name); };
   if (std::ranges::any_of(load_probes({file}), is_used)) return text;
-  if (text.starts_with(kPortPackHead)) return "";
-  throw bad_input(
-      "{} is there already, and kfeat port did not write it\nfix: choose another folder with -o",
-      file.string());
+  if (is_ports_alone(file)) return "";
+  if (text.starts_with(kPortsMark)) return text;
+  throw in_the_way(file);
 }
 
 // Opens each target, with its OFED built if that is given as source.
@@ -131,6 +143,7 @@ Exit run_port(Parser& parser, Console& console) {
   take_project_file(source, packs, request.prefix, settings.target.make, console);
   if (!is_identifier(request.prefix + "X"))
     throw bad_input("--prefix must be able to begin a macro's name");
+  if (!is_ports_alone(out / "port.patch")) throw in_the_way(out / "port.patch");
   const std::string kept = pack_to_keep(out / "probes.toml", request);
   Strings all_packs = packs;
   if (!kept.empty()) all_packs.push_back(out / "probes.toml");
@@ -143,9 +156,9 @@ Exit run_port(Parser& parser, Console& console) {
   const PortResult result = port_driver(request, *context);
 
   fs::create_directories(out);
-  AtomicFile pack(out / "probes.toml", (kept.empty() ? std::string(kPortPackHead) : kept) +
-                                           (result.pack.empty() ? "" : "\n" + result.pack));
-  AtomicFile patch(out / "port.patch", result.patch);
+  const std::string added = result.pack.empty() ? "" : "\n" + result.pack;
+  AtomicFile pack(out / "probes.toml", kept.empty() ? marked(added) : kept + added);
+  AtomicFile patch(out / "port.patch", result.patch.empty() ? "" : marked(result.patch));
   pack.commit();
   patch.commit();
   if (as_json) {

@@ -29,6 +29,7 @@ assert_no_guess() {
 }
 
 @test "a member's successor is found by its place, its name, or the struct that now holds it" {
+  assert_guess 'struct pump.magic' 'struct pump.colour' 'the same type and the same place'
   assert_guess 'struct pump.apptag' 'struct pump.lbat' 'the same type and the same place'
   assert_guess 'struct pump.appmask' 'struct pump.lbatm' 'the same place'
   assert_guess 'struct pump.state' 'struct pump.__state' "in 1 line of the headers' own code"
@@ -65,7 +66,6 @@ assert_no_guess() {
 @test "there is no guess where a newcomer only has the same place, number or name" {
   assert_no_guess pump_drain_all
   assert_no_guess PUMP_F_NOISY
-  assert_no_guess 'struct pump.magic'
   assert_no_guess pump_is_idle
   assert_no_guess 'struct pump.list'
   assert_no_guess linux/siphon.h

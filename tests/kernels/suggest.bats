@@ -62,3 +62,13 @@ END
   sed -i 's/^MODULE_IMPORT_NS/#include "kfeat_config.h"\nKFEAT_IMPORT_NS/' src/m.c
   kfeat 0 diff "$K612" ./later --probes ./p.toml --source src --fail-on breaks
 }
+
+@test "a change that shares a faulty line is not called harmless, and the driver's own names stay free" {
+  errata_tree old 6.1.0-old 'struct demo { int n; void (*cb)(int); };'
+  errata_tree new 6.1.0-new 'struct demo { void (*cb)(long); };'
+  write m.c '#include <linux/demo.h>' '#define HAVE_DEMO_N 0' 'static void cb(int a) {}' \
+    'void f(struct demo *d) { d->cb = cb; d->n = 1; }'
+  kfeat 1 diff ./old ./new --without-o2ib --source src --suggest
+  assert_has "$output" '[HAVE_DEMO_CB_LONG]' '[HAVE_DEMO_N_2]'
+  assert_lacks "$output" Harmless
+}

@@ -81,3 +81,14 @@ END
   assert_has "$stderr" 'did not run to its end'
   [ ! -e out ]
 }
+
+@test "what somebody has written or added in the output folder is not lost" {
+  port 0 old new
+  printf '%s\n' '[HAVE_MINE]' 'header = "linux/demo.h"' >>out/probes.toml
+  port 0 old new
+  [ "$(grep '^\[' out/probes.toml | xargs)" = '[HAVE_DEMO_NEW] [HAVE_MINE]' ]
+  echo 'my own work' >>out/port.patch
+  kfeat 2 port drv old new -o out
+  assert_has "$stderr" 'out/port.patch is there already'
+  grep -q 'my own work' out/port.patch
+}

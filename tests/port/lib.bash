@@ -47,3 +47,6 @@ make_in() (
   [ "$2" = drv ] || "$KFEAT" configure -q --with-linux "$tree" --probes out/probes.toml -o copy || exit
   cd copy && build_module "$1" "$tree" modules
 )
+
+# takes DIR TREE WORD: the module that is built from DIR on TREE has the string WORD.
+takes() { make_in 0 "$1" "$2" && grep -qa "$3" copy/d.o; }

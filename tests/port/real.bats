@@ -36,7 +36,7 @@ load lib
   KERNEL=$K612 kernel backported 5.14
   kfeat 0 port drv ./backported -o out
   grep -qE '^5.14.0-backported +[0-9]+ errors? +builds$' <<<"$output"
-  assert_has "$output" 'both branches compile' 'check it: other tests of this version were wrong on 5.14.0-backported
+  assert_has "$output" 'both branches compile' 'check it: other tests of this version now use HAVE_CLASS_CREATE_1ARG
     at drv/main.c:17' '6 of 8 version tests converted' '+kfeat configure --with-linux' 'kfeat-configure --with-linux'
   cp -r drv patched
   patch -s -p1 -d patched <out/port.patch

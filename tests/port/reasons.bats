@@ -218,3 +218,101 @@ END
   assert_conditions '!defined(HAVE_DEMO_OLD)'
   assert_has "$(jq -r '.targets[0].errors[].message' report)" '"demo_new"' undefined
 }
+
+@test "out-of-date code is not dropped when only the oldest and the newest kernel are given" {
+  kernel ancient 3.0 'struct demo { long a; long b; };'
+  kernel new 6.5 'struct demo { long a; short lbat; long b; };'
+  driver <<'END'
+void tag(struct demo *demo)
+{
+#if SINCE(4.0)
+	demo->apptag = 1;
+#endif
+}
+END
+  kfeat 1 port drv ancient new -o out
+  [ ! -s out/port.patch ]
+}
+
+@test "the driver's own FW_VERSION stays in the condition" {
+  kernel old 6.1
+  kernel new 6.5 'static inline void demo_fast(void) {}'
+  driver <<'END'
+#ifndef FW_VERSION
+#define FW_VERSION 2
+#endif
+#if SINCE(6.5) && FW_VERSION >= 2
+void f(void) { demo_fast(); }
+#endif
+END
+  port 0 old new
+  grep -q '^#if.*FW_VERSION >= 2' patched/d.c
+}
+
+@test "half of a pair is not converted without a word about the other half" {
+  kernel old 6.1 'static inline void *demo_open(int a) { return 0; }'
+  kernel new 6.5 'static inline void *demo_open(int a, int b) { return 0; }'
+  driver <<'END'
+int f(void)
+{
+#if SINCE(6.5)
+	void *disk = demo_open(1, 0);
+#else
+	void *disk = demo_open(1);
+#endif
+#if SINCE(6.5)
+	return IS_ERR(disk);
+#else
+	return !disk;
+#endif
+}
+END
+  kfeat 0 port drv old new -o out
+  assert_has "$output" 'check it'
+}
+
+@test "a kernel macro whose arguments changed is mended on a lone backport" {
+  kernel lying 5.14 '#define demo_ok(a) (a)'
+  driver <<'END'
+#if SINCE(6.5)
+int f(void) { return demo_ok(1); }
+#else
+int f(void) { return demo_ok(0, 1); }
+#endif
+END
+  port 0 lying
+  assert_conditions 'defined(HAVE_DEMO_OK_1ARG)'
+}
+
+@test "a branch that passes an integer for a pointer gets a notice, since its target builds" {
+  kernel old 6.1 'static inline int demo_get(int mode) { return 0; }'
+  kernel new 6.5 'static inline int demo_get(void *holder) { return 0; }'
+  kernel lying 5.14 'static inline int demo_get(void *holder) { return 0; }'
+  driver <<'END'
+#if SINCE(6.5)
+int f(void *holder) { return demo_get(holder); }
+#else
+int f(void *holder) { return demo_get(3); }
+#endif
+END
+  port 0 old new lying
+  assert_has "$stderr" '5.14.0-lying builds, so its code stays as it is' 'makes pointer from integer'
+}
+
+@test "a driver's flag may have a built-in probe's name" {
+  kernel old 6.1
+  KERNEL=$K612 kernel new 6.12
+  driver <<'END'
+#include <linux/bio.h>
+#if SINCE(6.11)
+#define HAVE_LINUX_BIO_INTEGRITY_HEADER
+#endif
+#ifdef HAVE_LINUX_BIO_INTEGRITY_HEADER
+#include <linux/bio-integrity.h>
+#endif
+void *add = bio_integrity_add_page;
+END
+  echo 'ccflags-y += -Werror' >>drv/Kbuild
+  port 0 old new
+  assert_conditions 'defined(HAVE_LINUX_BIO_INTEGRITY_H)'
+}

@@ -26,6 +26,7 @@ class HeaderViews {
   HeaderViews(Workbenches& benches, const std::set<std::string>& units, const Uses& uses,
               Context& context);
 
+  const Uses& uses() const { return uses_; }
   Form form_of(const CName& name, const Workbench& bench, const std::string& unit) const;
   /// Whether the driver itself declares the name, under some condition.
   bool is_drivers(const std::string& name, const std::string& unit) const;

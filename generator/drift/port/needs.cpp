@@ -70,11 +70,11 @@ class NeedFinder {
     std::set<std::string> explained;
     for (const auto& error : failure_.errors) {
       error_ = &error;
-      if (add_named_need()) explained.insert(error.origin());
+      if (!follows_macro_error() && add_named_need()) explained.insert(error.origin());
     }
     for (const auto& error : failure_.errors) {
       error_ = &error;
-      if (error.line > 0 && error.header.empty())
+      if (error.line > 0 && error.header.empty() && !follows_macro_error())
         explained.contains(error.origin()) ? add_plain_differences() : add_changed_forms();
     }
     // What a missing header would have declared is no need of its own.
@@ -99,16 +99,43 @@ class NeedFinder {
     return views_.form_of(name, bench, error_->unit);
   }
 
-  Need& add(const Drift& drift) {
-    const auto is_nested = [&](size_t test) {
-      const auto governs = [&](const std::string& place) { return tests_[test].governs(place); };
+  // Whether the place lies under a further version test within the cluster's.
+  bool is_nested(const std::string& place) const {
+    for (size_t test = 0; test < tests_.size(); ++test) {
       const auto encloses = [&](size_t own) { return tests_[own].governs(tests_[test].place()); };
-      return !cluster_.tests.contains(test) && std::ranges::any_of(cluster_.tests, encloses) &&
-             std::ranges::any_of(places_of(*error_), governs);
+      if (!cluster_.tests.contains(test) && tests_[test].governs(place) &&
+          std::ranges::any_of(cluster_.tests, encloses))
+        return true;
+    }
+    return false;
+  }
+
+  // A later #elif may use the same name in a form that no target has. Then only the name's whole
+  // type tells this branch from that one.
+  Drift sharpened(const Drift& drift) const {
+    const CName name{drift.name, drift.member};
+    const auto uses =
+        views_.uses().names.find(drift.member.empty() ? drift.name : last_step(drift.member));
+    const auto is_in_other_arm = [&](const Use& use) {
+      return is_nested(fmt::format("{}:{}", use.file->path.string(), use.line));
     };
+    if (takers_.empty() || (drift.kind != DriftKind::vanished && drift.kind != DriftKind::arity) ||
+        (drift.entity != Subject::function && drift.entity != Subject::member) ||
+        uses == views_.uses().names.end() || std::ranges::none_of(uses->second, is_in_other_arm))
+      return drift;
+    const Form form = form_on(*takers_[0], name);
+    Form other = form_on(*failure_.bench, name);
+    other = {
+        .exists = true, .arity = form.type.shown.empty() ? -1 : form.arity, .type = other.type};
+    return difference(name, form, other).value_or(drift);
+  }
+
+  Need& add(const Drift& found, bool may_sharpen = true) {
+    const bool is_conditional = std::ranges::any_of(
+        places_of(*error_), [&](const auto& place) { return is_nested(place); });
+    const Drift drift = may_sharpen && !is_conditional ? sharpened(found) : found;
     Need& need = needs_.emplace_back(Need{drift, error_->unit, failure_.newer});
-    for (size_t test = 0; test < tests_.size(); ++test)
-      need.is_conditional = need.is_conditional || is_nested(test);
+    need.is_conditional = is_conditional;
     const auto calls_it = [&](const std::string& place) {
       return contains(replace_all(source_line_at(place), " ", ""), drift.name + "(");
     };
@@ -118,6 +145,17 @@ class NeedFinder {
                         std::ranges::any_of(places_of(*error_), calls_it));
     need.witness = failure_.bench;
     return need;
+  }
+
+  // A macro that refuses its arguments stays in the text, where its name is then undeclared.
+  bool follows_macro_error() const {
+    const auto is_macro_error = [](const TrialError& error) {
+      return contains(error.message, "macro ");
+    };
+    return !is_macro_error(*error_) &&
+           std::ranges::any_of(failure_.errors, [&](const TrialError& other) {
+             return is_macro_error(other) && other.origin() == error_->origin();
+           });
   }
 
   // An import, a missing name, or a name that the branch must be the only one to define.
@@ -147,7 +185,7 @@ class NeedFinder {
       const Form form = form_on(*failure_.bench, {name});
       const auto has_it = [&](const Workbench* taker) { return form_on(*taker, {name}).exists; };
       if (!form.exists || std::ranges::any_of(takers_, has_it)) continue;
-      add(existence_of({name}, form.entity)).wants_yes = false;
+      add(existence_of({name}, form.entity), false).wants_yes = false;
       return true;
     }
     return says_undeclared(message) && !quoted_names(message).empty() &&
@@ -198,9 +236,8 @@ class NeedFinder {
   }
 
   void add_plain_differences() {
-    for (const auto& drift : differences_in(names_on_line())) {
-      if (drift.kind != DriftKind::type) add(drift);
-    }
+    for (const auto& drift : differences_in(names_on_line()))
+      add(drift).is_doubtful = drift.kind == DriftKind::type;
   }
 
   // A name must look one way on all the targets that take the branch.
@@ -223,15 +260,14 @@ class NeedFinder {
 
   // A type may change and do no harm, so the plainer kinds of change go first.
   bool add_differences(const std::vector<CName>& names) {
-    std::vector<Drift> drifts = differences_in(names);
-    const auto keep_if_any = [&](auto is_wanted) {
-      if (std::ranges::any_of(drifts, is_wanted)) std::erase_if(drifts, std::not_fn(is_wanted));
+    const std::vector<Drift> drifts = differences_in(names);
+    const auto rank = [&](const Drift& drift) {
+      const bool is_quoted =
+          contains(replace_all(error_->message, " ", ""), replace_all(drift.old_type, " ", ""));
+      return drift.kind != DriftKind::type ? 2 : is_quoted ? 1 : 0;
     };
-    keep_if_any([](const Drift& drift) { return drift.kind != DriftKind::type; });
-    keep_if_any([&](const Drift& drift) {
-      return contains(replace_all(error_->message, " ", ""), replace_all(drift.old_type, " ", ""));
-    });
-    for (const auto& drift : drifts) add(drift);
+    for (const auto& drift : drifts)
+      add(drift).is_doubtful = rank(drift) < rank(std::ranges::max(drifts, {}, rank));
     return !drifts.empty();
   }
 
@@ -249,7 +285,7 @@ class NeedFinder {
   }
 
   void add_lookalike(const Drift& drift) {
-    Need& need = add(drift);
+    Need& need = add(drift, false);
     need.newer = !failure_.newer;
     need.is_lookalike = true;
     need.only_called = false;

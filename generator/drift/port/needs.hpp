@@ -16,6 +16,8 @@ struct Need {
   /// It comes from a line that a further version test governs, so on another kernel the branch may
   /// do without.
   bool is_conditional = false;
+  /// Its type differs and it is on a faulty line, but something else explains the error better.
+  bool is_doubtful = false;
   /// No target takes the branch that fails, so its own needs are unknown. This is how the failing
   /// target looks, and so a need of the branch that it takes.
   bool is_lookalike = false;

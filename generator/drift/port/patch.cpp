@@ -43,7 +43,12 @@ void convert(const VersionTest& test, const Replacement& replacement, const std:
     std::string_view rest(later.text.end(), text.end());
     rest = trim(rest.substr(0, rest.find('\n')));
     const bool is_block = rest.starts_with("/*") && rest.find("*/") == rest.size() - 2;
-    if (!contains(rest, "_VERSION") || (!is_block && !rest.starts_with("//"))) continue;
+    const auto is_its_word = [&](const std::string& word) {
+      return is_digit(word[0]) || word == "if" || contains(test.text, word);
+    };
+    if (!contains(rest, "_VERSION") || !std::ranges::all_of(identifiers_in(rest), is_its_word) ||
+        (!is_block && !rest.starts_with("//")))
+      continue;
     const std::string said = later.keyword == "endif"   ? comment
                              : !is_simple               ? "!(" + comment + ")"
                              : comment.starts_with('!') ? comment.substr(1)
@@ -62,28 +67,39 @@ bool stands_within(size_t inner, std::optional<size_t> branch,
 }
 
 // The config header goes after an #include that all the converted tests come after, on every
-// kernel; best after that of linux/version.h. Without one, it goes before the file's first token.
-// `providers` are the driver's headers that always include it, and so spare a file its own line.
+// kernel; best after that of linux/version.h, and within `#ifdef __KERNEL__` if they are. Without
+// one, it goes before the file's first token. `providers` are the driver's headers that always
+// include it before any other of the driver's, and so spare a file a line of its own.
 void add_include(const std::vector<const VersionTest*>& converted, const fs::path& folder,
                  std::set<fs::path>& providers, Edits& edits) {
   const SourceFile& file = *converted[0]->file;
   const auto& directives = *converted[0]->directives;
   const Directive* after = nullptr;
   for (size_t i = 0; i < directives.size(); ++i) {
+    const Directive& directive = directives[i];
+    const bool is_kernels_part =
+        has_condition(directive.keyword) && has(directive.arguments, "__KERNEL__");
     const auto comes_after = [&](const VersionTest* test) {
       return i < test->directive &&
-             stands_within(test->directive, directives[i].parent, directives);
+             stands_within(test->directive, is_kernels_part ? i : directive.parent, directives);
     };
-    if (directives[i].keyword != "include" || !std::ranges::all_of(converted, comes_after))
+    if ((directive.keyword != "include" && !is_kernels_part) ||
+        !std::ranges::all_of(converted, comes_after))
       continue;
-    for (const auto& reference : header_references(directives[i].text)) {
+    for (const auto& reference : header_references(directive.text)) {
       if (reference.name.ends_with(kConfigHeader) ||
           providers.contains(real_path(file.path.parent_path() / reference.name)))
         return;
     }
-    if (after == nullptr || contains(directives[i].text, "linux/version.h")) after = &directives[i];
+    if (after == nullptr || after->keyword != "include" || is_kernels_part ||
+        contains(directive.text, "linux/version.h"))
+      after = &directive;
   }
-  if (after == nullptr || is_unconditional(*after, directives))
+  const auto is_own_include = [](const Directive& directive) {
+    return directive.keyword == "include" && !contains(directive.text, "<linux/");
+  };
+  if (after == nullptr || (after->keyword == "include" && is_unconditional(*after, directives) &&
+                           std::none_of(directives.data(), after + 1, is_own_include)))
     providers.insert(real_path(file.path));
   const std::string line =
       fmt::format("#include \"{}\"\n", (real_path(folder) / kConfigHeader)

@@ -49,8 +49,8 @@ class Porter {
     context_.console.status("finding the change behind each test");
     const std::vector<Cluster> clusters = find_clusters(benches_, tests_, context_);
     HeaderViews views(benches_, units_with_errors(clusters), uses_, context_);
-    const Decisions decisions = decide_replacements(clusters, benches_, views, tests_,
-                                                    request_.given, uses_, context_.console);
+    const Decisions decisions =
+        decide_replacements(clusters, benches_, views, tests_, request_.given, context_.console);
     describe_tests(decisions);
     write_pack(decisions);
     const Variables files =
@@ -104,7 +104,14 @@ class Porter {
     auto entry = request_.targets.begin();
     for (auto& bench : benches_) {
       const std::string name = printable(entry++->name);
-      if (bench.built_before) continue;
+      if (bench.built_before) {
+        for (const auto& warning : bench.trial({}).errors) {
+          context_.console.notice(
+              fmt::format("{} builds, so its code stays as it is, though it looks wrong: {}: {}",
+                          name, warning.origin(), warning.message));
+        }
+        continue;
+      }
       context_.console.status(fmt::format("looking for the branches that {} needs", name));
       bench.must_stay = tests_that_must_stay(bench, benches_, tests_);
       bench.choice = find_repair(bench, tests_, context_);
@@ -136,21 +143,16 @@ class Porter {
                                    "\\\n", " ")),
                  " ");
         for (const auto& term : replacement.terms) result_.tests[test].probes.push_back(term.probe);
-        for (const size_t target : replacement.mended) mark_wrong(test, target, decisions);
+        for (const size_t target : replacement.mended)
+          result_.tests[test].wrong_on.push_back(request_.targets[target].name);
+        // A test of the same version that compiles either way may well be about the same change.
+        for (const auto& [other, why] : decisions.left) {
+          if (why != WhyLeft::both_compile || tests_.all[other].version != tests_.all[test].version)
+            continue;
+          for (const auto& term : replacement.terms)
+            append_new(result_.tests[other].probes_of_version, term.probe);
+        }
       }
-    }
-  }
-
-  // A test of the same version that compiles either way is probably wrong there too.
-  void mark_wrong(size_t wrong, size_t target, const Decisions& decisions) {
-    Workbench& bench = *std::next(benches_.begin(), static_cast<long>(target));
-    const TestSet reached = bench.trial(bench.choice).reached;
-    for (const size_t test : reached.contains(wrong) ? reached : TestSet()) {
-      const bool lags = decisions.left.contains(test) &&
-                        tests_.all[test].version == tests_.all[wrong].version &&
-                        bench.is_newer(test, bench.choice) != bench.is_newer(wrong, bench.choice);
-      if (test == wrong || lags)
-        append_new(result_.tests[test].wrong_on, request_.targets[target].name);
     }
   }
 

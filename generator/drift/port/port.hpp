@@ -39,9 +39,9 @@ struct PortedTest {
   std::string new_condition;  ///< Empty if it is left alone.
   Strings probes;
   WhyLeft why_left = WhyLeft::same_branch;
-  /// The targets on which it chose the wrong branch or, if it is left, on which another test of its
-  /// version did.
-  Strings wrong_on;
+  Strings wrong_on;  ///< The targets on which it chose the wrong branch.
+  /// If both its branches compile: the probes that other tests of its version have got.
+  Strings probes_of_version;
 };
 
 struct PortResult {

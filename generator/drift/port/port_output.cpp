@@ -36,13 +36,11 @@ void print_tests(const std::vector<const PortedTest*>& tests, Console& console) 
   for (const PortedTest* test : tests) {
     Strings said = {"  " + test->condition};
     if (!test->new_condition.empty()) said.push_back("    now " + test->new_condition);
-    if (!test->wrong_on.empty()) {
-      said.push_back(fmt::format("    {} on {}",
-                                 test->new_condition.empty()
-                                     ? "check it: other tests of this version were wrong"
-                                     : "it was wrong",
-                                 join(test->wrong_on, ", ")));
-    }
+    if (!test->wrong_on.empty())
+      said.push_back("    it was wrong on " + join(test->wrong_on, ", "));
+    if (!test->probes_of_version.empty())
+      said.push_back("    check it: other tests of this version now use " +
+                     join(test->probes_of_version, ", "));
     auto entry = std::ranges::find(entries, said, &std::pair<Strings, Strings>::first);
     if (entry == entries.end()) entry = entries.insert(entry, {said, {}});
     entry->second.push_back(test->place);
@@ -129,7 +127,8 @@ Json to_json(const PortResult& result) {
                                   {"new_condition", text_or_null(test.new_condition)},
                                   {"probes", test.probes},
                                   {"left", text_or_null(test.new_condition.empty() ? why : "")},
-                                  {"wrong_on", test.wrong_on}}));
+                                  {"wrong_on", test.wrong_on},
+                                  {"probes_of_version", test.probes_of_version}}));
   }
   Json probes = Json::object();
   for (const auto& made : result.probes) {

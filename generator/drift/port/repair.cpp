@@ -197,18 +197,16 @@ class RepairSearch {
 
 TestSet tests_that_must_stay(const Workbench& bench, Workbenches& all, const VersionTests& tests) {
   TestSet staying;
-  TestSet has_precedent;
+  TestSet works_later;
   for (auto& other : all) {
     for (const size_t test : other.trial({}).reached) {
-      if (!other.is_newer(test, {})) {
-        has_precedent.insert(test);
-      } else if (other.values.version_code < bench.values.version_code) {
-        staying.insert(test);
-      }
+      if (!other.is_newer(test, {})) continue;
+      if (other.values.version_code < bench.values.version_code) staying.insert(test);
+      if (other.built_before) works_later.insert(test);
     }
   }
   for (size_t test = 0; test < tests.all.size(); ++test) {
-    if (!has_precedent.contains(test) && !tests.all[test].has_code_for(false)) staying.insert(test);
+    if (!works_later.contains(test) && !tests.all[test].has_code_for(false)) staying.insert(test);
     if (!bench.is_newer(test, {})) staying.erase(test);
   }
   return staying;

@@ -10,49 +10,51 @@ size_t position_of(const Workbench* bench, const Workbenches& benches) {
       benches.begin(), std::ranges::find_if(benches, [&](auto& b) { return &b == bench; })));
 }
 
-// Those of the driver's includes that lead to the name on the oldest or the newest target that has
-// it. If none has it, nobody knows which would.
-Strings includes_leading_to(const Need& need, Workbenches& benches, const HeaderViews& views) {
-  const Strings all = views.includes_of(need.unit).always;
-  std::vector<Workbench*> having;
-  for (auto& bench : benches) {
-    if (!views.form_of({need.drift.name, need.drift.member}, bench, need.unit).headers.empty())
-      having.push_back(&bench);
-  }
+// Those of the includes that lead to the name on the oldest and on the newest target that has it.
+// None if on one of the two none does.
+Strings includes_leading_to(const Need& need, const Strings& includes,
+                            std::vector<Workbench*> having) {
   if (having.size() > 2) having.erase(having.begin() + 1, having.end() - 1);
   std::vector<DeclarationQuery> queries;
-  for (const auto& header : all) queries.push_back({{"linux/module.h", header}, need.drift.name});
+  for (const auto& header : includes)
+    queries.push_back({{"linux/module.h", header}, need.drift.name});
   Strings leading;
   for (Workbench* bench : having) {
     const auto found = bench->engine.declarations(queries);
-    for (size_t i = 0; i < all.size(); ++i) {
-      if (!found[i].empty()) append_new(leading, all[i]);
+    if (std::ranges::all_of(found, &std::vector<Declaration>::empty)) return {};
+    for (size_t i = 0; i < includes.size(); ++i) {
+      if (!found[i].empty()) append_new(leading, includes[i]);
     }
   }
-  return leading.empty() ? all : leading;
+  return leading;
 }
 
 // A probe should see what the driver sees. The header that declares the name is enough if the
-// driver includes it. Otherwise the next kernel may not have that header, so the driver's own
+// driver always includes it. Otherwise the next kernel may lack that header, so the driver's own
 // includes are used.
-ProbeWish wish_for(const Need& need, Workbenches& benches, const HeaderViews& views,
-                   const Uses& uses) {
+ProbeWish wish_for(const Need& need, Workbenches& benches, const HeaderViews& views) {
   ProbeWish wish{.drift = need.drift, .only_called = need.only_called};
   wish.is_good = [](const Strings&) { return true; };
   if (need.drift.entity == Subject::header || need.drift.kind == DriftKind::lost_export)
     return wish;
-  for (const auto& bench : benches) {
+  std::vector<Workbench*> having;
+  for (auto& bench : benches) {
     Strings chain = views.form_of({need.drift.name, need.drift.member}, bench, need.unit).headers;
-    if (!chain.empty()) wish.header_chains.push_back(std::move(chain));
+    if (chain.empty()) continue;
+    wish.header_chains.push_back(std::move(chain));
+    having.push_back(&bench);
   }
-  const auto is_included = [&](const Strings& chain) { return uses.headers.contains(chain[0]); };
-  if (wish.header_chains.empty() || !std::ranges::all_of(wish.header_chains, is_included))
-    wish.surroundings = includes_leading_to(need, benches, views);
+  const Includes includes = views.includes_of(need.unit);
+  const auto is_included = [&](const Strings& chain) { return has(includes.always, chain[0]); };
+  if (!having.empty() && std::ranges::all_of(wish.header_chains, is_included)) return wish;
+  wish.includes = includes_leading_to(need, includes.always, having);
+  if (!wish.includes.empty()) return wish;
+  wish.includes = includes.always;
+  append_new(wish.includes, "linux/module.h");
   // If no target has the name, it may have been in a header that only other kernels include.
-  if (const Strings others = views.includes_of(need.unit).elsewhere;
-      wish.header_chains.empty() && !others.empty()) {
-    wish.header_chains = {{"linux/module.h"}};
-    for (const auto& header : others) wish.header_chains.push_back({header});
+  if (having.empty()) wish.optional_includes = includes.elsewhere;
+  for (const auto& chain : wish.header_chains) {
+    if (!has(wish.includes, chain.back())) append_new(wish.optional_includes, chain.back());
   }
   return wish;
 }
@@ -60,9 +62,9 @@ ProbeWish wish_for(const Need& need, Workbenches& benches, const HeaderViews& vi
 // The needs of all clusters, each with its probe. Needs that ask the same share one.
 class NeedProbes {
  public:
-  void add(const Need& need, Workbenches& benches, const HeaderViews& views, const Uses& uses) {
+  void add(const Need& need, Workbenches& benches, const HeaderViews& views) {
     auto wish = wishes_.begin() + static_cast<long>(position_for(need));
-    if (wish == wishes_.end()) wish = wishes_.insert(wish, wish_for(need, benches, views, uses));
+    if (wish == wishes_.end()) wish = wishes_.insert(wish, wish_for(need, benches, views));
     const bool yes = need.wants_yes == need.is_lookalike;
     // A probe that says no where the name is declared has the wrong includes.
     std::vector<size_t> declared;
@@ -81,9 +83,7 @@ class NeedProbes {
   void make(Workbenches& benches, const Probes& given, const Uses& uses) {
     std::vector<Engine*> engines;
     for (auto& bench : benches) engines.push_back(&bench.engine);
-    std::set<std::string> taken;
-    for (const auto& file : uses.files) taken.merge(identifiers_in(file.text));
-    made_ = make_probes(wishes_, engines, given, std::move(taken));
+    made_ = make_probes(wishes_, engines, given, uses.identifiers());
   }
 
   const std::optional<MadeProbe>& probe_for(const Need& need) const {
@@ -130,6 +130,7 @@ bool is_decisive(const Need& need, const std::vector<Need>& needs) {
   };
   return std::ranges::any_of(needs, [&](const Need& other) {
     return other.newer != need.newer && other.drift.title() == need.drift.title() &&
+           !(other.is_doubtful && need.is_doubtful) &&
            (other.wants_yes != need.wants_yes || (is_about_form(need) && is_about_form(other)));
   });
 }
@@ -138,6 +139,8 @@ struct Option {
   Replacement replacement;
   std::vector<const MadeProbe*> probes;  // One for each term.
   bool is_last_resort = false;           // Only to mend a target, since it is less sure to last.
+  // It asks for the exact new type of some data, to which a later kernel may add a harmless const.
+  bool is_brittle = false;
 };
 
 class Decider {
@@ -152,7 +155,8 @@ class Decider {
     std::ranges::stable_sort(options, {}, [&](const Option& option) {
       const auto is_new = [](const MadeProbe* p) { return p->home == MadeProbe::Home::nowhere; };
       return std::tuple(option.is_last_resort, targets_changed_by(option),
-                        std::ranges::any_of(option.probes, is_new), option.probes.size());
+                        std::ranges::any_of(option.probes, is_new), option.is_brittle,
+                        option.probes.size());
     });
     std::vector<size_t> mended = targets_mended_by(cluster);
     found_a_reason = !options.empty() && (!mended.empty() || !options[0].is_last_resort);
@@ -189,9 +193,12 @@ class Decider {
     std::erase_if(needs, [&](const Need& need) {
       return need.newer != newer || need.is_lookalike != lookalike || !probes_.probe_for(need);
     });
+    std::ranges::stable_partition(needs, [](const Need& need) { return !need.is_doubtful; });
     const auto decides = [&](const Need& need) { return is_decisive(need, all); };
     if (const auto first = std::ranges::find_if(needs, decides); first != needs.end())
       needs = {Need(*first)};
+    else
+      std::erase_if(needs, [](const Need& need) { return need.is_doubtful; });
     // With further tests inside it, the branch needs other things on other kernels.
     const bool is_open = std::ranges::any_of(needs, &Need::is_conditional);
     if (!std::ranges::all_of(needs, &Need::is_conditional))
@@ -203,6 +210,8 @@ class Decider {
       if (is_implied(need, needs) || has(option.replacement.terms, term)) continue;
       option.replacement.terms.push_back(term);
       option.probes.push_back(&made);
+      option.is_brittle = option.is_brittle || (newer && need.drift.kind == DriftKind::type &&
+                                                !contains(need.drift.new_type, "("));
     }
     if (!option.probes.empty()) options.push_back(std::move(option));
   }
@@ -309,7 +318,7 @@ void record(Option option, Decisions& decisions) {
 
 Decisions decide_replacements(const std::vector<Cluster>& clusters, Workbenches& benches,
                               HeaderViews& views, const VersionTests& tests, const Probes& given,
-                              const Uses& uses, Console& console) {
+                              Console& console) {
   std::vector<std::vector<Need>> needs;
   NeedProbes probes;
   for (const auto& cluster : clusters) {
@@ -320,10 +329,10 @@ Decisions decide_replacements(const std::vector<Cluster>& clusters, Workbenches&
           fmt::format("{}: the {} branch {} {}", tests.all[*cluster.tests.begin()].place(),
                       need.newer ? "newer" : "older", need.wants_yes ? "needs" : "must not have",
                       macro_name_for(need.drift)));
-      probes.add(need, benches, views, uses);
+      probes.add(need, benches, views);
     }
   }
-  probes.make(benches, given, uses);
+  probes.make(benches, given, views.uses());
 
   Decisions decisions;
   for (size_t test = 0; test < tests.all.size(); ++test) {

@@ -34,6 +34,6 @@ struct Decisions {
 /// Leaves each workbench's `choice` as the probes will make it.
 Decisions decide_replacements(const std::vector<Cluster>& clusters, Workbenches& benches,
                               HeaderViews& views, const VersionTests& tests, const Probes& given,
-                              const Uses& uses, Console& console);
+                              Console& console);
 
 }  // namespace kfeat

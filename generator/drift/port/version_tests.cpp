@@ -41,6 +41,41 @@ std::string squeezed(const Tokens& tokens) {
   return text;
 }
 
+// The arguments of KERNEL_VERSION and of the driver's wrappers for it.
+std::set<std::string> kernel_versions_in(const Tokens& tokens) {
+  std::set<std::string> versions;
+  for (size_t i = 0; i + 1 < tokens.size(); ++i) {
+    if (is_identifier(tokens[i]) && tokens[i] != "defined" && tokens[i + 1] == "(" &&
+        !contains_any(tokens[i], {"RHEL", "SLE_"}))
+      versions.insert(squeezed(part_of(tokens, i + 1, closing_bracket(tokens, i + 1))));
+  }
+  return versions;
+}
+
+// What the definitions of one macro are made of.
+struct MacroMakeup {
+  std::set<std::string_view> in_body;
+  std::set<std::string_view> in_conditions;  // Of those around the definitions.
+  bool takes_arguments = false;
+
+  void add(const Directive& definition, const std::vector<Directive>& directives) {
+    const Tokens& tokens = definition.arguments;
+    takes_arguments = tokens.size() > 1 && tokens[0].end() == tokens[1].begin();
+    const Tokens head = part_of(tokens, 0, takes_arguments ? closing_bracket(tokens, 1) : 1);
+    const auto add_names = [&](const Tokens& from, std::set<std::string_view>& to) {
+      for (const auto token : from) {
+        if (is_identifier(token) && token != "defined" && !has(head, token)) to.insert(token);
+      }
+    };
+    add_names(tokens, in_body);
+    for (const Directive* at = &definition; !is_unconditional(*at, directives);) {
+      at = &directives[at->parent.value_or(0)];
+      add_names(at->arguments, in_conditions);
+    }
+    in_conditions.erase("__KERNEL__");
+  }
+};
+
 }  // namespace
 
 bool is_unconditional(const Directive& directive, const std::vector<Directive>& all) {
@@ -93,33 +128,28 @@ VersionTests::VersionTests(const Uses& uses, const fs::path& folder)
   }
 }
 
-// A macro of the driver's counts if each of its definitions is made of numbers and of such macros.
+// A macro of the driver's counts if nothing but numbers and such macros decides its value.
 void VersionTests::find_own_macros() {
-  std::map<std::string_view, std::set<std::string_view>> names_in;
+  std::map<std::string_view, MacroMakeup> makeups;
   for (const auto& [file, directives] : directives_) {
     for (const auto& directive : directives) {
-      const Tokens& tokens = directive.arguments;
-      if (directive.keyword != "define" || tokens.empty()) continue;
-      const bool takes_arguments = tokens.size() > 1 && tokens[0].end() == tokens[1].begin();
-      const Tokens head = part_of(
-          tokens, 0, takes_arguments ? std::min(closing_bracket(tokens, 1), tokens.size()) : 1);
-      auto& names = names_in[tokens[0]];
-      for (const auto token : tokens) {
-        if (is_identifier(token) && token != "defined" && !has(head, token)) names.insert(token);
-      }
+      if (directive.keyword == "define" && !directive.arguments.empty())
+        makeups[directive.arguments[0]].add(directive, directives);
     }
   }
+  const auto is_version = [&](auto name) { return versions_.contains(name); };
+  const auto is_known = [&](auto name) { return is_version(name) || helpers_.contains(name); };
   for (bool grew = true; std::exchange(grew, false);) {
-    for (const auto& [macro, names] : names_in) {
-      const auto is_version = [&](auto name) { return versions_.contains(name); };
-      const auto is_known = [&](auto name) { return is_version(name) || helpers_.contains(name); };
-      // Such as SLE_VERSION(a, b, c), which some drivers work out from its arguments alone.
-      const bool spells_one = names.empty() && macro.ends_with("_VERSION");
-      if (is_known(macro) || (names.empty() && !spells_one) ||
-          !std::ranges::all_of(names, is_known))
+    for (const auto& [macro, made] : makeups) {
+      // Such as SLE_VERSION(a, b, c), which is worked out from its arguments alone.
+      const bool spells_one = made.takes_arguments && macro.starts_with("SLE_");
+      if (is_known(macro) || (made.in_body.empty() && !spells_one) ||
+          !std::ranges::all_of(made.in_body, is_known) ||
+          !std::ranges::all_of(made.in_conditions, is_known))
         continue;
-      const bool is_suses = macro.starts_with("SLE_") && macro.ends_with("_CODE");
-      (is_suses || std::ranges::any_of(names, is_version) ? versions_ : helpers_).insert(macro);
+      const bool is_suses = macro == "SLE_VERSION_CODE";
+      (is_suses || std::ranges::any_of(made.in_body, is_version) ? versions_ : helpers_)
+          .insert(macro);
       grew = true;
     }
   }
@@ -145,9 +175,19 @@ bool VersionTests::is_about_versions(const Tokens& tokens) const {
   });
 }
 
+// Each bound of a range is a test of its own, since each stands for another change. But
+// `new || (a stable series' range) || ...` lists the places where one change has arrived.
+bool VersionTests::is_one_test(const Tokens& tokens) const {
+  if (!is_about_versions(tokens)) return false;
+  std::set<size_t> counts;
+  for (const auto& [first, end] : operands_of(tokens, "|"))
+    counts.insert(kernel_versions_in(part_of(tokens, first, end)).size());
+  return kernel_versions_in(tokens).size() < 2 || (counts.contains(1) && counts.contains(2));
+}
+
 void VersionTests::find_in(const VersionTest& where, const Tokens& condition) {
   if (condition.empty()) return;
-  if (is_about_versions(condition)) return add(where, condition);
+  if (is_one_test(condition)) return add(where, condition);
   auto operands = operands_of(condition, "|");
   if (operands.size() == 1) operands = operands_of(condition, "&");
   if (operands.size() == 1) {
@@ -160,7 +200,7 @@ void VersionTests::find_in(const VersionTest& where, const Tokens& condition) {
   for (size_t i = 0; i < operands.size(); ++i) {
     const size_t first = operands[i].first;
     while (i + 1 < operands.size() &&
-           is_about_versions(part_of(condition, first, operands[i + 1].second)))
+           is_one_test(part_of(condition, first, operands[i + 1].second)))
       ++i;
     find_in(where, part_of(condition, first, operands[i].second));
   }
@@ -168,16 +208,13 @@ void VersionTests::find_in(const VersionTest& where, const Tokens& condition) {
 
 void VersionTests::add(VersionTest test, const Tokens& tokens) {
   bool reads_a_version = false;
-  std::set<std::string> kernels;  // The arguments of KERNEL_VERSION and its like.
   for (size_t i = 0; i < tokens.size(); ++i) {
     const bool is_only_defined = (i > 0 && tokens[i - 1] == "defined") ||
                                  (i > 1 && tokens[i - 1] == "(" && tokens[i - 2] == "defined");
     reads_a_version = reads_a_version || (versions_.contains(tokens[i]) && !is_only_defined);
-    if (is_identifier(tokens[i]) && tokens[i] != "defined" && !contains(tokens[i], "RHEL") &&
-        i + 1 < tokens.size() && tokens[i + 1] == "(")
-      kernels.insert(squeezed(part_of(tokens, i + 1, closing_bracket(tokens, i + 1))));
   }
   if (!reads_a_version) return;
+  const std::set<std::string> kernels = kernel_versions_in(tokens);
   test.text = {tokens.front().begin(), tokens.back().end()};
   test.version = kernels.size() == 1 ? *kernels.begin() : squeezed(tokens);
   all.push_back(std::move(test));

@@ -54,6 +54,7 @@ class VersionTests {
   void find_own_macros();
   void find_in(const VersionTest& where, const Tokens& condition);
   bool is_about_versions(const Tokens& tokens) const;
+  bool is_one_test(const Tokens& tokens) const;
   void add(VersionTest test, const Tokens& tokens);
   TestValues evaluate(std::string_view overrides, const Toolchain& toolchain,
                       Context& context) const;

@@ -47,6 +47,20 @@ void read_symbols(const fs::path& object, Strings& defined, Strings& undefined) 
   }
 }
 
+// The tokens of the preprocessor's output, without its line markers and the config header's part.
+std::string own_tokens(std::string_view output) {
+  std::string text;
+  bool in_config_header = false;
+  for (const auto line : lines(output)) {
+    if (line.starts_with("# ")) {
+      in_config_header = contains(line, "kfeat_config.h\"");
+    } else if (!in_config_header) {
+      for (const auto token : c_tokens(line)) text.append(token).append(" ");
+    }
+  }
+  return text;
+}
+
 Strings switch_flags(const TestSet& turned) {
   Strings flags;
   for (const size_t test : turned)
@@ -78,21 +92,17 @@ Variables preprocessed_digests(const ModuleBuild& build, Context& context) {
   Variables digests;
   for (const auto& [name, unit] : build.units) {
     Strings arguments = unit.toolchain.flags;
-    // -imacros keeps the header's macros, drops its text, and sets its include guard.
-    append(arguments, {"-E", "-P", "-w", "-imacros", build.copy / "kfeat_config.h"});
+    append(arguments, {"-E", "-w"});
     for (const char* macro : {"__LINE__", "__FILE__", "__BASE_FILE__", "__DATE__", "__TIME__"})
       append(arguments, {fmt::format("-U{}", macro), fmt::format("-D{}=0", macro)});
     arguments.push_back(unit.source);
-    context.runner.submit(compiler_command(unit.toolchain, arguments),
-                          [&, &unit = name](const Finished& run) {
-                            if (!run.exited())
-                              throw broken("the preprocessor {} on {}", run.status(), unit);
-                            std::string text = run.ok() ? "" : "failed";
-                            // The driver's Makefile may give it the folder's name in a -D.
-                            for (const auto token : c_tokens(run.out))
-                              text.append(token).append(" ");
-                            digests[unit] = digest(replace_all(text, build.root.native(), ""));
-                          });
+    context.runner.submit(
+        compiler_command(unit.toolchain, arguments), [&, &unit = name](const Finished& run) {
+          if (!run.exited()) throw broken("the preprocessor {} on {}", run.status(), unit);
+          const std::string text = (run.ok() ? "" : "failed") + own_tokens(run.out);
+          // The driver's Makefile may give it the folder's name in a -D.
+          digests[unit] = digest(replace_all(text, build.root.native(), ""));
+        });
   }
   context.runner.wait();
   return digests;

@@ -40,8 +40,9 @@ struct Candidate {
 // Lists the probes that might do for a wish, the best first.
 class CandidateLister {
  public:
-  CandidateLister(const std::vector<Engine*>& engines, const Probes& given)
-      : engines_(engines), given_(given) {}
+  CandidateLister(const std::vector<Engine*>& engines, const Probes& given,
+                  std::set<std::string> taken)
+      : engines_(engines), given_(given), taken_(std::move(taken)) {}
 
   std::vector<MadeProbe> list(const ProbeWish& wish) const {
     const Drift& drift = wish.drift;
@@ -60,20 +61,17 @@ class CandidateLister {
     std::vector<Question> forms = {question};
     if (const auto call = wish.only_called ? call_question_about(drift) : std::nullopt)
       forms.insert(forms.begin(), *call);
+    for (const auto& form : wish.includes.empty() ? std::vector<Question>() : forms) {
+      std::vector<Strings> lists(wish.optional_includes.size() + 1, wish.includes);
+      for (size_t i = 1; i < lists.size(); ++i) lists[i].push_back(wish.optional_includes[i - 1]);
+      found.push_back(with_any_of(form, lists, macro_name_for(drift)));
+    }
     // A header may not compile alone, so each further try goes a step towards the source's include.
-    size_t longest = 1;
+    size_t longest = wish.includes.empty() ? 1 : 0;
     for (const auto& chain : wish.header_chains) longest = std::max(longest, chain.size());
-    for (size_t step = wish.surroundings.empty() ? 1 : 0; step <= longest; ++step) {
-      Strings headers;
-      for (const auto& chain : wish.header_chains) {
-        if (chain.empty() || drift.kind == DriftKind::lost_export) continue;
-        const std::string header = step == 0 ? chain.back() : header_at(chain, step - 1);
-        if (step > 0 || !has(wish.surroundings, header) || header == "linux/module.h")
-          append_new(headers, header);
-      }
+    for (size_t step = 0; step < longest; ++step) {
       for (const auto& form : forms)
-        found.push_back(with_headers(form, step == 0 ? wish.surroundings : Strings(), headers,
-                                     macro_name_for(drift)));
+        found.push_back(with_any_of(form, include_lists(wish, step), macro_name_for(drift)));
     }
     return found;
   }
@@ -93,30 +91,38 @@ class CandidateLister {
       }
     }
     for (const auto& probe : builtin_probes()) {
-      if (asks_the_same(probe, question) && named(given_, probe.name) == given_.end())
+      if (asks_the_same(probe, question) && named(given_, probe.name) == given_.end() &&
+          !taken_.contains(probe.name))
         found.push_back({.probe = probe, .home = MadeProbe::Home::built_in_pack});
     }
   }
 
-  MadeProbe with_headers(const Question& question, const Strings& first, const Strings& headers,
-                         const std::string& name) const {
-    const auto after_first = [&](const Strings& more) {
-      Strings includes = first;
-      append(includes, more);
-      return with_includes(question, includes);
-    };
+  // All the targets' headers in one list; but a missing header is a no, so if a target lacks one,
+  // each is a list of its own.
+  std::vector<Strings> include_lists(const ProbeWish& wish, size_t step) const {
+    Strings headers;
+    for (const auto& chain : wish.header_chains) {
+      if (!chain.empty() && wish.drift.kind != DriftKind::lost_export)
+        append_new(headers, header_at(chain, step));
+    }
     const auto is_everywhere = [&](const std::string& header) {
       return std::ranges::all_of(engines_, [&](Engine* engine) {
         Target& target = engine->target();
         return target.toolchain().find_header(header) && !target.hides_header(header);
       });
     };
-    if (headers.size() < 2 || std::ranges::all_of(headers, is_everywhere))
-      return {{after_first(headers), name}};
-    // A missing header is a no, so each is asked on its own.
+    if (std::ranges::all_of(headers, is_everywhere)) return {headers};
+    std::vector<Strings> lists;
+    for (const auto& header : headers) lists.push_back({header});
+    return lists;
+  }
+
+  static MadeProbe with_any_of(const Question& question, const std::vector<Strings>& lists,
+                               const std::string& name) {
+    if (lists.size() == 1) return {{with_includes(question, lists[0]), name}};
     MadeProbe made{{{.kind = Kind::any}, name}};
-    for (const auto& header : headers) {
-      made.helpers.push_back({after_first({header}), upper_name("_IN_" + header)});
+    for (const auto& list : lists) {
+      made.helpers.push_back({with_includes(question, list), upper_name("_IN_" + list.back())});
       made.helpers.back().is_private = true;
     }
     return made;
@@ -132,6 +138,7 @@ class CandidateLister {
 
   const std::vector<Engine*>& engines_;
   const Probes& given_;
+  const std::set<std::string> taken_;
 };
 
 // Gives a new probe, and its helpers, names that nothing else has.
@@ -199,10 +206,11 @@ std::vector<std::optional<MadeProbe>> make_probes(const std::vector<ProbeWish>& 
                                                   const std::vector<Engine*>& engines,
                                                   const Probes& given,
                                                   std::set<std::string> taken) {
+  const CandidateLister lister(engines, given, taken);
   for (const Probes* probes : {&given, &builtin_probes()}) {
     for (const auto& probe : *probes) taken.insert(probe.name);
   }
-  const CandidateLister lister(engines, given);
+
   std::vector<std::vector<MadeProbe>> lists;
   lists.reserve(wishes.size());
   for (const auto& wish : wishes) lists.push_back(lister.list(wish));

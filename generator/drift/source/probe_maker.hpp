@@ -11,8 +11,10 @@ struct ProbeWish {
   Drift drift;
   /// For each target that declares the name: that header, and then those that lead to it.
   std::vector<Strings> header_chains;
-  /// Headers to include first, if the declaring header alone might not do on another kernel.
-  Strings surroundings;
+  /// If there are any, these are tried first, in place of the declaring header.
+  Strings includes;
+  /// The probe then also says yes if one of these, which a kernel may lack, declares the name.
+  Strings optional_includes;
   /// True if a function's type matters only in that the function must take a call.
   bool only_called = false;
   /// Whether a probe with these answers, one for each target, is what was wanted.

@@ -19,6 +19,17 @@ std::string answers_comment(const MadeProbe& made, const std::vector<Engine*>& e
   return comment_text(join(parts, ", "));
 }
 
+// Only one change is blamed for an error, though another on its line may break that line too.
+bool may_break(const Drift& drift, const SourceDrift& all) {
+  const auto is_on_its_line = [&](const BuildError& error) {
+    return has(drift.uses, error.place()) || has(drift.uses, error.origin());
+  };
+  return drift.breaks || std::ranges::any_of(all.other_errors, is_on_its_line) ||
+         std::ranges::any_of(all.changes, [&](const Drift& other) {
+           return std::ranges::any_of(other.errors, is_on_its_line);
+         });
+}
+
 std::string entry_for(const Drift& drift, const std::string& release,
                       const std::optional<MadeProbe>& made, const std::vector<Engine*>& engines) {
   const std::string doc = fmt::format("{} on {}: {}", drift.title(), release, drift.detail);
@@ -43,7 +54,8 @@ std::string advice_for_error(const BuildError& error) {
 }
 
 std::string suggest_probes(const std::vector<SourceDrift>& drifts,
-                           const std::vector<Engine*>& engines, const Probes& given) {
+                           const std::vector<Engine*>& engines, const Probes& given,
+                           const Uses& uses) {
   std::vector<ProbeWish> wishes;
   Strings releases;  // Of the first target on which each wish's change was seen.
   Strings comments;
@@ -65,7 +77,7 @@ std::string suggest_probes(const std::vector<SourceDrift>& drifts,
         wish->is_good = [](const Strings&) { return true; };
         releases.push_back(release);
       }
-      wish->drift.breaks = wish->drift.breaks || drift.breaks;
+      wish->drift.breaks = wish->drift.breaks || may_break(drift, drifts[side - 1]);
       wish->header_chains.push_back(drift.new_headers);
       wish->is_good = [side, before = wish->is_good](const Strings& answers) {
         return answers[0] != answers[side] && before(answers);
@@ -78,7 +90,7 @@ std::string suggest_probes(const std::vector<SourceDrift>& drifts,
                          (advice.empty() ? "" : comment_text("fix: " + advice)));
     }
   }
-  const auto made = make_probes(wishes, engines, given, {});
+  const auto made = make_probes(wishes, engines, given, uses.identifiers());
   Strings entries;
   for (size_t i = 0; i < wishes.size(); ++i) {
     const auto is_same = [&](const std::optional<MadeProbe>& other) {

@@ -89,6 +89,12 @@ const SourceFile* Uses::file_at(const fs::path& path) const {
   return found == by_path_.end() ? nullptr : found->second;
 }
 
+std::set<std::string> Uses::identifiers() const {
+  std::set<std::string> all;
+  for (const auto& file : files) all.merge(identifiers_in(file.text));
+  return all;
+}
+
 void Uses::read(const SourceFile& file) {
   for (const auto& reference : header_references(file.text)) {
     if (reference.use != HeaderReference::Use::include || reference.name.empty()) continue;

@@ -26,6 +26,9 @@ class Uses {
 
   const SourceFile* file_at(const fs::path& path) const;
 
+  /// Every word of the files, whatever it means.
+  std::set<std::string> identifiers() const;
+
   std::list<SourceFile> files;
   /// By name; a tag as "struct name".
   std::map<std::string, std::vector<Use>> names;
