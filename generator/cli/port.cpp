@@ -16,6 +16,9 @@ namespace kfeat {
 namespace {
 
 constexpr std::string_view kPortsMark = "# Written by kfeat port; ";
+// A pack must have a probe, and the Makefile should work whether or not any was needed.
+constexpr const char* kIdlePack =
+    "\n[NO_PROBE_WAS_NEEDED]\nprivate = true\nheader = \"linux/module.h\"\n";
 
 // The first line has a digest of the rest, which shows whether anybody has edited the file since.
 std::string marked(const std::string& text) {
@@ -37,7 +40,7 @@ Error in_the_way(const fs::path& file) {
 // been applied and the driver uses it.
 std::string pack_to_keep(const fs::path& file, const PortRequest& request) {
   std::string text = path_exists(file) ? read_input(file) : "";
-  if (text.empty() || text == marked("")) return "";
+  if (text.empty()) return "";
   const std::set<std::string> names = Uses({request.source.folder}).identifiers();
   const auto is_used = [&](const Probe& p) { return names.contains(request.prefix + p.name); };
   if (std::ranges::any_of(load_probes({file}), is_used)) return text;
@@ -157,7 +160,8 @@ Exit run_port(Parser& parser, Console& console) {
 
   fs::create_directories(out);
   const std::string added = result.pack.empty() ? "" : "\n" + result.pack;
-  AtomicFile pack(out / "probes.toml", kept.empty() ? marked(added) : kept + added);
+  AtomicFile pack(out / "probes.toml",
+                  !kept.empty() ? kept + added : marked(added.empty() ? kIdlePack : added));
   AtomicFile patch(out / "port.patch", result.patch.empty() ? "" : marked(result.patch));
   pack.commit();
   patch.commit();

@@ -36,7 +36,7 @@ END
   port 0 m.toml
   assert_conditions 'defined(MY_NEW_DEMO)'
   [ "$(jq -r '[.targets[].name] | sort | join(" ")' report)" = 'first second' ]
-  run ! grep '^\[' out/probes.toml
+  run ! grep DEMO out/probes.toml
 
   rm drv/*.toml
   echo '#define HAVE_DEMO_NEW "something else"' >>drv/d.c
