@@ -80,3 +80,21 @@ END
   kfeat 0 configure --with-linux backported --probes net --probes out/probes.toml --used-by patched
   assert_answers HAVE_LINUX_BIO_INTEGRITY_HEADER=yes
 }
+
+@test "an OFED that is older than its kernel is a target of its own" {
+  make_ofed ofed "$K61"
+  sed -i '/^int rdma_reject(/,/;/c\int rdma_reject(struct rdma_cm_id *id, const void *data, u8 size);' ofed/include/rdma/rdma_cm.h
+  printf '%s\n' "linux = '$K61'" 'o2ib = ["kernel", "./ofed"]' >m.toml
+  driver <<'END'
+#include <rdma/rdma_cm.h>
+#if SINCE(5.8)
+int f(struct rdma_cm_id *id) { return rdma_reject(id, NULL, 0, 0); }
+#else
+int f(struct rdma_cm_id *id) { return rdma_reject(id, NULL, 0); }
+#endif
+END
+  sed -i /demo.h/d drv/d.c
+  port 0 m.toml
+  [ "$(jq -c '[.targets[] | [.target.o2ib.stack, .built_before]] | sort' report)" = '[["external",false],["kernel",true]]' ]
+  jq -e '.probes | length == 1 and all(.built_in and (.question | contains("rdma_reject")))' report
+}

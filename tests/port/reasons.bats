@@ -201,7 +201,8 @@ struct mine { struct demo_hold lock; };
 #endif
 END
   port 0 new
-  assert_conditions '!defined(HAVE_LINUX_DEMO_HOLD_H)' '!defined(HAVE_STRUCT_DEMO_HOLD)'
+  assert_conditions 'defined(HAVE_LINUX_DEMO_LOCK_H) && !defined(HAVE_LINUX_DEMO_HOLD_H)' \
+    'defined(HAVE_STRUCT_DEMO_LOCK) && !defined(HAVE_STRUCT_DEMO_HOLD)'
   make_in 0 patched old
 }
 
@@ -215,7 +216,7 @@ int f(void) { return demo_old() + demo_other(); }
 #endif
 END
   port 1 new
-  assert_conditions '!defined(HAVE_DEMO_OLD)'
+  assert_conditions 'defined(HAVE_DEMO_NEW) && !defined(HAVE_DEMO_OLD)'
   assert_has "$(jq -r '.targets[0].errors[].message' report)" '"demo_new"' undefined
 }
 
@@ -315,4 +316,19 @@ END
   echo 'ccflags-y += -Werror' >>drv/Kbuild
   port 0 old new
   assert_conditions 'defined(HAVE_LINUX_BIO_INTEGRITY_H)'
+}
+
+@test "no test is turned to be rid of an import while another is missing too" {
+  kernel new 6.1 'int demo_first(void), demo_second(void);'
+  driver <<'END'
+int f(void)
+{
+#if !(SINCE(6.5))
+	demo_first();
+#endif
+	return demo_second();
+}
+END
+  port 1 new
+  [ ! -s out/port.patch ]
 }

@@ -130,3 +130,33 @@ END
   make_in 0 drv later
   make_in 0 patched later
 }
+
+@test "a name that has gone on the target is not taken to have gone where it has not come yet" {
+  kernel backported 5.14 'struct demo_iosys { int at; };'
+  kernel early 5.10
+  driver <<'END'
+#if SINCE(5.18)
+struct demo_iosys map = {1};
+#elif SINCE(5.11)
+struct demo_buf map = {1};
+#else
+int map = 1;
+#endif
+END
+  port 0 backported
+  make_in 0 patched early
+}
+
+@test "a name that is a macro on the targets still counts where it is a function" {
+  kernel old 6.1 '#define demo_no_seek NULL'
+  kernel new 6.12
+  kernel early 5.10 'static inline int demo_no_seek(void) { return 0; }'
+  driver <<'END'
+#if !(SINCE(6.12))
+void *seek = demo_no_seek;
+#endif
+END
+  port 0 old new
+  kfeat 0 configure --with-linux early --probes out/probes.toml
+  assert_answers HAVE_DEMO_NO_SEEK=yes
+}

@@ -88,3 +88,10 @@ EOF
     --probes "$driver/pack.toml" --source "$driver" --json
   assert_drift "$driver"
 }
+
+@test "port reads clang's messages as it does gcc's" {
+  cp -r "$CASES/port" drv
+  kfeat 0 port drv "$K61" "$K612" CC=clang-16 "${AS_CLANG[@]}" -o out --json
+  [ "$(jq -r '.probes | keys | join(" ")' <<<"$output")" = \
+    'HAVE_CLASS_CREATE_1ARG HAVE_CLASS_DEVNODE_CONST HAVE_LINUX_UNALIGNED_H HAVE_NO_LLSEEK HAVE_VM_FLAGS_SET' ]
+}

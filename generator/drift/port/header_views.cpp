@@ -140,7 +140,7 @@ void HeaderViews::add_includes(const SourceFile& file, bool always,
       if (const SourceFile* own = uses_.file_at(file.path.parent_path() / name)) {
         add_includes(*own, is_plain, seen, includes);
       } else if (std::ranges::all_of(sides_, has_it)) {
-        if (is_plain) append_new(includes.always, name);
+        append_new(is_plain ? includes.always : includes.sometimes, name);
       } else if (contains(name, "/") && !contains(name, "..")) {
         append_new(includes.elsewhere, name);
       }
@@ -158,6 +158,7 @@ Includes HeaderViews::includes_of(const std::string& unit) const {
       add_includes(*file, true, seen, includes);
   }
 
+  std::erase_if(includes.sometimes, [&](const auto& name) { return has(includes.always, name); });
   return includes;
 }
 

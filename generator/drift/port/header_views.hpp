@@ -17,6 +17,7 @@ struct Form {
 
 struct Includes {
   Strings always;     ///< Every target has these, and no condition stands around them.
+  Strings sometimes;  ///< Every target has these, but a condition stands around them.
   Strings elsewhere;  ///< Some target lacks these.
 };
 

@@ -1,5 +1,8 @@
 #include "drift/port/needs.hpp"
 
+#include "drift/source/probe_question.hpp"
+#include "drift/successor_likeness.hpp"
+
 namespace kfeat {
 namespace {
 
@@ -28,6 +31,10 @@ bool says_defined_twice(const std::string& message) {
 }
 
 Drift existence_of(const CName& name, Subject entity) {
+  // A name such as no_llseek is a macro on one kernel and a function on another.
+  if ((entity == Subject::macro || entity == Subject::constant) &&
+      upper_name(name.subject) != name.subject)
+    entity = Subject::variable;
   return {DriftKind::vanished, name.is_header ? Subject::header : entity, name.subject,
           name.member};
 }
@@ -91,6 +98,7 @@ class NeedFinder {
                 std::ranges::any_of(takers_, comes_with_it));
       });
     }
+    add_confirmations();
     return needs_;
   }
 
@@ -108,6 +116,51 @@ class NeedFinder {
         return true;
     }
     return false;
+  }
+
+  // The branch that the target takes shows what has come in place of a missing name: the header
+  // that it includes, and the name of the kernel's that is most like the old one.
+  void add_confirmations() {
+    const auto lost = std::ranges::find_if(needs_, [](const Need& need) {
+      return !need.is_lookalike && need.wants_yes && need.drift.kind == DriftKind::vanished;
+    });
+    if (lost == needs_.end()) return;
+    const Need old = *lost;
+    const auto is_in_taken_branch = [&](const Use& use) {
+      return std::ranges::any_of(cluster_.tests, [&](size_t test) {
+        return tests_[test].branch_has(!failure_.newer, use);
+      });
+    };
+    const auto is_in_failing_branch = [&](const Use& use) {
+      return std::ranges::any_of(cluster_.tests, [&](size_t test) {
+        return tests_[test].branch_has(failure_.newer, use);
+      });
+    };
+    const auto is_its_own = [&](const std::vector<Use>& uses) {
+      return std::ranges::any_of(uses, is_in_taken_branch) &&
+             std::ranges::none_of(uses, is_in_failing_branch);
+    };
+    const auto confirm = [&](const Drift& drift) {
+      needs_.push_back({.drift = drift,
+                        .unit = old.unit,
+                        .newer = !failure_.newer,
+                        .is_lookalike = true,
+                        .only_confirms = true,
+                        .witness = failure_.bench});
+    };
+    for (const auto& [header, uses] : views_.uses().headers) {
+      if (is_its_own(uses) && failure_.bench->engine.target().toolchain().find_header(header))
+        return confirm({DriftKind::vanished, Subject::header, header});
+    }
+    std::map<double, Drift> by_likeness;
+    for (const auto& [name, uses] : views_.uses().names) {
+      const Form form =
+          is_its_own(uses) ? views_.form_of({name}, *failure_.bench, old.unit) : Form();
+      if (form.exists && !uses[0].is_member && !uses[0].is_local)
+        by_likeness.emplace(name_likeness(name, old.drift.title()),
+                            existence_of({name}, form.entity));
+    }
+    if (!by_likeness.empty()) confirm(by_likeness.rbegin()->second);
   }
 
   // A later #elif may use the same name in a form that no target has. Then only the name's whole
@@ -188,8 +241,9 @@ class NeedFinder {
       add(existence_of({name}, form.entity), false).wants_yes = false;
       return true;
     }
-    return says_undeclared(message) && !quoted_names(message).empty() &&
-           !contains(message, "incomplete");
+    // What is left of these is about the driver's own names.
+    return (says_undeclared(message) || contains(message, "no member named")) &&
+           !quoted_names(message).empty() && !contains(message, "incomplete");
   }
 
   void add_missing(const CName& name) {
@@ -200,15 +254,20 @@ class NeedFinder {
     for (const auto& bench : benches_) {
       if (const Form form = form_on(bench, name); form.exists) entity = form.entity;
     }
+    if (entity == Subject::function && contains(error_->message, "undeclared") &&
+        !contains(error_->message, "function '"))
+      entity = Subject::variable;  // Only its address is taken.
     Drift drift = existence_of(name, entity);
     // The target has the name, but only through a header that the other branch includes.
     if (const Form here = form_on(*failure_.bench, name); here.exists && name.member.empty()) {
-      const Strings theirs = takers_.empty() ? Strings() : form_on(*takers_[0], name).headers;
       drift.kind = DriftKind::moved;
-      drift.old_headers = theirs.empty() ? here.headers : theirs;
-      if (drift.old_headers.empty()) return;
+      if (!takers_.empty()) drift.old_headers = form_on(*takers_[0], name).headers;
+      if (drift.old_headers.empty()) {
+        if (!here.headers.empty())
+          add_lookalike({DriftKind::vanished, Subject::header, here.headers.back()});
+        return;
+      }
       drift.new_header = drift.old_headers.back();
-      if (theirs.empty()) return add_lookalike(drift);
     }
     add(drift);
   }

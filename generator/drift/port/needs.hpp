@@ -21,6 +21,9 @@ struct Need {
   /// No target takes the branch that fails, so its own needs are unknown. This is how the failing
   /// target looks, and so a need of the branch that it takes.
   bool is_lookalike = false;
+  /// A lookalike that no error points to, and that older kernels may well meet. It only bears out
+  /// that a missing name has gone, rather than not come yet.
+  bool only_confirms = false;
   /// The target on which the need is unmet, or for a lookalike, met.
   const Workbench* witness = nullptr;
 };

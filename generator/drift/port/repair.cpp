@@ -43,8 +43,7 @@ class RepairSearch {
     }
   }
 
-  TestSet run() {
-    TestSet turned;
+  TestSet run(TestSet turned) {
     while (true) {
       turned = descend(turned, {}, 1);
       const Trial now = bench_.trial(turned);
@@ -213,7 +212,15 @@ TestSet tests_that_must_stay(const Workbench& bench, Workbenches& all, const Ver
 }
 
 TestSet find_repair(Workbench& bench, const VersionTests& tests, Context& context) {
-  return RepairSearch(bench, tests, context).run();
+  bench.links = false;
+  TestSet compiling = RepairSearch(bench, tests, context).run({});
+  if (!bench.trial(compiling).errors.empty()) return compiling;
+  // Turning a test to be rid of one import is no repair while others are missing too, as when the
+  // kernel was built without a whole subsystem.
+  bench.links = true;
+  TestSet linking = RepairSearch(bench, tests, context).run(compiling);
+  bench.links = bench.trial(linking).errors.empty();
+  return bench.links ? linking : compiling;
 }
 
 }  // namespace kfeat

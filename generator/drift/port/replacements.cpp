@@ -52,9 +52,13 @@ ProbeWish wish_for(const Need& need, Workbenches& benches, const HeaderViews& vi
   wish.includes = includes.always;
   append_new(wish.includes, "linux/module.h");
   // If no target has the name, it may have been in a header that only other kernels include.
-  if (having.empty()) wish.optional_includes = includes.elsewhere;
+  if (having.empty()) {
+    for (const auto& header : includes.elsewhere) wish.optional_includes.push_back({header});
+    if (!includes.sometimes.empty()) wish.optional_includes.push_back(includes.sometimes);
+  }
   for (const auto& chain : wish.header_chains) {
-    if (!has(wish.includes, chain.back())) append_new(wish.optional_includes, chain.back());
+    if (!has(wish.includes, chain.back()) && !has(wish.optional_includes, Strings{chain.back()}))
+      wish.optional_includes.push_back({chain.back()});
   }
   return wish;
 }
@@ -191,7 +195,8 @@ class Decider {
                   std::vector<Option>& options) {
     std::vector<Need> needs = all;
     std::erase_if(needs, [&](const Need& need) {
-      return need.newer != newer || need.is_lookalike != lookalike || !probes_.probe_for(need);
+      return need.newer != newer || need.is_lookalike != lookalike || need.only_confirms ||
+             !probes_.probe_for(need);
     });
     std::ranges::stable_partition(needs, [](const Need& need) { return !need.is_doubtful; });
     const auto decides = [&](const Need& need) { return is_decisive(need, all); };
@@ -213,7 +218,34 @@ class Decider {
       option.is_brittle = option.is_brittle || (newer && need.drift.kind == DriftKind::type &&
                                                 !contains(need.drift.new_type, "("));
     }
-    if (!option.probes.empty()) options.push_back(std::move(option));
+    if (option.probes.empty()) return;
+    const bool is_seen_to_hold = std::ranges::any_of(
+        benches_, [&](const Workbench& bench) { return terms_hold(option, bench); });
+    if (!lookalike && (is_open || !is_seen_to_hold) && !confirm(option, all) && is_open && !newer)
+      return;
+    options.push_back(std::move(option));
+  }
+
+  // That the needs are unmet says little if no target meets them, or if the branch has an #elif for
+  // kernels that are older still: on those, the name has not come yet. So the other branch is taken
+  // only where something that it uses is there too. False if it uses nothing.
+  bool confirm(Option& option, const std::vector<Need>& needs) const {
+    Replacement& replacement = option.replacement;
+    const auto need = std::ranges::find_if(needs, [&](const Need& other) {
+      return other.only_confirms && other.newer != replacement.newer && probes_.probe_for(other);
+    });
+    if (need == needs.end()) return false;
+    size_t first = 0;
+    const size_t witness = position_of(need->witness, benches_);
+    while (first + 1 < option.probes.size() &&
+           (option.probes[first]->answers[witness] == "yes") == replacement.terms[first].wants_yes)
+      ++first;
+    const MadeProbe& made = *probes_.probe_for(*need);
+    replacement.newer = need->newer;
+    replacement.terms = {{made.probe.name},
+                         {replacement.terms[first].probe, !replacement.terms[first].wants_yes}};
+    option.probes = {&made, option.probes[first]};
+    return true;
   }
 
   bool terms_hold(const Option& option, const Workbench& bench) const {

@@ -99,6 +99,12 @@ bool VersionTest::governs(const std::string& place) const {
   return at > line && at < endif_line && place.substr(0, colon) == file->path.native();
 }
 
+bool VersionTest::branch_has(bool newer, const Use& use) const {
+  const uint32_t own_end = (*directives)[(*directives)[directive].branch_end.value()].line;
+  return use.file == file && use.line > line && use.line < endif_line &&
+         (use.line < own_end) == (newer == true_when_newer);
+}
+
 bool VersionTest::has_code_for(bool newer) const {
   const Directive& own = (*directives)[directive];
   const Directive& next = (*directives)[own.branch_end.value()];

@@ -27,6 +27,8 @@ struct VersionTest {
   std::string condition() const;
   /// Whether this "file:line" lies between the test and its `#endif`.
   bool governs(const std::string& place) const;
+  /// Whether the name stands in the code for the kernels on that side of the test.
+  bool branch_has(bool newer, const Use& use) const;
   /// Whether there is any code for the kernels on that side of the test.
   bool has_code_for(bool newer) const;
 };

@@ -181,7 +181,7 @@ Trial Workbench::trial(const TestSet& turned, const Strings& units) {
     append(whole.errors, part.errors);
     whole.reached.insert(part.reached.begin(), part.reached.end());
   }
-  if (units.empty() && engine.target().uses_symvers()) add_link_errors(turned, whole);
+  if (links && units.empty() && engine.target().uses_symvers()) add_link_errors(turned, whole);
   return whole;
 }
 

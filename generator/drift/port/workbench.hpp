@@ -59,6 +59,7 @@ class Workbench {
   Variables first_digests;  ///< Of the unchanged driver, if it built.
   TestSet choice;           ///< The tests that must be turned round here, as far as is known.
   TestSet must_stay;        ///< See `tests_that_must_stay`.
+  bool links = true;        ///< False if trials leave out the errors of linking.
   size_t compiles = 0;
   /// Whether the symbol is known to be some kernel's, and so not the driver's own.
   std::function<bool(const std::string&)> is_kernel_symbol;

@@ -63,7 +63,7 @@ class CandidateLister {
       forms.insert(forms.begin(), *call);
     for (const auto& form : wish.includes.empty() ? std::vector<Question>() : forms) {
       std::vector<Strings> lists(wish.optional_includes.size() + 1, wish.includes);
-      for (size_t i = 1; i < lists.size(); ++i) lists[i].push_back(wish.optional_includes[i - 1]);
+      for (size_t i = 1; i < lists.size(); ++i) append(lists[i], wish.optional_includes[i - 1]);
       found.push_back(with_any_of(form, lists, macro_name_for(drift)));
     }
     // A header may not compile alone, so each further try goes a step towards the source's include.

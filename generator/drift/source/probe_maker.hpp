@@ -13,8 +13,9 @@ struct ProbeWish {
   std::vector<Strings> header_chains;
   /// If there are any, these are tried first, in place of the declaring header.
   Strings includes;
-  /// The probe then also says yes if one of these, which a kernel may lack, declares the name.
-  Strings optional_includes;
+  /// The probe then also says yes if it does with one of these lists added, which a kernel may
+  /// lack.
+  std::vector<Strings> optional_includes;
   /// True if a function's type matters only in that the function must take a call.
   bool only_called = false;
   /// Whether a probe with these answers, one for each target, is what was wanted.

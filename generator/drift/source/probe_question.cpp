@@ -67,7 +67,7 @@ Question question_about(const Drift& drift) {
                                 drift.name, drift.new_type)};
   }
   if (drift.entity == Subject::variable)
-    return {.kind = Kind::code, .code = fmt::format("(void)&{};", drift.name)};
+    return {.kind = Kind::code, .code = fmt::format("#ifndef {0}\n(void){0};\n#endif", drift.name)};
   return {.kind = drift.entity == Subject::function ? Kind::function
                   : drift.entity == Subject::type   ? Kind::type
                                                     : Kind::constant,
