@@ -165,7 +165,7 @@ Exit print_suggestions(const std::vector<Comparison>& comparisons,
     drifts.push_back(*comparison.source);
     for (const auto& note : drifts.back().notes) console.notice(note);
   }
-  console.print(suggest_probes(drifts, engines, given, Uses(source.folders())));
+  console.print(suggest_probes(drifts, engines, given, Uses(source.folders()), console));
   Exit worst = Exit::done;
   for (const auto& comparison : comparisons)
     worst = std::max(worst, exit_for(comparison, fail_on, source.use_kbuild, console));

@@ -334,6 +334,7 @@ std::optional<Match> closest_newcomer(const Sketch& lost, const Sketches& before
   if (ours == losses.end()) return std::nullopt;
   const NameScale scale(before, after);
   std::vector<Resemblance> ranked;
+  ranked.reserve(newcomers.size());
   for (const auto& newcomer : newcomers) ranked.push_back(resemblance(*ours, newcomer, scale));
   std::ranges::stable_sort(ranked, std::greater(), &Resemblance::score);
   ranked.resize(3);

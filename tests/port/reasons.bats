@@ -332,3 +332,44 @@ END
   port 1 new
   [ ! -s out/port.patch ]
 }
+
+@test "a test inside a branch that the search had first turned off is converted too" {
+  kernel new 5.0 'static inline void demo_put(void) {}'
+  driver <<'END'
+#if !(SINCE(5.10))
+void legacy(void)
+{
+#if SINCE(5.9)
+	demo_put();
+#else
+	demo_put_unlocked();
+#endif
+}
+#endif
+#if SINCE(5.18)
+#elif SINCE(4.11)
+#include <linux/demo_map.h>
+#endif
+END
+  port 0 new
+  assert_conditions same_branch 'defined(HAVE_DEMO_PUT) && !defined(HAVE_DEMO_PUT_UNLOCKED)' \
+    '!defined(HAVE_LINUX_DEMO_MAP_H)' not_compiled
+}
+
+@test "a header that compiles only after the driver's other includes still gives a probe" {
+  kernel old 6.1 'typedef int demo_t;'
+  kernel new 6.1 'typedef int demo_t;'
+  echo 'static inline demo_t demo_read(int a) { return a; }' >old/include/linux/demo_page.h
+  echo 'static inline demo_t demo_read(int a, int b) { return a; }' >new/include/linux/demo_page.h
+  driver <<'END'
+#include <linux/demo_page.h>
+#if SINCE(6.5)
+int f(void) { return demo_read(1, 2); }
+#else
+int f(void) { return demo_read(1); }
+#endif
+END
+  port 0 old new
+  assert_conditions 'defined(HAVE_DEMO_READ_2ARGS)'
+  assert_lacks "$stderr" 'cannot be asked'
+}

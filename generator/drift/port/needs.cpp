@@ -118,6 +118,25 @@ class NeedFinder {
     return false;
   }
 
+  bool is_on_side(bool newer, const Use& use) const {
+    return std::ranges::any_of(cluster_.tests,
+                               [&](size_t test) { return tests_[test].branch_has(newer, use); });
+  }
+
+  // Whether the failing branch has more than its faulty lines, which other kernels might take.
+  bool has_untried_code() const {
+    Strings faulty;
+    for (const auto& error : failure_.errors) append(faulty, places_of(error));
+    return std::ranges::any_of(cluster_.tests, [&](size_t test) {
+      const SourceFile& file = *tests_[test].file;
+      return std::ranges::any_of(file.tokens, [&](const SourceToken& token) {
+        return !has_condition(token.directive) &&
+               tests_[test].branch_has(failure_.newer, {&file, token.line}) &&
+               !has(faulty, fmt::format("{}:{}", file.path.string(), token.line));
+      });
+    });
+  }
+
   // The branch that the target takes shows what has come in place of a missing name: the header
   // that it includes, and the name of the kernel's that is most like the old one.
   void add_confirmations() {
@@ -127,14 +146,10 @@ class NeedFinder {
     if (lost == needs_.end()) return;
     const Need old = *lost;
     const auto is_in_taken_branch = [&](const Use& use) {
-      return std::ranges::any_of(cluster_.tests, [&](size_t test) {
-        return tests_[test].branch_has(!failure_.newer, use);
-      });
+      return is_on_side(!failure_.newer, use);
     };
     const auto is_in_failing_branch = [&](const Use& use) {
-      return std::ranges::any_of(cluster_.tests, [&](size_t test) {
-        return tests_[test].branch_has(failure_.newer, use);
-      });
+      return is_on_side(failure_.newer, use);
     };
     const auto is_its_own = [&](const std::vector<Use>& uses) {
       return std::ranges::any_of(uses, is_in_taken_branch) &&
@@ -184,8 +199,10 @@ class NeedFinder {
   }
 
   Need& add(const Drift& found, bool may_sharpen = true) {
-    const bool is_conditional = std::ranges::any_of(
-        places_of(*error_), [&](const auto& place) { return is_nested(place); });
+    const bool is_conditional =
+        has_untried_code() && std::ranges::any_of(places_of(*error_), [&](const auto& place) {
+          return is_nested(place);
+        });
     const Drift drift = may_sharpen && !is_conditional ? sharpened(found) : found;
     Need& need = needs_.emplace_back(Need{drift, error_->unit, failure_.newer});
     need.is_conditional = is_conditional;

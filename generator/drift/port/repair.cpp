@@ -47,18 +47,38 @@ class RepairSearch {
     while (true) {
       turned = descend(turned, {}, 1);
       const Trial now = bench_.trial(turned);
-      if (now.errors.empty()) return turned;
+      if (now.errors.empty()) return without_needless_turns(turned);
       // An error need not lie near its test, if that guards an #include or a #define.
       std::vector<Move> moves;
       const Strings units = units_showing(now.errors);
       for (const size_t test : now.reached) {
         if (acts_from_afar_.contains(test)) add_group_move(moves, test, turned, units);
       }
-      if (!take_better(moves, turned) && !take_detour(moves, turned, 0)) return turned;
+      if (!take_better(moves, turned) && !take_detour(moves, turned, 0))
+        return without_needless_turns(turned);
     }
   }
 
  private:
+  // A turn that a later one has made needless will be left out of the patch. If it hides further
+  // tests, it must go now, so that those are looked at.
+  TestSet without_needless_turns(TestSet turned) {
+    for (const size_t test : TestSet(turned)) {
+      const auto is_within_it = [&](const VersionTest& other) {
+        return other.version != tests_[test].version && tests_[test].governs(other.place());
+      };
+      if (std::ranges::none_of(tests_, is_within_it)) continue;
+      for (const TestSet& undone : {groups_.at(tests_[test].version), TestSet{test}}) {
+        TestSet rest = turned;
+        std::erase_if(rest, [&](size_t other) { return undone.contains(other); });
+        if (turned.contains(test) &&
+            bench_.trial(rest).failures() <= bench_.trial(turned).failures())
+          turned = rest;
+      }
+    }
+    return turned;
+  }
+
   void add_move(std::vector<Move>& moves, Move move) const {
     std::erase_if(move.tests,
                   [&](size_t test) { return !move.to_newer && bench_.must_stay.contains(test); });

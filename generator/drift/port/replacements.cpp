@@ -46,18 +46,27 @@ ProbeWish wish_for(const Need& need, Workbenches& benches, const HeaderViews& vi
   }
   const Includes includes = views.includes_of(need.unit);
   const auto is_included = [&](const Strings& chain) { return has(includes.always, chain[0]); };
-  if (!having.empty() && std::ranges::all_of(wish.header_chains, is_included)) return wish;
-  wish.includes = includes_leading_to(need, includes.always, having);
-  if (!wish.includes.empty()) return wish;
-  wish.includes = includes.always;
-  append_new(wish.includes, "linux/module.h");
+  Strings few;
+  if (std::ranges::all_of(wish.header_chains, is_included)) {
+    for (const auto& chain : wish.header_chains) append_new(few, chain[0]);
+  } else {
+    few = includes_leading_to(need, includes.always, having);
+  }
+  // A header such as linux/mpage.h compiles only after others.
+  wish.include_lists = {includes.always};
+  append_new(wish.include_lists[0], "linux/module.h");
+  if (!few.empty()) {
+    wish.include_lists.insert(wish.include_lists.begin(), few);
+    return wish;
+  }
   // If no target has the name, it may have been in a header that only other kernels include.
   if (having.empty()) {
     for (const auto& header : includes.elsewhere) wish.optional_includes.push_back({header});
     if (!includes.sometimes.empty()) wish.optional_includes.push_back(includes.sometimes);
   }
   for (const auto& chain : wish.header_chains) {
-    if (!has(wish.includes, chain.back()) && !has(wish.optional_includes, Strings{chain.back()}))
+    if (!has(wish.include_lists[0], chain.back()) &&
+        !has(wish.optional_includes, Strings{chain.back()}))
       wish.optional_includes.push_back({chain.back()});
   }
   return wish;
@@ -84,10 +93,10 @@ class NeedProbes {
     };
   }
 
-  void make(Workbenches& benches, const Probes& given, const Uses& uses) {
+  void make(Workbenches& benches, const Probes& given, const Uses& uses, Console& console) {
     std::vector<Engine*> engines;
     for (auto& bench : benches) engines.push_back(&bench.engine);
-    made_ = make_probes(wishes_, engines, given, uses.identifiers());
+    made_ = make_probes(wishes_, engines, given, uses.identifiers(), console);
   }
 
   const std::optional<MadeProbe>& probe_for(const Need& need) const {
@@ -364,7 +373,7 @@ Decisions decide_replacements(const std::vector<Cluster>& clusters, Workbenches&
       probes.add(need, benches, views);
     }
   }
-  probes.make(benches, given, views.uses());
+  probes.make(benches, given, views.uses(), console);
 
   Decisions decisions;
   for (size_t test = 0; test < tests.all.size(); ++test) {
@@ -395,6 +404,9 @@ Decisions decide_replacements(const std::vector<Cluster>& clusters, Workbenches&
       if (option) decisions.left.erase(test);
     }
   }
+  // What is left alone is as the driver has it, even where no trial came to it.
+  for (auto& bench : benches)
+    std::erase_if(bench.choice, [&](size_t test) { return decisions.left.contains(test); });
   return decisions;
 }
 

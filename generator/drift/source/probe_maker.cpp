@@ -61,13 +61,14 @@ class CandidateLister {
     std::vector<Question> forms = {question};
     if (const auto call = wish.only_called ? call_question_about(drift) : std::nullopt)
       forms.insert(forms.begin(), *call);
-    for (const auto& form : wish.includes.empty() ? std::vector<Question>() : forms) {
-      std::vector<Strings> lists(wish.optional_includes.size() + 1, wish.includes);
+    for (const auto& includes : wish.include_lists) {
+      std::vector<Strings> lists(wish.optional_includes.size() + 1, includes);
       for (size_t i = 1; i < lists.size(); ++i) append(lists[i], wish.optional_includes[i - 1]);
-      found.push_back(with_any_of(form, lists, macro_name_for(drift)));
+      for (const auto& form : forms)
+        found.push_back(with_any_of(form, lists, macro_name_for(drift)));
     }
     // A header may not compile alone, so each further try goes a step towards the source's include.
-    size_t longest = wish.includes.empty() ? 1 : 0;
+    size_t longest = wish.include_lists.empty() ? 1 : 0;
     for (const auto& chain : wish.header_chains) longest = std::max(longest, chain.size());
     for (size_t step = 0; step < longest; ++step) {
       for (const auto& form : forms)
@@ -204,8 +205,8 @@ std::string MadeProbe::tables(const std::string& doc) const {
 
 std::vector<std::optional<MadeProbe>> make_probes(const std::vector<ProbeWish>& wishes,
                                                   const std::vector<Engine*>& engines,
-                                                  const Probes& given,
-                                                  std::set<std::string> taken) {
+                                                  const Probes& given, std::set<std::string> taken,
+                                                  Console& console) {
   const CandidateLister lister(engines, given, taken);
   for (const Probes* probes : {&given, &builtin_probes()}) {
     for (const auto& probe : *probes) taken.insert(probe.name);
@@ -225,7 +226,10 @@ std::vector<std::optional<MadeProbe>> make_probes(const std::vector<ProbeWish>& 
         take_names(candidates.back().made, names);
     }
     if (candidates.empty()) return chosen;
+    // The engine would announce each candidate that cannot be asked, and that is no fault here.
+    const bool was_quiet = std::exchange(console.quiet, true);
     for (Engine* engine : engines) ask(candidates, given, *engine);
+    console.quiet = was_quiet;
     for (const auto& candidate : candidates) {
       const MadeProbe& made = candidate.made;
       if (made.answers.size() != engines.size() || !is_borne_out(candidate) ||

@@ -11,8 +11,8 @@ struct ProbeWish {
   Drift drift;
   /// For each target that declares the name: that header, and then those that lead to it.
   std::vector<Strings> header_chains;
-  /// If there are any, these are tried first, in place of the declaring header.
-  Strings includes;
+  /// Lists of includes to try in turn, before the declaring header.
+  std::vector<Strings> include_lists;
   /// The probe then also says yes if it does with one of these lists added, which a kernel may
   /// lack.
   std::vector<Strings> optional_includes;
@@ -38,6 +38,7 @@ struct MadeProbe {
 /// built-in probes if that asks the same. A new one gets a name that is not `taken`.
 std::vector<std::optional<MadeProbe>> make_probes(const std::vector<ProbeWish>& wishes,
                                                   const std::vector<Engine*>& engines,
-                                                  const Probes& given, std::set<std::string> taken);
+                                                  const Probes& given, std::set<std::string> taken,
+                                                  Console& console);
 
 }  // namespace kfeat

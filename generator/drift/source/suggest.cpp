@@ -55,7 +55,7 @@ std::string advice_for_error(const BuildError& error) {
 
 std::string suggest_probes(const std::vector<SourceDrift>& drifts,
                            const std::vector<Engine*>& engines, const Probes& given,
-                           const Uses& uses) {
+                           const Uses& uses, Console& console) {
   std::vector<ProbeWish> wishes;
   Strings releases;  // Of the first target on which each wish's change was seen.
   Strings comments;
@@ -90,7 +90,7 @@ std::string suggest_probes(const std::vector<SourceDrift>& drifts,
                          (advice.empty() ? "" : comment_text("fix: " + advice)));
     }
   }
-  const auto made = make_probes(wishes, engines, given, uses.identifiers());
+  const auto made = make_probes(wishes, engines, given, uses.identifiers(), console);
   Strings entries;
   for (size_t i = 0; i < wishes.size(); ++i) {
     const auto is_same = [&](const std::optional<MadeProbe>& other) {

@@ -11,7 +11,7 @@ namespace kfeat {
 /// apart; a change for which none does, and an error that no change explains, gets a comment.
 std::string suggest_probes(const std::vector<SourceDrift>& drifts,
                            const std::vector<Engine*>& engines, const Probes& given,
-                           const Uses& uses);
+                           const Uses& uses, Console& console);
 
 /// What to do about an error that no probe mends; empty if there is nothing to say.
 std::string advice_for_error(const BuildError& error);

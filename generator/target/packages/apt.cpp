@@ -149,7 +149,7 @@ class AptLister {
     bool stands_for_another = false;
     for (const auto& [other, demanded] : companions_in_depends(record["Depends"])) {
       const std::string chosen = version_of_companion(other, demanded, version);
-      entry.companions.push_back(chosen.empty() ? other : other + "=" + chosen);
+      entry.companions.push_back(chosen.empty() ? other : fmt::format("{}={}", other, chosen));
       stands_for_another = stands_for_another || !release_in_name(other).empty();
     }
     if (entry.package.release.empty() && !stands_for_another) entry.package.release = name;
