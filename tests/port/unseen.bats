@@ -160,3 +160,22 @@ END
   kfeat 0 configure --with-linux early --probes out/probes.toml
   assert_answers HAVE_DEMO_NO_SEEK=yes
 }
+
+@test "a member that no target still has is mended, though an #elif stands behind it" {
+  kernel backported 5.14 'struct demo { int opf; };'
+  kernel early 4.4 'struct demo { int rw; };'
+  kernel between 5.10 'struct demo { int op; };'
+  driver <<'END'
+#if SINCE(6.0)
+#define OP(demo) ((demo)->opf)
+#elif SINCE(4.8)
+#define OP(demo) ((demo)->op)
+#else
+#define OP(demo) ((demo)->rw)
+#endif
+int f(struct demo *demo) { return OP(demo); }
+END
+  port 0 backported
+  make_in 0 patched early
+  make_in 0 patched between
+}

@@ -168,12 +168,16 @@ class NeedFinder {
         return confirm({DriftKind::vanished, Subject::header, header});
     }
     std::map<double, Drift> by_likeness;
-    for (const auto& [name, uses] : views_.uses().names) {
-      const Form form =
-          is_its_own(uses) ? views_.form_of({name}, *failure_.bench, old.unit) : Form();
-      if (form.exists && !uses[0].is_member && !uses[0].is_local)
-        by_likeness.emplace(name_likeness(name, old.drift.title()),
-                            existence_of({name}, form.entity));
+    const std::string lost_name = old.drift.member.empty() ? old.drift.name : old.drift.member;
+    for (const auto& [spelt, uses] : views_.uses().names) {
+      // The failing branch may spell the same member too, but of another struct.
+      const bool is_member = uses[0].is_member;
+      if (is_member ? old.drift.member.empty() || std::ranges::none_of(uses, is_in_taken_branch)
+                    : uses[0].is_local || !is_its_own(uses))
+        continue;
+      const CName name = is_member ? CName{old.drift.name, spelt} : CName{spelt};
+      if (const Form form = views_.form_of(name, *failure_.bench, old.unit); form.exists)
+        by_likeness.emplace(name_likeness(spelt, lost_name), existence_of(name, form.entity));
     }
     if (!by_likeness.empty()) confirm(by_likeness.rbegin()->second);
   }
