@@ -373,3 +373,37 @@ END
   assert_conditions 'defined(HAVE_DEMO_READ_2ARGS)'
   assert_lacks "$stderr" 'cannot be asked'
 }
+
+@test "a newer branch is preferred to an older one that would only hide the error" {
+  kernel old 4.18 'struct demo_ops { int owner; };'
+  kernel backported 5.14 'struct demo_ops { int owner; void (*submit)(void); };'
+  driver <<'END'
+#if SINCE(5.16)
+void submit(void) {}
+#else
+int submit(void) { return 0; }
+#endif
+struct demo_ops ops = {
+#if SINCE(5.9)
+	.submit = submit,
+#else
+	.owner = 1,
+#endif
+};
+END
+  port 0 old backported
+  assert_conditions 'defined(HAVE_DEMO_OPS_SUBMIT_VOID)' 'defined(HAVE_DEMO_OPS_SUBMIT)'
+}
+
+@test "a kernel that claims a later version than its headers have gets the older branch" {
+  kernel boastful 6.12 'enum { DEMO_OLD };'
+  driver <<'END'
+#if SINCE(6.5)
+int value = DEMO_NEW;
+#else
+int value = DEMO_OLD;
+#endif
+END
+  port 0 boastful
+  assert_has "$(conditions)" 'defined(HAVE_DEMO_NEW)'
+}

@@ -232,9 +232,19 @@ TestSet tests_that_must_stay(const Workbench& bench, Workbenches& all, const Ver
 }
 
 TestSet find_repair(Workbench& bench, const VersionTests& tests, Context& context) {
+  // Backports only move a kernel forward, so older branches come second, and must mend all.
+  const TestSet must_stay = bench.must_stay;
+  for (size_t test = 0; test < tests.all.size(); ++test) {
+    if (bench.is_newer(test, {})) bench.must_stay.insert(test);
+  }
   bench.links = false;
-  TestSet compiling = RepairSearch(bench, tests, context).run({});
-  if (!bench.trial(compiling).errors.empty()) return compiling;
+  TestSet forward = RepairSearch(bench, tests, context).run({});
+  const TestSet all_newer = std::exchange(bench.must_stay, must_stay);
+  TestSet compiling = RepairSearch(bench, tests, context).run(forward);
+  if (!bench.trial(compiling).errors.empty()) {
+    bench.must_stay = all_newer;
+    return forward;
+  }
   // Turning a test to be rid of one import is no repair while others are missing too, as when the
   // kernel was built without a whole subsystem.
   bench.links = true;
