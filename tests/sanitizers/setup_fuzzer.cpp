@@ -41,7 +41,7 @@ void fuzz(std::string_view input) {
   }
   write_file(folder.path() / "matrix.toml", text);
   try {
-    for (const auto& cell : read_plan(folder.path() / "matrix.toml", context))
+    for (const auto& cell : read_plan(folder.path() / "matrix.toml", {}, context))
       require(!cell.name.empty(), "a cell has a name");
   } catch (const Error& error) {
     require(error.code() != Exit::bad_input || contains(error.what(), "matrix.toml"),

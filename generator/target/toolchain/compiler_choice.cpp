@@ -179,9 +179,9 @@ class CompilerChooser {
     const Kbuild kbuild(kernel_, std::nullopt, contender.variables, request_.unrecorded);
     const Finished made = context_.runner.run(kbuild.prepare(folder, kTrialModule, ".o", ""));
     if (made.ok()) return "";
-    const std::string cause = made.exited()
-                                  ? replace_all(first_error(made.err), folder.string() + "/", "")
-                                  : "make " + made.trouble;
+    std::string cause = made.exited()
+                            ? replace_all(first_error(made.err), folder.string() + "/", "")
+                            : "make " + made.trouble;
     // Only an error at a line of C says something about the compiler's version.
     if (!matches_shell_pattern(cause, "*.[ch]:[0-9]*error:*") ||
         (contains(cause, "fatal error:") && !matches_shell_pattern(cause, "*compiler-gcc[0-9]*"))) {
