@@ -13,6 +13,12 @@ std::string arity(const HeaderSummary& summary, std::string_view name) {
   return found ? fmt::format("{}{}", found->parameters, found->variadic ? "+" : "") : "no";
 }
 
+TEST(MacroTable, AnyWhiteSpaceEndsAName) {
+  const MacroTable table("#define A\v 1\n#define B\f 2ULL\n");
+  EXPECT_EQ(table.definition("A"), "1");
+  EXPECT_EQ(table.changes("B"), 1U);
+}
+
 TEST(HeaderSummary, OnlyWholeNamesInTheTextOrAMacroAreMentioned) {
   const HeaderSummary summary("# 1 \"/k/marker.h\"\nint ib_query(void);\n#define M hidden\n");
   for (const char* name : {"ib_query", "M", "hidden"}) EXPECT_TRUE(summary.mentions(name)) << name;

@@ -37,7 +37,7 @@ OutputLine read_output_line(std::string_view line) {
   const std::string_view directive = lexer.next();
   const std::string_view rest = lexer.rest();
   if (directive != "define" && directive != "undef") return {Kind::pragma, "", rest};
-  const std::string_view name = rest.substr(0, rest.find_first_of(" ("));
+  const std::string_view name = rest.substr(0, rest.find_first_of("( \t\v\f\r"));
   return {directive == "define" ? Kind::define : Kind::undef, name, rest.substr(name.size())};
 }
 
